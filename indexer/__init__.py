@@ -1,0 +1,1 @@
+"""Pictures and catalogues in, indexed works out."""

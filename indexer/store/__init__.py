@@ -1,0 +1,1 @@
+"""The collection folder, and its copy in Elasticsearch."""

@@ -1,0 +1,1 @@
+"""What a work is: its fields, facets and vectors, defined once."""

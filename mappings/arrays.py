@@ -1,0 +1,10 @@
+"""Names for the array types that cross module boundaries."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Pixels = NDArray[np.uint8]  # (height, width, 3): upright sRGB
+Floats = NDArray[np.floating]
+Integers = NDArray[np.integer]
+Mask = NDArray[np.bool_]
+Vectors = NDArray[np.int8]  # (..., dimensions): only the direction counts

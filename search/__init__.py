@@ -1,0 +1,1 @@
+"""A query in, ranked works and facet counts out."""

@@ -1,0 +1,1 @@
+"""The primitives of searching, embedded and on Elasticsearch."""
