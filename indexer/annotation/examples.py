@@ -1,0 +1,83 @@
+"""The examples that a method learns from: something for and against each label, and never too many works.
+
+The paper knows every label of a few hundred works. A collection may know only that some works have a label, or know
+100,000 works; both remedies here are ours.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from indexer.annotation.problem import ABSENT, PRESENT, UNKNOWN, Problem, States
+from mappings.arrays import Floats, Integers
+
+MOST_EXAMPLES = 1000  # works compared with every other, for one label column
+FEWEST_PER_GROUP = 8  # kept even past that limit, so that a column of very many labels loses none
+STAND_INS = 256  # works taken to lack a label that no work is known to lack
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """The training set of one problem.
+
+    `states` is the problem's (works, labels), with stand-ins marked absent. `works` are the ascending rows that
+    represent it, and `weights` says how many known works each of them stands for.
+    """
+
+    states: States
+    works: Integers
+    weights: Floats
+
+
+def choose_examples(problem: Problem) -> Examples:
+    """All known works if they are few, else a sample in which rare labels keep all their examples."""
+    states = _with_stand_ins(problem)
+    known = np.flatnonzero(states.any(axis=1))
+    weights = np.zeros(len(states), np.float32)
+    if len(known) <= MOST_EXAMPLES:
+        weights[known] = 1
+    else:
+        groups = _grouped_by_rarest_fact(states, known)
+        quota = _quota(np.array([len(group) for group in groups]))
+        for group in groups:
+            chosen = _spread(group, quota)
+            weights[chosen] = len(group) / len(chosen)
+    works = np.flatnonzero(weights)
+    return Examples(states, works, weights[works])
+
+
+def _with_stand_ins(problem: Problem) -> States:
+    """Give each label with positive examples only something to be compared with, or every work would score one."""
+    states = problem.states.copy()
+    present = states == PRESENT
+    labelled = present.any(axis=1)
+    for label in np.flatnonzero(present.any(axis=0) & ~(states == ABSENT).any(axis=0)):
+        unknown = states[:, label] == UNKNOWN
+        rivals = np.flatnonzero(unknown & labelled)
+        stand_ins = rivals if problem.one_of and len(rivals) else _spread(np.flatnonzero(unknown), STAND_INS)
+        states[stand_ins, label] = ABSENT
+    return states
+
+
+def _grouped_by_rarest_fact(states: States, known: Integers) -> list[Integers]:
+    """Split the known works. A fact is a label's presence or absence; the rarest takes its works first."""
+    facts = np.concatenate([states[known].T == state for state in (PRESENT, ABSENT)])
+    free = np.ones(len(known), bool)
+    groups = []
+    for fact in np.argsort(facts.sum(axis=1), kind="stable"):
+        groups.append(known[facts[fact] & free])
+        free &= ~facts[fact]
+    return [group for group in groups if len(group)]
+
+
+def _quota(sizes: Integers) -> int:
+    """The most works that each group may keep, if all together are to stay within the limit."""
+    quotas = np.arange(FEWEST_PER_GROUP, MOST_EXAMPLES + 1)
+    totals = np.minimum(sizes, quotas[:, None]).sum(axis=1)
+    return int(quotas[totals <= MOST_EXAMPLES].max(initial=FEWEST_PER_GROUP))
+
+
+def _spread(works: Integers, most: int) -> Integers:
+    """At most so many of the works, evenly spaced."""
+    count = min(len(works), most)
+    return works[np.arange(count) * len(works) // max(count, 1)]
