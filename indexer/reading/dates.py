@@ -1,0 +1,167 @@
+"""Dates as cataloguers write them, read as the earliest and latest year.
+
+The whole text must be understood, or none of it is: picking the numbers out of "2nd state, no. 1550" misreads.
+Years before Christ are negative, so 500 BC is -500. "c." and "?" do not widen a date: by how much would be a guess.
+"""
+
+import re
+import unicodedata
+
+Years = tuple[int | None, int | None]
+
+LATEST_YEAR = 2100  # a larger number is a serial number, or a year in another calendar
+MOST_CHARACTERS = 200
+
+
+def _words(listed: str) -> str:
+    """A pattern for any of the comma-separated words, whole."""
+    return rf"(?<![a-z])(?:{'|'.join(word.strip() for word in listed.split(','))})(?![a-z])"
+
+
+_HEDGE = _words(
+    """circa, ca, cca, approx, approximately, about, around, probably, possibly, perhaps, um, etwa, wohl, vers, env,
+    omstreeks, rond, hacia, verso, cerca de, dated, published, printed, made, executed, painted, engraved, anno, in,
+    the, between, zwischen, entre, tussen, tra"""
+)
+_MONTH = _words(
+    """jan, january, januar, januari, janvier, janv, gennaio, enero, janeiro, feb, february, februar, februari, fevrier,
+    fevr, febbraio, febrero, fevereiro, mar, march, marz, mrz, maart, mars, marzo, marco, apr, april, avril, avr,
+    aprile, abril, may, mai, mei, maggio, mayo, maio, jun, june, juni, juin, giugno, junio, junho, jul, july, juli,
+    juillet, juil, luglio, julio, julho, aug, august, augustus, aout, agosto, sep, sept, september, septembre,
+    settembre, septiembre, setembro, oct, okt, october, oktober, octobre, ottobre, octubre, outubro, nov, november,
+    novembre, noviembre, novembro, dec, dez, december, dezember, decembre, dicembre, diciembre, dezembro,
+    spring, summer, autumn, fall, winter"""
+)
+_WEEKDAY = _words("mon, tue, wed, thu, fri, sat, sun, monday, tuesday, wednesday, thursday, friday, saturday, sunday")
+_BEFORE = _words("before, not after, no later than, by, until, pre, ante, vor, bis, avant, voor, prima del, antes de")
+_AFTER = _words("after, not before, no earlier than, since, from, post, nach, ab, apres, na, dopo il, dopo, despues de")
+_UNTIL = _words("to, until, till, or, and, bis, oder, und, a, et, ou, tot, en, of(?= \\d{4}), e, y, o")
+_CENTURY = _words("century, centuries, cent, c, jahrhundert, jahrhunderts, jh, jhd, siecle, eeuw, secolo, sec, siglo")
+_BC = _words("b ?c ?e?, v ?chr, av ?j[ -]*c, a ?c")
+_AD = _words("a ?d, c ?e, n ?chr, apr? ?j[ -]*c, d ?c")
+_DAY = r"(?:[0-2]?\d|3[01])(?:st|nd|rd|th|er)?"
+_TIME = r"(?:[t ,]+\d\d?:\d\d(?::\d\d(?:\.\d+)?)? ?(?:[ap]m)? ?(?:z|utc|gmt|[+-]\d\d:?\d\d)?)?"
+
+# The share of a century or decade that a qualifier means, in per cent. Early, mid and late are thirds: our choice.
+_PARTS = {
+    _words("early, beginning, anfang, fruhes, debut, begin, vroeg, inizio, principios"): (0, 33),
+    _words("mid, middle, mitte, milieu, midden, meta, mediados"): (33, 66),
+    _words("late, end, ende, spates, fin, eind, laat, fine, finales"): (66, 100),
+}
+_FRACTIONS = {"half": 2, "halfte": 2, "moitie": 2, "helft": 2, "third": 3, "drittel": 3, "quarter": 4, "viertel": 4}
+_ORDINALS = (  # noqa: SIM905
+    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth fifteenth "
+    "sixteenth seventeenth eighteenth nineteenth twentieth"
+).split()
+_NUMERALS = "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx xxi".split()  # noqa: SIM905
+_NUMBERS = {word: number for words in (_ORDINALS, _NUMERALS) for number, word in enumerate(words, 1)}
+_ORDINAL = rf"(\d\d?|{'|'.join(_NUMBERS)})(?:st|nd|rd|th|eme|er|re|e|de|ste|o|°)?"
+
+# Full dates, each reduced to its year. Which number is the day and which the month does not matter.
+_FULL_DATES = (
+    rf"(?<![\d.])(\d{{4}})([-/.:]) ?(?:0?\d|1[0-2])\2 ?{_DAY}(?!\d){_TIME}",
+    rf"(?<![\d.])(?:{_DAY}([-/.]) ?)?{_DAY}[-/.] ?(\d{{4}})(?!\d){_TIME}",
+    rf"(?<!\d)(?:{_WEEKDAY}[., ]*)?(?:{_DAY}[-./ ]*(?:of |de )?)?{_MONTH}[-.,/ ]*(?:{_DAY}[-,/ ]+|de )?(\d{{4}}){_TIME}",
+    rf"(\d{{4}})[-, ]+{_MONTH}\.?(?:[- ]{_DAY}(?!\d))?",
+    r"^(\d{4})(?:0[1-9]|1[0-2])(?:[0-2]\d|3[01])$",
+    r"^(\d{4})[.,]0+$",
+)
+
+
+def parse_date(text: str) -> Years | None:
+    """The earliest and latest year, with None for an open end; None if the text cannot be read with certainty."""
+    if len(text) > MOST_CHARACTERS:
+        return None
+    if len(text) == 4 and text.isdecimal():
+        return _checked(int(text), int(text))
+    text = _simplify(text)
+    if closed := _closed(text.removeprefix("from ")) if re.search("[-/]", text) else None:
+        return closed
+    if (match := re.fullmatch(rf"(?:{_BEFORE}[- ]*|<=? ?|\.\.[-/]?)(.+)", text)) and (years := _closed(match[1])):
+        return None, years[1] if years[0] == years[1] or not text.startswith(("before", "pre")) else years[0]
+    match = re.fullmatch(rf"(?:{_AFTER}[- ]*|>=? ?)(.+)|(.+?) ?(?:-|- ?later|onwards?|/?\.\.)", text)
+    if match and (years := _closed(match[1] or match[2])):
+        return years[0], None
+    return _closed(text)
+
+
+def _simplify(text: str) -> str:
+    """Lower case without accents, hedges or days and months; every word or dash that joins two dates becomes "-"."""
+    text = "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
+    text = " ".join(re.sub("[‐-―−]", "-", text).split())
+    for pattern in _FULL_DATES:
+        text = re.sub(pattern, lambda match: max(match.groups(""), key=len), text)
+    text = re.sub(r"(?<=\d)\.\.(?=\d)", "-", text)
+    text = re.sub(r"(?<!\.)\.(?![.\d])|(?<=[a-z])\.|[?~()\[\]]", " ", text)
+    text = re.sub(_AD, " ad ", re.sub(_BC, " bc ", text))
+    text = re.sub(rf"{_HEDGE}|{_words('c')}(?= *\d)", " ", text)
+    text = re.sub(rf"(?<=\S) +{_UNTIL} ", "-", " ".join(text.split()))
+    return re.sub(r" ?([-/])[- ]*", r"\1", text)
+
+
+def _closed(text: str) -> tuple[int, int] | None:
+    """One period, or the span from one period to another."""
+    if period := _period(text):
+        return _checked(*period)
+    for joint in re.finditer("[-/]", text):
+        if span := _span(text[: joint.start()], text[joint.end() :]):
+            return _checked(*span)
+    return None
+
+
+def _span(first: str, last: str) -> tuple[int, int] | None:
+    if re.fullmatch(r"\d{3,4}s?", first) and re.fullmatch(r"\d\d?s?", last):
+        kept = len(first.rstrip("s")) - len(last.rstrip("s"))
+        if int(first[:kept] + last.rstrip("s")) > int(first.rstrip("s")):
+            last = first[:kept] + last
+        elif first[kept:] >= "90" and last < "10" and len(last) == 2 and first.isdecimal() and int(first) < 1800:
+            last = f"{int(first[:kept]) + 1}{last}"  # 1598-02; in later years this is as likely to be February
+        else:
+            return _period(first) if last.isdecimal() and 1 <= int(last) <= 12 and first[kept:] < "90" else None
+    if last.endswith(" bc") and not first.endswith(" bc"):
+        first += " bc"
+    end = _period(last)
+    start = _period(first)
+    if century := re.search(rf"{_ORDINAL}[- ]?({_CENTURY})", last):
+        # "15th-16th century" and "mid to late 16th century" leave words out of their first half.
+        bare, era = first.removesuffix(" bc"), " bc" * first.endswith(" bc")
+        start = _period(f"{bare} century{era}") or _period(f"{bare} {century[0]}{era}") or start
+    return (start[0], end[1]) if start and end and start[0] <= end[0] else None
+
+
+def _period(text: str) -> tuple[int, int] | None:
+    """A year, a decade or a century, or a part of one."""
+    before_christ = text.endswith(" bc")
+    bare = re.sub("^ad | ad$| bc$", "", text)
+    if re.fullmatch(r"\d{3,4}|-\d{3,4}" if bare == text else r"\d{1,5}", bare):
+        return (-int(bare), -int(bare)) if before_christ else (int(bare), int(bare))
+    (low, high), bare = _part(bare)
+    if match := re.fullmatch(r"(\d{2,3}0)(?:['’]?s|er(?: jahre)?)", bare):
+        start, length = int(match[1]), 100 if match[1].endswith("00") and match[1] != "2000" else 10
+    elif match := re.fullmatch(rf"{_ORDINAL}[- ]?{_CENTURY}|{_CENTURY} {_ORDINAL}", bare):
+        number = match[1] or match[2]
+        start, length = 100 * ((_NUMBERS.get(number) or int(number)) - 1), 100
+    else:
+        return None
+    if before_christ:
+        start = -start - length + (length == 10)
+    return start + length * low // 100, start + length * high // 100 - 1
+
+
+def _part(text: str) -> tuple[tuple[int, int], str]:
+    """Split "late" or "first half of" from what follows, as a share in per cent."""
+    link = r"[- ]+(?:(?:of|des|du|del|de) )?(.+)"
+    for words, share in _PARTS.items():
+        if match := re.fullmatch(words + link, text):
+            return share, match[1]
+    if match := re.fullmatch(rf"(?:last|{_ORDINAL}) ({'|'.join(_FRACTIONS)}){link}", text):
+        count = _FRACTIONS[match[2]]
+        which = _NUMBERS.get(match[1]) or int(match[1] or count)
+        if 1 <= which <= count:
+            return (100 * (which - 1) // count, 100 * which // count), match[3]
+    return (0, 100), text
+
+
+def _checked(first: int, last: int) -> tuple[int, int] | None:
+    """A year of zero is how databases say "unknown"."""
+    return (first, last) if first <= last <= LATEST_YEAR and last != 0 else None

@@ -1,0 +1,49 @@
+"""The headings that museums give to a work's file, title, maker and date, in the main European languages."""
+
+import re
+from collections.abc import Sequence
+
+from anyascii import anyascii
+
+from indexer.reading.folders import PICTURE_SUFFIXES, suffix_of
+
+# Within a role, an earlier heading is preferred. A bare "name" is left out: it is as often the maker's as the work's.
+USUAL_HEADINGS = {
+    "file": """file path, image path, relative path, file, file name, image file, image file name, picture file, path,
+        datei, Dateiname, Dateipfad, Bilddatei, Pfad, fichier, nom de fichier, nom du fichier, chemin, bestand,
+        bestandsnaam, nome file, nome del file, percorso, archivo, nombre de archivo, nombre del archivo, fichero,
+        ficheiro, arquivo, fil, filnavn, filnamn, tiedosto, plik, nazwa pliku, soubor, fájl, файл, имя файла, αρχείο,
+        image name, image, img, picture, photo, Bild, Abbildung, afbeelding, immagine, imagen, imagem, foto,
+        изображение""",
+    "title": """title, object title, work title, artwork title, dc title, Titel, Werktitel, titre, titolo, título,
+        títol, tittel, otsikko, tytuł, název, cím, titlu, название, заглавие, τίτλος, titles, caption""",
+    "maker": """maker, artist, artist name, artist display name, artist title, creator, dc creator, principal maker,
+        Künstler, Künstlerin, Künstler/in, Urheber, Hersteller, artiste, auteur, créateur, kunstenaar, vervaardiger,
+        artista, autore, autor, creador, kunstner, konstnär, taiteilija, tekijä, artysta, twórca, umělec, művész,
+        художник, автор, καλλιτέχνης, δημιουργός, artists, makers, creators, printmaker, engraver, painter, author,
+        attribution""",
+    "date": """object date, date text, display date, date display, dating, Datierung, datation, datering, datazione,
+        datación, datowanie, datace, датировка, date, creation date, date created, date made, production date, dc date,
+        dated, Entstehungszeit, Entstehungsjahr, date de création, Datum, data, fecha, dato, ajoitus, дата, χρονολογία,
+        year, Jahr, année, jaar, anno, año, ano, år, vuosi, rok, év, год, година, έτος, dates, years""",
+}
+
+
+def _fold(heading: str) -> str:
+    """Drop case, accents and punctuation; "ue" is how "ü" is typed without it."""
+    return re.sub("[^a-z0-9]", "", anyascii(heading).lower()).replace("ue", "u")
+
+
+_FOLDED = {role: [_fold(heading) for heading in usual.split(",")] for role, usual in USUAL_HEADINGS.items()}
+
+
+def headings_by_role(headings: Sequence[str]) -> dict[str, list[str]]:
+    """For each role that some heading names, those headings, likeliest first."""
+    by_folded = {_fold(heading[:100]): heading for heading in reversed(headings)}
+    found = {role: [by_folded[name] for name in usual if name in by_folded] for role, usual in _FOLDED.items()}
+    return {role: names for role, names in found.items() if names}
+
+
+def is_picture_name(cell: str) -> bool:
+    """Whether a cell ends as a picture's file name does."""
+    return suffix_of(cell) in PICTURE_SUFFIXES

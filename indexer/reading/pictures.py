@@ -1,0 +1,69 @@
+"""The one decoder: any picture file in, upright sRGB pixels out, decoded once and no larger than needed.
+
+Pillow decodes the formats that can shrink as they load, and those that libvips' wheels lack. TIFF and PNG, the formats
+of archival masters, stream through libvips, so that a huge one is never held whole.
+"""
+
+import io
+import stat
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+from indexer.errors import PictureError
+from indexer.reading.framing import Box
+from mappings.arrays import Pixels
+
+STREAMED_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+", b"\x89PNG")  # TIFF, BigTIFF, PNG
+
+
+@dataclass(frozen=True)
+class Picture:
+    """Decoded pixels, with the width and height of the upright, full-size picture that they come from."""
+
+    pixels: Pixels
+    width: int
+    height: int
+
+
+def read_picture(source: Path | bytes, longest: int = 512, region: Box | None = None) -> Picture:
+    """Decode a picture's first page to at most `longest` pixels a side, never enlarging it.
+
+    `region` is (x, y, w, h) in upright, full-size pixels, and is clipped to the picture. A PictureError gives the
+    cause and the remedy; the caller, who knows what the user calls the picture, names it.
+    """
+    try:
+        with _open(source) as file:
+            signature = file.read(12)
+            if not signature:
+                raise PictureError("the file is empty; copy it again")
+            if signature.startswith(STREAMED_SIGNATURES):
+                from indexer.reading.decoding_vips import decode_streaming
+
+                pixels, size = decode_streaming(source, signature, longest, region)
+            else:
+                from indexer.reading.decoding_pillow import decode_in_memory
+
+                pixels, size = decode_in_memory(file, signature, longest, region)
+    except OSError as error:
+        raise PictureError(f"cannot be opened ({error.strerror}); check its path and permissions") from error
+    return Picture(pixels, *size)
+
+
+def jpeg_of(pixels: Pixels, longest: int, quality: int = 82) -> bytes:
+    """Encode (height, width, 3) sRGB pixels as a JPEG of at most `longest` pixels a side."""
+    from PIL import Image
+
+    image = Image.fromarray(pixels)
+    image.thumbnail((longest, longest), Image.Resampling.BICUBIC, reducing_gap=None)
+    encoded = io.BytesIO()
+    image.save(encoded, "JPEG", quality=quality)
+    return encoded.getvalue()
+
+
+def _open(source: Path | bytes) -> BinaryIO:
+    if isinstance(source, bytes):
+        return io.BytesIO(source)
+    if not stat.S_ISREG(source.stat().st_mode):  # opening a pipe would wait for ever
+        raise PictureError("not a file; name a picture")
+    return source.open("rb")

@@ -1,0 +1,148 @@
+"""Delimited text as people save it: find the separator and the header, and lose no cell.
+
+Every cell stays text. Whatever is set aside or looks wrong is told in a note.
+"""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from indexer.errors import CatalogueError
+from indexer.reading.headings import headings_by_role, is_picture_name
+
+SEPARATORS = "\t,;|"  # in order of preference when two fit equally well
+SAMPLE_ROWS = 200
+MOST_TITLE_ROWS = 30
+MOST_BYTES = 500_000_000
+OTHER_FORMATS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF", b"SQLite format", b"\x1f\x8b", b"<?xml")
+
+
+class Record(NamedTuple):
+    """A row that holds something, and the line on which it starts."""
+
+    line: int
+    cells: list[str]
+
+    @property
+    def filled(self) -> int:
+        return sum(map(bool, self.cells))
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows by heading, without their empty cells; `lines` holds the line on which each starts."""
+
+    columns: list[str]
+    rows: list[dict[str, str]]
+    lines: list[int]
+    notes: list[str]
+
+
+def read_table(path: Path) -> Table:
+    """Read a CSV or TSV file."""
+    lines = list(io.StringIO(_read_text(path), newline=None))
+    csv.field_size_limit(MOST_BYTES)
+    if declared := re.fullmatch(r'"?sep=(.)"?[,;\t]*\s*', lines[0] if lines else "", re.IGNORECASE):
+        separator, lines[0] = declared[1], "\n"
+    else:
+        separator = max(SEPARATORS, key=lambda candidate: _fit(lines, candidate))
+    notes: list[str] = []
+    records = list(_records(lines, separator, notes))
+    if not records:
+        raise CatalogueError(f"{path} is empty; give it a row of headings and a row for each work")
+    start = _find_header(records[:SAMPLE_ROWS])
+    if start:
+        notes.append(f"the headings are on line {records[start].line}; the lines above them were left out")
+    if any(map(is_picture_name, records[start].cells)):
+        notes.append("there are no headings, so the columns are numbered")
+        return _tabulate([], records[start:], notes)
+    return _tabulate(records[start].cells, records[start + 1 :], notes)
+
+
+def _read_text(path: Path) -> str:
+    from charset_normalizer import from_bytes
+
+    try:
+        if path.stat().st_size > MOST_BYTES:
+            raise CatalogueError(f"{path} is over the limit of {MOST_BYTES // 10**6} MB; export fewer rows or columns")
+        content = path.read_bytes()
+    except OSError as error:
+        raise CatalogueError(f"{path} cannot be opened ({error.strerror}); check its path and permissions") from error
+    decoded = None if content.startswith(OTHER_FORMATS) else from_bytes(content).best()
+    if decoded is None or re.match(r'\s*(\[\s*)?\{\s*"', text := str(decoded)):
+        raise CatalogueError(f"{path} is not CSV or TSV text; save it as CSV in UTF-8")
+    return text
+
+
+def _records(lines: list[str], separator: str, notes: list[str]) -> Iterator[Record]:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    line = 1
+    for cells in reader:
+        if any(cells := [cell.strip() for cell in cells]):
+            yield Record(line, cells)
+        line = reader.line_num + 1
+
+
+def _fit(lines: list[str], separator: str) -> tuple[int, float, int]:
+    """How well a separator explains the first rows: known headings, then rows as wide as the header, then width."""
+    sample = list(islice(_records(lines, separator, []), SAMPLE_ROWS))
+    if not sample:
+        return 0, 0, 0
+    header, *rows = sample[_find_header(sample) :]
+    width = len(header.cells)
+    regular = sum(len(row.cells) == width for row in rows) / len(rows) if rows else 1
+    return len(headings_by_role(header.cells)), regular if width > 1 else regular / 10, width
+
+
+def _find_header(sample: list[Record]) -> int:
+    """The header is the first row that is about as full as the table, unless a later one has more known headings."""
+    usual_fill = sorted(record.filled for record in sample)[len(sample) // 2]
+    first_full = None
+    for index, record in enumerate(sample[:MOST_TITLE_ROWS]):
+        roles = headings_by_role(record.cells)
+        if any(map(is_picture_name, record.cells)):
+            return index if first_full is None else first_full
+        if len(roles) > 1 or ("file" in roles and first_full is None):
+            return index
+        if first_full is None and 2 * record.filled > usual_fill:
+            first_full = index
+    return first_full or 0
+
+
+def _tabulate(headings: list[str], records: list[Record], notes: list[str]) -> Table:
+    if overlong := [record.line for record in records if headings and any(record.cells[len(headings) :])]:
+        notes.append(
+            f"{len(overlong)} row(s) have more cells than there are headings, first on line {overlong[0]}; "
+            "put quotation marks round any cell that holds the separator"
+        )
+    width = max((len(record.cells) for record in records), default=0)
+    headings = headings + [""] * (width - len(headings))
+    names = _name_columns(headings)
+    rows = [{name: cell for name, cell in zip(names, record.cells, strict=False) if cell} for record in records]
+    used = set().union(*rows)
+    columns = [name for name, heading in zip(names, headings, strict=True) if heading or name in used]
+    return Table(columns, rows, [record.line for record in records], notes)
+
+
+def _name_columns(headings: list[str]) -> list[str]:
+    """An empty heading becomes "column 3", and a second "subject" becomes "subject 2"."""
+    typed = [" ".join(heading.split()) for heading in headings]
+    taken = set(typed)
+    uses: Counter[str] = Counter()
+    names = []
+    for position, heading in enumerate(typed, 1):
+        name = base = heading or f"column {position}"
+        uses[base] += 1
+        if not heading or uses[base] > 1:
+            while name in taken:
+                name = f"{base} {max(uses[base], 2)}"
+                uses[base] += name in taken
+        taken.add(name)
+        names.append(name)
+    return names
