@@ -1,0 +1,124 @@
+"""Find the work within its photograph, leaving out mounts, scanner borders, rulers and colour charts.
+
+All of these are plain, and meet the work along a straight edge. A painted background may be as plain, but it ends
+at a figure's outline; a sky may end at a straight horizon, but it lies on one side only and is no scanner's black
+or white. Differences are in 8-bit levels, in the channel that differs most. The thresholds are ours.
+"""
+
+import cv2
+import numpy as np
+
+from indexer.features.colour.spaces import largest_channel
+from mappings.arrays import Mask, Pixels
+
+MOST_LAYERS = 4  # a chart, a scanner's bed and a double mount
+LEAST_SIDE = 24  # pixels: anything smaller is left whole
+LEAST_AREA = 0.2  # of the photograph, for the work
+NOISE = 4  # what compression does to a plain area
+MOST_UNEVENNESS = 20  # of a mount's grain and lighting
+STRAY_SHARE = 0.04  # of a line of backdrop, for dust and pencil marks
+EDGE_SHARE = 0.55  # of a straight edge must be visible: the work may match its mount in places
+MOST_STRIP = 0.3  # of the photograph, for a chart or ruler
+STEP = 12  # across the edge of a strip
+BLACK, WHITE = 28, 232
+CHART_HUES = 5  # of twelve; a chart has at least red, yellow, green, cyan, blue and magenta
+
+
+def without_surround(pixels: Pixels) -> Pixels:
+    """Return the part of the picture that is the work itself."""
+    least_size = LEAST_AREA * pixels.size
+    for _ in range(MOST_LAYERS):
+        if min(pixels.shape[:2]) < LEAST_SIDE:
+            break
+        inner = _inside_backdrop(pixels)
+        if not least_size <= inner.size < pixels.size:
+            inner = _without_strips(pixels)
+        if not least_size <= inner.size < pixels.size:
+            break
+        pixels = np.ascontiguousarray(inner)
+    return pixels
+
+
+def _difference(first: Pixels, second: Pixels) -> Pixels:
+    return largest_channel(np.maximum(first, second) - np.minimum(first, second))
+
+
+def _inside_backdrop(pixels: Pixels) -> Pixels:
+    """Cut out the largest rectangle lying on a backdrop of one colour, if there is one."""
+    rim = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
+    backdrop = np.sort(rim, axis=0, kind="stable")[len(rim) // 2]
+    unevenness = int(np.median(_difference(rim, backdrop)))
+    if unevenness > MOST_UNEVENNESS / 2:
+        return pixels
+    tolerance = min(NOISE + 3 * unevenness, MOST_UNEVENNESS)
+    covered = _difference(pixels, np.tile(backdrop, (pixels.shape[1], 1))) > tolerance
+
+    columns = _fullest_run(covered)
+    rows = _fullest_run(covered[:, columns].T)
+    columns = _fullest_run(covered[rows])
+    sheet = covered[rows, columns]
+    if min(sheet.shape) < LEAST_SIDE // 2 or sheet.sum() < covered.sum() / 2:
+        return pixels
+
+    height, width = covered.shape
+    framed = np.array([rows.start > 0, rows.stop < height, columns.start > 0, columns.stop < width])
+    depths = [_edge_depth(lines) for lines in (sheet, sheet[::-1], sheet.T, sheet.T[::-1])]
+    straight = framed & [depth is not None for depth in depths]
+    # Edges that face each other, or three of the four: one or two alone may be a horizon and a wall.
+    if not (straight[:2].all() or straight[2:].all()) or (framed.sum() == 3 and straight.sum() < 3):
+        return pixels
+    top, bottom, left, right = (depth or 0 for depth in framed * np.array([depth or 0 for depth in depths]))
+    inner = pixels[rows.start + top : rows.stop - bottom, columns.start + left : columns.stop - right]
+    # One plain field on another is an abstract picture.
+    middle = inner[len(inner) // 2, inner.shape[1] // 2]
+    return pixels if (_difference(inner[::4, ::4], middle) <= NOISE).mean() > 0.9 else inner
+
+
+def _fullest_run(covered: Mask) -> slice:
+    """Of the runs of columns that bare backdrop separates, return the one with most in it."""
+    counts = np.count_nonzero(covered, axis=0)
+    occupied = np.concatenate([[False], counts > STRAY_SHARE * len(covered), [False]])
+    runs = [slice(start, stop) for start, stop in np.flatnonzero(np.diff(occupied)).reshape(-1, 2)]
+    return max(runs, key=lambda run: counts[run].sum(), default=slice(0, len(counts)))
+
+
+def _edge_depth(lines: Mask) -> int | None:
+    """Return how many lines a straight edge takes up, allowing for blur and tilt, or None if it is not straight."""
+    shares = lines[: 3 + len(lines) // 30].mean(axis=1)
+    if shares.max() < EDGE_SHARE:
+        return None
+    return int(np.argmax(shares >= 0.9 * shares.max())) + 1
+
+
+def _without_strips(pixels: Pixels) -> Pixels:
+    """Cut off borders, rulers and charts that run along a side."""
+    turned = np.asarray(cv2.transpose(pixels))
+    top, bottom, left, right = map(_strip_depth, (pixels, pixels[::-1], turned, turned[::-1]))
+    return pixels[top : len(pixels) - bottom, left : len(turned) - right]
+
+
+def _strip_depth(lines: Pixels) -> int:
+    """Return how many of the first lines of (lines, length, 3) belong to a border, ruler or chart."""
+    outer = lines[: int(MOST_STRIP * len(lines))]
+    steps = _difference(outer[2:], outer[:-2])
+    edges = np.count_nonzero(steps > STEP, axis=1) > EDGE_SHARE * steps.shape[1]
+    # An edge shows in two or three lines in a row; try the first of each, from the innermost out.
+    for edge in np.flatnonzero(edges & ~np.concatenate([[False], edges[:-1]]))[::-1]:
+        strip = outer[: edge + 1]
+        plain = edge == 0 or (steps[:edge] <= NOISE).mean() > 0.5
+        if plain and (_is_black_and_white(strip) or _is_chart(strip)):
+            return int(edge) + 3
+    return 0
+
+
+def _is_black_and_white(strip: Pixels) -> bool:
+    brightest, darkest = largest_channel(strip), 255 - largest_channel(255 - strip)
+    grey = brightest - darkest <= STEP
+    black, white = (grey & (brightest <= BLACK)).mean(), (grey & (darkest >= WHITE)).mean()
+    return bool(grey.mean() > 0.95 and black + white > 0.7)
+
+
+def _is_chart(strip: Pixels) -> bool:
+    hue, saturation, value = cv2.cvtColor(np.ascontiguousarray(strip), cv2.COLOR_RGB2HSV).reshape(-1, 3).T
+    vivid = np.bincount((hue[(saturation > 100) & (value > 90)] + 7) // 15 % 12, minlength=12)
+    return bool(np.count_nonzero(vivid > 0.015 * len(hue)) >= CHART_HUES)
