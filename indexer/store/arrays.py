@@ -1,0 +1,74 @@
+"""Large arrays as raw files that readers memory-map.
+
+A file is appended to with ordinary writes and synced, and only then is its row count committed; bytes past that
+count belong to a run that died, and are written over. Nothing is written through a mapping, where a full disk
+would kill the process.
+"""
+
+import os
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, cast
+
+import numpy as np
+
+from indexer.store.database import Database
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+FOLDER = "arrays"
+
+
+def mapped(db: Database, name: str) -> "NDArray[Any] | None":
+    layout = db.get("arrays", {}).get(name)
+    if layout is None:
+        return None
+    stamp = layout["file"], layout["shape"][0]
+    entry = db.mapped.get(name) or db.cache.get(f"arrays/{name}")
+    if entry is None or entry[0] != stamp:
+        entry = stamp, _map(db, layout)
+    db.mapped[name] = db.cache[f"arrays/{name}"] = entry
+    return cast("NDArray[Any]", entry[1])
+
+
+def _map(db: Database, layout: dict[str, Any]) -> "NDArray[Any]":
+    if 0 in layout["shape"]:
+        return np.zeros(layout["shape"], layout["dtype"])
+    return np.asarray(np.memmap(db.folder / FOLDER / layout["file"], layout["dtype"], "r", shape=layout["shape"]))
+
+
+def append(db: Database, name: str, rows: "NDArray[Any]") -> None:
+    layouts = db.get("arrays", {})
+    layout = layouts.get(name) or {
+        "file": f"{name}-{os.urandom(6).hex()}.bin",
+        "dtype": rows.dtype.str,
+        "shape": [0, *rows.shape[1:]],
+    }
+    count, *row_shape = layout["shape"]
+    folder = db.folder / FOLDER
+    folder.mkdir(exist_ok=True)
+    (folder / layout["file"]).touch()
+    with (folder / layout["file"]).open("r+b") as file:
+        file.seek(count * rows[:1].nbytes)
+        file.write(np.ascontiguousarray(rows).data)
+        file.flush()
+        os.fsync(file.fileno())
+    if count == 0 and os.name == "posix":  # a new file's name must survive a power cut too
+        descriptor = os.open(folder, os.O_RDONLY)
+        os.fsync(descriptor)
+        os.close(descriptor)
+    db.put("arrays", {**layouts, name: {**layout, "shape": [count + len(rows), *row_shape]}})
+
+
+def discard(db: Database, name: str) -> None:
+    """The next append starts a new file; the old one serves current readers until it is swept."""
+    db.put("arrays", {other: layout for other, layout in db.get("arrays", {}).items() if other != name})
+
+
+def sweep(db: Database) -> None:
+    """Delete the files that nothing refers to. Only the holder of the writer's lock may."""
+    in_use = {layout["file"] for layout in db.get("arrays", {}).values()}
+    for path in (db.folder / FOLDER).glob("*.bin"):
+        if path.name not in in_use:
+            with suppress(PermissionError):  # Windows keeps a file that a reader has mapped
+                path.unlink()

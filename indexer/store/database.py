@@ -1,0 +1,90 @@
+"""One transaction on a collection's SQLite file: its tables, its JSON settings and its named blobs."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+import numpy as np
+import orjson
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+Parsed = TypeVar("Parsed")
+Arrays = dict[str, "NDArray[Any]"]
+Cache = dict[str, tuple[object, object]]  # name → (stamp, what was parsed or mapped)
+
+
+def to_json(value: object) -> str:
+    return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY).decode()
+
+
+class Database:
+    """Everything read through one of these belongs to the same moment."""
+
+    def __init__(self, connection: sqlite3.Connection, folder: Path, cache: Cache) -> None:
+        self.connection, self.folder, self.cache = connection, folder, cache
+        self.mapped: Cache = {}  # holds array files open, even if a writer deletes them meanwhile
+        self._meta: dict[str, Any] = {}
+
+    def run(self, sql: str, *parameters: object) -> sqlite3.Cursor:
+        return self.connection.execute(sql, parameters)
+
+    def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        self.connection.executemany(sql, rows)
+
+    def value(self, sql: str, *parameters: object) -> Any:
+        found = self.run(sql, *parameters).fetchone()
+        return found[0] if found else None
+
+    def get(self, key: str, default: Any = None) -> Any:
+        if key not in self._meta:
+            self._meta[key] = orjson.loads(self.value("SELECT value FROM meta WHERE key = ?", key) or "null")
+        return default if self._meta[key] is None else self._meta[key]
+
+    def put(self, key: str, value: object) -> None:
+        self.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", key, to_json(value))
+        self._meta.pop(key, None)
+
+    def advance(self, counter: str) -> int:
+        self.put(counter, self.get(counter, 0) + 1)
+        return int(self.get(counter))
+
+    def blob_names(self, prefix: str) -> list[str]:
+        names = self.run("SELECT name FROM blobs WHERE substr(name, 1, ?) = ? ORDER BY name", len(prefix), prefix)
+        return [name.removeprefix(prefix) for (name,) in names]
+
+    def load(self, name: str, parse: Callable[[Arrays], Parsed]) -> Parsed | None:
+        """A blob's read-only arrays, as `parse` makes them up. Parsed once for as long as the blob stays the same."""
+        stamp = self.value("SELECT stamp FROM blobs WHERE name = ?", name)
+        if stamp is None:
+            return None
+        entry = self.cache.get(name)
+        if entry is None or entry[0] != stamp:
+            entry = self.cache[name] = stamp, parse(_unpack(self.value("SELECT data FROM blobs WHERE name = ?", name)))
+        return cast(Parsed, entry[1])
+
+    def save(self, name: str, arrays: Arrays) -> None:
+        self.run("INSERT OR REPLACE INTO blobs VALUES (?, ?, ?)", name, int.from_bytes(os.urandom(7)), _pack(arrays))
+
+    def drop(self, name: str) -> None:
+        self.run("DELETE FROM blobs WHERE name = ?", name)
+
+
+def _pack(arrays: Arrays) -> bytes:
+    """A JSON line of names, types and shapes, then the raw arrays. Unlike .npz, it is read without copying."""
+    parts = [json.dumps([(name, array.dtype.str, array.shape) for name, array in arrays.items()]).encode() + b"\n"]
+    parts += [array.tobytes() for array in arrays.values()]
+    return b"".join(part + bytes(-len(part) % 8) for part in parts)
+
+
+def _unpack(data: bytes) -> Arrays:
+    end, arrays = data.index(b"\n") + 1, {}
+    for name, dtype, shape in json.loads(data[:end]):
+        start = end + -end % 8
+        arrays[name] = np.ndarray(shape, dtype, data, start)
+        end = start + arrays[name].nbytes
+    return arrays

@@ -1,0 +1,79 @@
+"""A facet as an inverted index: its values in order, and for each the rows that have it."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+import orjson
+
+from indexer.store.database import Arrays, Database
+from mappings.arrays import Integers, Mask
+
+_PREFIX = "facet/"
+
+
+@dataclass(frozen=True)
+class Postings:
+    """The rows with `values[i]` are `rows[starts[i]:starts[i + 1]]`, and there is always at least one."""
+
+    values: list[str] = field(default_factory=list)
+    starts: Integers = field(default_factory=lambda: np.zeros(1, np.int64))
+    rows: Integers = field(default_factory=lambda: np.zeros(0, np.int32))
+
+    @classmethod
+    def of(cls, db: Database, facet: str) -> Self:
+        def parse(stored: Arrays) -> Self:
+            return cls(orjson.loads(stored["values"].data), stored["starts"], stored["rows"])
+
+        return db.load(_PREFIX + facet, parse) or cls()
+
+    def save(self, db: Database, facet: str) -> None:
+        if self.values:
+            values = np.frombuffer(orjson.dumps(self.values), np.uint8)
+            db.save(_PREFIX + facet, {"values": values, "starts": self.starts, "rows": self.rows})
+        else:
+            db.drop(_PREFIX + facet)
+
+    def code_of(self, value: str) -> int | None:
+        code = bisect_left(self.values, value)
+        return code if self.values[code : code + 1] == [value] else None
+
+    def rows_with(self, value: str) -> Integers:
+        code = self.code_of(value)
+        return self.rows[:0] if code is None else self.rows[self.starts[code] : self.starts[code + 1]]
+
+    def matrix(self, values: Iterable[str], size: int) -> Mask:
+        """(rows, values): which row has which."""
+        values = list(values)
+        has = np.zeros((size, len(values)), bool)
+        for position, value in enumerate(values):
+            has[self.rows_with(value), position] = True
+        return has
+
+    def counts(self, selected: Mask) -> Integers:
+        """(values,): how many of the selected rows have each."""
+        return np.add.reduceat(selected.take(self.rows), self.starts[:-1], dtype=np.int32)
+
+    def replacing(self, changed: Mask, rows: Sequence[int], values: Sequence[str]) -> "Postings":
+        """With what the `changed` rows had replaced by these pairs; `self` if that makes no difference."""
+        codes = np.repeat(np.arange(len(self.values)), np.diff(self.starts))
+        stale = changed[self.rows]
+        if stale.sum() == len(rows):
+            before = zip(self.rows[stale].tolist(), (self.values[code] for code in codes[stale].tolist()), strict=True)
+            if set(before) == set(zip(rows, values, strict=True)):
+                return self
+        kept = np.flatnonzero(np.bincount(codes[~stale], minlength=len(self.values))).tolist()
+        merged = sorted(dict.fromkeys([*(self.values[code] for code in kept), *values]))
+        code_of = {value: code for code, value in enumerate(merged)}
+        recoded = np.zeros(len(self.values), np.int64)
+        recoded[kept] = [code_of[self.values[code]] for code in kept]
+        codes = np.concatenate([recoded[codes[~stale]], np.array([code_of[value] for value in values], np.int64)])
+        all_rows = np.concatenate([self.rows[~stale], np.array(rows, np.int32)])
+        starts = np.concatenate([[0], np.bincount(codes, minlength=len(merged)).cumsum()])
+        return Postings(merged, starts, all_rows[np.argsort(codes, kind="stable")])
+
+
+def stored_facets(db: Database) -> list[str]:
+    return db.blob_names(_PREFIX)

@@ -1,0 +1,120 @@
+"""Reading what is published: documents by row, and the arrays that are scanned or sampled by row."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import orjson
+
+from indexer.errors import QueryError
+from indexer.store import arrays
+from indexer.store.database import Database, to_json
+from indexer.store.settings import Settings
+from mappings.arrays import Integers, Mask, Vectors
+from mappings.fields import SPACES
+from mappings.work import SCORE_UNIT, Work
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+NONE = -1  # no slot, or no score
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Arrays with an entry for every row ever given out, so that a row is an index into them."""
+
+    live: Mask
+    id: Integers  # the hexadecimal id as a number
+    dated: Mask
+    earliest: Integers
+    latest: Integers
+    year: Integers
+    in_id_order: Integers  # the live rows
+
+
+class Published:
+    """The collection as readers see it, within one transaction."""
+
+    def __init__(self, db: Database) -> None:
+        self.db = db
+
+    @cached_property
+    def settings(self) -> Settings:
+        return Settings.of(self.db)
+
+    @cached_property
+    def rows(self) -> Rows:
+        flags, numbers = np.zeros(0, bool), np.zeros(0, np.int32)
+        empty = Rows(flags, numbers.astype(np.int64), flags, numbers, numbers, numbers, numbers)
+        return self.db.load("rows", lambda stored: Rows(**stored)) or empty
+
+    @property
+    def size(self) -> int:
+        return len(self.rows.live)
+
+    @cached_property
+    def scored_labels(self) -> list[tuple[str, str]]:
+        """The (column, label) of each column of `scores`."""
+        return [(column, label) for column, label in self.db.get("scored_labels", [])]
+
+    def scores(self, rows: Integers, labels: slice = slice(None)) -> Integers:
+        """(rows, labels), in millionths; NONE for a work that has not been annotated."""
+        found = np.full((len(rows), len(self.scored_labels[labels])), NONE, np.int32)
+        stored = arrays.mapped(self.db, "scores")
+        if stored is not None:
+            inside = rows < len(stored)
+            found[inside] = stored[rows[inside], labels]
+        return found
+
+    def slots(self, step: str) -> Integers:
+        """By row: where in a step's arrays the work's picture lies, or NONE."""
+        stored = self.db.load(f"slots/{step}", lambda stored: stored["slots"])
+        return np.full(self.size, NONE, np.int32) if stored is None else stored
+
+    def array(self, name: str) -> "NDArray[Any] | None":
+        """One of the steps' arrays, by slot."""
+        return arrays.mapped(self.db, name)
+
+    @property
+    def spaces(self) -> list[str]:
+        return [name for name in SPACES if name in self.db.get("arrays", {})]
+
+    def vectors(self, space: str, rows: Integers) -> Vectors:
+        """(rows, dimensions); all zero for a work that has none yet."""
+        slots, stored = self.slots(SPACES[space].step)[rows], self.array(space)
+        if stored is None:
+            return np.zeros((len(rows), SPACES[space].dimensions), np.int8)
+        found: Vectors = stored.take(slots, axis=0)
+        found[slots == NONE] = 0
+        return found
+
+    def find(self, work_id: str) -> int | None:
+        row = self.db.value("SELECT row FROM works WHERE id = ? AND state != 'removed'", work_id.lower())
+        return None if row is None else int(row)
+
+    def row_of(self, work_id: str) -> int:
+        row = self.find(work_id)
+        if row is None:
+            raise QueryError(f"{work_id!r}: no work has this id. `printroom search` lists ids.")
+        return row
+
+    def works(self, rows: Iterable[int], scores: bool = False) -> Iterator[tuple[int, Work]]:
+        """Rows with their works, in the order asked; removed ones are left out."""
+        found = self.db.run(
+            "SELECT row, body FROM json_each(?) AS asked CROSS JOIN documents ON row = asked.value WHERE body NOT NULL",
+            to_json(list(rows)),
+        )
+        for row, body in found:
+            fields = orjson.loads(body)
+            fields["date"] = fields["date"] and tuple(fields["date"])
+            yield row, Work(**fields, scores=self._scores_of(row) if scores else None)
+
+    def _scores_of(self, row: int) -> dict[str, dict[str, float]]:
+        by_column: dict[str, dict[str, float]] = {}
+        for (column, label), score in zip(self.scored_labels, self.scores(np.array([row]))[0].tolist(), strict=True):
+            if score != NONE:
+                by_column.setdefault(column, {})[label] = score / SCORE_UNIT
+        return by_column

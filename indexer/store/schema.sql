@@ -1,0 +1,47 @@
+-- Settings and counters, as JSON.
+CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+
+-- Decisions: what people said. Rows are never deleted. `digest` is the picture that they were looking at.
+CREATE TABLE decisions (
+    number INTEGER PRIMARY KEY,
+    batch INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    work TEXT,
+    digest TEXT,
+    detail TEXT NOT NULL,
+    who TEXT NOT NULL,
+    made TEXT NOT NULL,
+    state TEXT NOT NULL DEFAULT 'active' CHECK (state IN ('active', 'held', 'undone'))
+);
+CREATE INDEX decisions_by_work ON decisions (work);
+
+-- Identity and catalogue. A removed work stays here, so that it keeps its id and decisions should it return.
+CREATE TABLE works (
+    row INTEGER PRIMARY KEY AUTOINCREMENT,
+    id TEXT NOT NULL UNIQUE,
+    path TEXT NOT NULL,
+    former_paths TEXT NOT NULL DEFAULT '[]',
+    digest TEXT NOT NULL,
+    state TEXT NOT NULL DEFAULT 'present' CHECK (state IN ('present', 'missing', 'removed')),
+    catalogue TEXT NOT NULL DEFAULT '{}'
+);
+CREATE INDEX works_by_digest ON works (digest);
+
+-- Everything below is derived. What comes from pixels is keyed by content, so a moved file is not read again.
+CREATE TABLE files (
+    path TEXT PRIMARY KEY, size INTEGER NOT NULL, modified INTEGER NOT NULL, digest TEXT NOT NULL
+) WITHOUT ROWID;
+CREATE TABLE unreadable (digest TEXT PRIMARY KEY, cause TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE thumbnails (digest TEXT PRIMARY KEY, jpeg BLOB NOT NULL);
+CREATE TABLE derived (
+    step TEXT NOT NULL, digest TEXT NOT NULL, slot INTEGER NOT NULL, facts TEXT NOT NULL, PRIMARY KEY (step, digest)
+);
+CREATE TABLE predictions (row INTEGER PRIMARY KEY, body TEXT NOT NULL);
+
+-- What readers see. A removed work's document has no body; `revision` tells Elasticsearch what it lacks.
+CREATE TABLE documents (row INTEGER PRIMARY KEY, revision INTEGER NOT NULL, id TEXT NOT NULL, body TEXT);
+CREATE INDEX documents_by_revision ON documents (revision);
+CREATE VIRTUAL TABLE words USING fts5 (text, tokenize = 'ascii');
+
+-- Integer-coded facets and fitted models. `stamp` changes with the data, so readers can keep what they parsed.
+CREATE TABLE blobs (name TEXT PRIMARY KEY, stamp INTEGER NOT NULL, data BLOB NOT NULL);

@@ -1,0 +1,53 @@
+"""The options that a collection remembers from one run to the next."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Self
+
+from indexer.store.database import Database
+
+
+@dataclass(frozen=True)
+class LabelColumn:
+    """How a column of labels is read. What the user did not choose is inferred from the catalogue at each run."""
+
+    one_of: bool = False
+    separators: str = "|;"
+    kind_chosen: bool = False
+    separators_chosen: bool = False
+
+
+@dataclass(frozen=True)
+class Server:
+    """Where the Elasticsearch copy lives. Credentials are never part of it."""
+
+    url: str
+    index: str = "printroom"
+    shards: int = 1
+    replicas: int | None = None  # None: one where the cluster has room for it
+
+
+@dataclass(frozen=True)
+class Settings:
+    sources: list[str] = field(default_factory=list)
+    catalogue: str | None = None
+    columns: list[str] = field(default_factory=list)
+    roles: dict[str, str] = field(default_factory=dict)  # file, title, maker, date → column
+    chosen_roles: dict[str, str] = field(default_factory=dict)
+    labels: dict[str, LabelColumn] = field(default_factory=dict)
+    models: bool = True
+    method: str | None = None
+    features: str | None = None
+    server: Server | None = None
+
+    @classmethod
+    def of(cls, db: Database) -> Self:
+        stored = db.get("settings", {})
+        labels = {column: LabelColumn(**options) for column, options in stored.get("labels", {}).items()}
+        return cls(**{**stored, "labels": labels, "server": stored.get("server") and Server(**stored["server"])})
+
+    def save(self, db: Database) -> None:
+        db.put("settings", asdict(self))
+
+    @property
+    def separators(self) -> dict[str, str]:
+        return {column: options.separators for column, options in self.labels.items()}

@@ -1,0 +1,72 @@
+"""The facets and vectors of a work. The embedded index, the Elasticsearch mapping, filters and export follow from here.
+
+A facet's full name is `group.name`. The groups `work` and `colour` are fixed; the others have one facet for each
+column of the user's catalogue, so their names are users' text and may hold anything, dots included.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from mappings import colour
+from mappings.work import Work
+
+LABEL_GROUPS = ("labels", "predicted", "either", "rejected")  # `either` is `labels` and `predicted` together
+COLUMN_GROUPS = ("catalogue", *LABEL_GROUPS)
+LONGEST_VALUE = 500  # characters of a cell that tell facet values apart
+
+
+@dataclass(frozen=True)
+class Facet:
+    values_of: Callable[[Work], Iterable[str]]
+    vocabulary: tuple[str, ...] = ()  # values that are valid even when no work has them
+
+
+def _colour_facet(name: str) -> Facet:
+    def values_of(work: Work) -> list[str]:
+        value = work.colour.get(name) or []
+        return [value] if isinstance(value, str) else value
+
+    return Facet(values_of, colour.VALUES[name])
+
+
+FIXED_FACETS = {
+    "work.folder": Facet(lambda work: work.folders),
+    "work.missing": Facet(lambda work: ["yes" if work.missing else "no"], ("yes", "no")),
+    **{f"colour.{name}": _colour_facet(name) for name in colour.VALUES},
+}
+
+
+@dataclass(frozen=True)
+class Space:
+    """A kind of vector: signed bytes whose direction alone counts."""
+
+    step: str  # the indexing step that makes it
+    dimensions: int
+    measure: Literal["cosine", "intersection"] = "cosine"  # neighbours are found by cosine, then ordered by this
+
+
+SPACES = {
+    "words": Space("words", 1111, "intersection"),  # square roots of the visual-word histogram
+}
+
+
+def split_cell(cell: str, separators: str) -> list[str]:
+    """The distinct values of a cell that may list several."""
+    parts = [cell]
+    for separator in separators:
+        parts = [piece for part in parts for piece in part.split(separator)]
+    return list(dict.fromkeys(value for part in parts if (value := part.strip()[:LONGEST_VALUE])))
+
+
+def facet_values(work: Work, separators: Mapping[str, str]) -> dict[str, list[str]]:
+    """Every non-empty facet of a work, by full name. `separators` has those of the label columns."""
+    values = {name: list(facet.values_of(work)) for name, facet in FIXED_FACETS.items()}
+    for column, cell in work.catalogue.items():
+        values[f"catalogue.{column}"] = split_cell(cell, separators.get(column, "|"))
+    for group, columns in (("labels", work.labels), ("predicted", work.predicted), ("rejected", work.rejected)):
+        for column, labels in columns.items():
+            values[f"{group}.{column}"] = labels
+    for column in work.labels.keys() | work.predicted.keys():
+        values[f"either.{column}"] = work.labels.get(column, []) + work.predicted.get(column, [])
+    return {name: found for name, found in values.items() if found}

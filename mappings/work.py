@@ -1,0 +1,44 @@
+"""The published form of a work: what is searched, exported and sent to Elasticsearch."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+Years = tuple[int | None, int | None]  # earliest and latest; None is an open end
+ByColumn = dict[str, list[str]]
+
+OPEN_END = 99_999  # stands for an open end wherever a year must be a number
+SCORE_UNIT = 1_000_000  # scores are kept as whole millionths, so that both back ends compare them alike
+
+
+@dataclass(frozen=True)
+class Work:
+    """One picture with all that is known of it. `labels` are catalogued or confirmed; `predicted` never are."""
+
+    id: str
+    file: str
+    folders: list[str]  # from the indexed source down to the file's own folder
+    missing: bool
+    width: int
+    height: int
+    catalogue: dict[str, str]
+    date: Years | None
+    colour: dict[str, Any]
+    labels: ByColumn = field(default_factory=dict)
+    rejected: ByColumn = field(default_factory=dict)
+    predicted: ByColumn = field(default_factory=dict)
+    method: str | None = None
+    scores: dict[str, dict[str, float]] | None = None
+
+    def as_dict(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if key != "scores" or value is not None}
+
+
+def closed(years: Years) -> tuple[int, int]:
+    earliest, latest = years
+    return -OPEN_END if earliest is None else earliest, OPEN_END if latest is None else latest
+
+
+def sorting_year(years: Years) -> int:
+    """The middle of an interval, or its one known end."""
+    known = [year for year in years if year is not None]
+    return sum(known) // len(known)
