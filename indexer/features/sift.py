@@ -25,8 +25,8 @@ BYTE_SCALE = 512  # unit descriptors to bytes, as in OpenCV
 # Ours: the paper gives no sizes.
 WORKING_SIDE = 128  # pixels along the longer side
 SHORTEST_SIDE = 16  # pixels; thinner strips are stretched, so that no cell is empty
-PATCH_SIDES = (0.25, 0.9)  # fractions of the shorter side, drawn log-uniformly
-BLUR = 0.8  # sigma in working pixels: evens out resampling and compression
+PATCH_SIDES = (0.5, 1.0)  # fractions of the shorter side, drawn log-uniformly; smaller ones mostly see hatching
+BLUR = 0.6  # sigma in working pixels: evens out resampling and compression
 FAINTEST_GRADIENT = 0.25  # grey levels per pixel; fainter patches fade out, where normalising would amplify noise
 
 
