@@ -9,9 +9,10 @@ from indexer.features.colour import qualities
 from indexer.features.colour.contrasts import find_contrasts
 from indexer.features.colour.harmony import dominant_hues, name_harmony
 from indexer.features.colour.palette import find_palette
-from indexer.features.colour.paper import find_paper, tone_of, without_paper
+from indexer.features.colour.paper import find_sheet, paper_tone
 from indexer.features.colour.spaces import shrink, to_rgb
 from indexer.features.colour.surround import without_surround
+from indexer.features.colour.washes import without_paper
 from indexer.features.colour.wheel import HUE_COUNT, Samples, fuzzy_histogram, hue_shares
 from mappings.arrays import Floats, Pixels
 from mappings.colour import HUES
@@ -29,10 +30,9 @@ class Colour:
 def describe_colour(pixels: Pixels) -> Colour:
     """Describe the work in a picture, leaving out whatever surrounds it and the tone of its paper."""
     work = without_surround(pixels)
-    paper = find_paper(work)
-    rgb = to_rgb(shrink(work, SAMPLE_SIDE))
-    if paper:
-        rgb = without_paper(rgb, paper)
+    sheet = find_sheet(work)
+    small = shrink(work, SAMPLE_SIDE)
+    rgb = without_paper(small, sheet) if sheet else to_rgb(small)
     samples = Samples.of(rgb)
 
     temperatures = qualities.temperature_shares(samples)
@@ -51,7 +51,7 @@ def describe_colour(pixels: Pixels) -> Colour:
         "lightness": qualities.name_lightness(samples),
         "clarity": qualities.name_clarity(samples),
         "contrasts": find_contrasts(samples, shares, temperatures),
-        "paper": tone_of(paper) if paper else None,
+        "paper": paper_tone(sheet) if sheet else None,
         "hue_shares": {hue: share for hue, share in zip(HUES, shares.round(3).tolist(), strict=True) if share},
         "palette": find_palette(rgb),
     }

@@ -1,7 +1,8 @@
-"""Tell a print or drawing from a painting, and take the paper's tone out of it.
+"""Tell a print or drawing from a painting, and find the colour of its paper.
 
-A print is dark lines on a light ground: close the lines over, and much of the sheet is one colour. Ink and washes
-filter the light that the paper reflects, so dividing by the paper's colour leaves their own. The thresholds are ours.
+A work on paper has a light ground, and shows itself in one of two ways. Either it is dark lines with bare paper
+between them, coloured or not; or, where the lines are too fine to see, all its colours are mixtures of one ink and
+the paper. The thresholds are ours.
 """
 
 from dataclasses import dataclass
@@ -9,88 +10,78 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from indexer.features.colour.spaces import LUMA_WEIGHTS, angle_of, chroma_of, ramp, shrink, to_lab, to_rgb
+from indexer.features.colour.spaces import LUMA_WEIGHTS, angle_of, chroma_of, shrink, to_lab, to_rgb
 from mappings.arrays import Floats, Pixels
 
-SURVEY_SIDE = 160  # pixels: lines must still show
+SURVEY_SIDE = 192  # pixels: lines must still show
+GLANCE_SIDE = 24  # pixels: lines and noise must not
 LINE_WIDTH = 7  # pixels of the survey
-LINE_DEPTH = 0.25  # a line is this much darker than the ground beside it
-PAPER_ANGLES = (45, 115)  # CIELAB hues of rag paper, from browned to yellowed
+LINE_DEPTH = 0.35  # a line is this much darker than the ground beside it
+PAPER_ANGLES = (40, 118)  # CIELAB hues of plain paper, from browned to yellowed
+DARKEST_PAPER = 42  # L*
+STRONGEST_PAPER = 45  # chroma
+ONE_INK_SCATTER = 4
 GREY_CHROMA = 6  # below this a paper's hue says nothing
-BLACK_INK_CHROMA = 14  # of black ink that has browned, or has been photographed in warm light
-STAIN_DIRECTION = np.array([0.3, 0.954], np.float32)  # (a*, b*): foxing and water stains are yellow-brown
-STAIN_CHROMA = 14  # beyond the paper's own
-WASH_CHROMA = (5, 9)  # where a tint starts to count as colour, and where it counts in full
-INK_CHROMA = (2, 5)  # the same for coloured ink, whose fine lines blend with the paper
 
 
 @dataclass(frozen=True)
-class Survey:
-    """What a picture would be made of, if it were a print."""
+class Sheet:
+    """What a picture would be made of, if it were a work on paper. Colours are RGB, (3,)."""
 
-    ground: Floats  # (3,) RGB
-    ink: Floats  # (3,) RGB
-    bare: float  # share of the sheet that is ground, once lines are closed over
-    lines: float  # share of the sheet that is line on ground
-    exposed: float  # share of the sheet that is ground as it stands
-    scatter: float  # how far colours stray from mixtures of ink and ground, in CIELAB
-
-
-def survey(pixels: Pixels) -> Survey:
-    small = shrink(pixels, SURVEY_SIDE)
-    closed = np.asarray(cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((LINE_WIDTH, LINE_WIDTH), np.uint8)))
-    rgb, between = to_rgb(small[::3, ::3]), to_rgb(closed[::3, ::3])
-    luma, luma_between = rgb @ LUMA_WEIGHTS, between @ LUMA_WEIGHTS
-    order = np.argsort(luma, kind="stable")
-    ground = np.median(rgb[order[int(0.75 * len(order)) :]], axis=0)
-    ink = rgb[order[: 1 + len(order) // 50]].mean(axis=0)
-
-    def is_ground(colours: Floats, lumas: Floats) -> np.ndarray:
-        exposure = np.maximum(lumas, 0.01) / max(ground @ LUMA_WEIGHTS, 0.01)
-        cast = np.abs(colours / exposure[:, None] - ground) @ np.ones(3, np.float32)
-        return (exposure > 0.82) & (cast < 0.1)
-
-    bare = is_ground(between, luma_between)
-    lab = to_lab(rgb)
-    design = np.column_stack([np.ones(len(lab)), lab[:, 0]])
-    residual = lab[:, 1:] - design @ np.linalg.lstsq(design, lab[:, 1:])[0]
-    return Survey(
-        ground,
-        ink,
-        float(bare.mean()),
-        float((bare & (luma < (1 - LINE_DEPTH) * luma_between)).mean()),
-        float(is_ground(rgb, luma).mean()),
-        float(np.percentile(np.hypot(*residual.T), 90)),
-    )
+    paper: Floats
+    ink: Floats
+    bare: float  # share with the paper's colour, in the upper or lower half, whichever has less: a sky fills only one
+    lines: float  # share that is dark line
+    scatter: float  # how far its colours stray from mixtures of two, in CIELAB
 
 
-def find_paper(pixels: Pixels) -> Survey | None:
-    found = survey(pixels)
-    lab = to_lab(found.ground)
-    return found if lab[0] > 45 and found.bare > 0.5 and found.lines > 0.05 else None
+def find_sheet(pixels: Pixels) -> Sheet | None:
+    """Return the paper and ink of a print or drawing, or None for a painting."""
+    sheet = _survey(pixels)
+    lab = to_lab(sheet.paper)
+    lightness, chroma = lab[0], chroma_of(lab)
+    if lightness < DARKEST_PAPER or chroma > STRONGEST_PAPER:
+        return None
+    one_ink = sheet.scatter < ONE_INK_SCATTER
+    if paper_tone(sheet) == "tinted":  # as likely a painted ground, so it must show both signs
+        return sheet if one_ink and sheet.lines > 0.1 and sheet.bare > 0.3 else None
+    # The more lines there are, the less paper need show between them.
+    drawn = sheet.lines > 0.02 and sheet.bare > max(0.6 - 2 * sheet.lines, 0.12 if sheet.scatter < 8 else 0.22)
+    # Without lines, only a pale ground sets an etching apart from a brown painting.
+    toned = one_ink and chroma < lightness / 2 - 12
+    return sheet if drawn or toned else None
 
 
-def tone_of(paper: Survey) -> str:
-    lab = to_lab(paper.ground)
+def paper_tone(sheet: Sheet) -> str:
+    lab = to_lab(sheet.paper)
     lightness, chroma = lab[0], chroma_of(lab)
     if chroma < GREY_CHROMA:
         return "white" if lightness > 85 else "grey"
     if not PAPER_ANGLES[0] < angle_of(lab) < PAPER_ANGLES[1]:
         return "tinted"
-    return "cream" if lightness > 74 and chroma < 26 else "brown"
+    return "cream" if lightness - 0.4 * chroma > 71 else "brown"
 
 
-def without_paper(rgb: Floats, paper: Survey) -> Floats:
-    """Return (n, 3) colours as they would be on white paper, with bare paper, stains and black ink exactly grey."""
-    filtered = np.minimum(rgb / np.maximum(paper.ground, 0.01), 1)
-    lab = to_lab(filtered)
-    ink = to_lab(np.minimum(paper.ink / np.maximum(paper.ground, 0.01), 1))
-    if min(chroma_of(ink), chroma_of(to_lab(paper.ink))) > BLACK_INK_CHROMA:
-        coloured = ramp(chroma_of(lab), *INK_CHROMA)
-    else:
-        inked = np.minimum((100 - lab[:, 0]) / max(100 - ink[0], 1), 1)
-        tint = lab[:, 1:] - inked[:, None] * ink[1:]
-        tint -= np.clip(tint @ STAIN_DIRECTION, 0, STAIN_CHROMA)[:, None] * STAIN_DIRECTION
-        coloured = ramp(np.minimum(np.hypot(*tint.T), chroma_of(lab)), *WASH_CHROMA)
-    grey = (filtered @ LUMA_WEIGHTS)[:, None]
-    return np.asarray(grey + coloured[:, None] * (filtered - grey))
+def _survey(pixels: Pixels) -> Sheet:
+    small = shrink(pixels, SURVEY_SIDE)
+    closed = np.asarray(cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((LINE_WIDTH, LINE_WIDTH), np.uint8)))
+    rgb = to_rgb(small[::3, ::3])
+    luma, luma_between_lines = rgb @ LUMA_WEIGHTS, to_rgb(closed[::3, ::3]) @ LUMA_WEIGHTS
+    order = np.argsort(luma)
+    paper = np.median(rgb[order[int(0.75 * len(order)) :]], axis=0)
+    ink = rgb[order[: 1 + len(order) // 50]].mean(axis=0)
+
+    # Uneven light makes paper darker, and leaves the proportions of its colour alone.
+    exposure = np.maximum(luma, 0.01) / max(paper @ LUMA_WEIGHTS, 0.01)
+    cast = np.abs(rgb / exposure[:, None] - paper) @ np.ones(3, np.float32)
+    bare = (exposure > 0.82) & (cast < 0.1)
+    lines = (luma < (1 - LINE_DEPTH) * luma_between_lines) & (luma_between_lines > 0.5 * (paper @ LUMA_WEIGHTS))
+    least_bare = min(bare[: len(bare) // 2 + 1].mean(), bare[len(bare) // 2 :].mean())
+    return Sheet(paper, ink, float(least_bare), float(lines.mean()), _scatter(small))
+
+
+def _scatter(pixels: Pixels) -> float:
+    lab = to_lab(to_rgb(shrink(pixels, GLANCE_SIDE)))
+    design = np.column_stack([np.ones(len(lab)), lab[:, 0]])
+    residual = lab[:, 1:] - design @ np.linalg.lstsq(design, lab[:, 1:])[0]
+    return float(np.percentile(np.hypot(*residual.T), 95))
