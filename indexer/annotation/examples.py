@@ -61,7 +61,7 @@ def _with_stand_ins(problem: Problem) -> States:
 
 def _grouped_by_rarest_fact(states: States, known: Integers) -> list[Integers]:
     """Split the known works. A fact is a label's presence or absence; the rarest takes its works first."""
-    facts = np.concatenate([states[known].T == state for state in (PRESENT, ABSENT)])
+    facts = np.concatenate([(states[known] == state).T for state in (PRESENT, ABSENT)])
     free = np.ones(len(known), bool)
     groups = []
     for fact in np.argsort(facts.sum(axis=1), kind="stable"):

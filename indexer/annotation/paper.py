@@ -52,7 +52,7 @@ class _Side:
     def mass(self, rows: slice, similarities: Floats) -> Floats:
         """(rows, labels): each work's summed similarity to the other members, given those to the examples.
 
-        It is taken as a mean times a count, which is the sum itself if all members are examples, and estimates it if not.
+        A mean times a count is that very sum if all members are examples, and an estimate of it if not.
         """
         others = (np.arange(rows.start, rows.stop)[:, None] != self.works).astype(np.float32)
         represented = others @ self.weights

@@ -1,42 +1,40 @@
-"""Histogram intersection, the paper's similarity between pictures (Carneiro 2011, eq. 8).
+"""Histogram intersection, the paper's similarity between pictures (Carneiro 2011, eq. 8): the sum of smaller entries.
 
-For histograms that each sum to one, the sum of the smaller entries is 1 − L1 / 2, and OpenCV has a vectorised L1.
+A picture uses only a small part of the vocabulary, and a word that it lacks adds nothing. Reading just the words that
+it has is several times as fast as the L1 distances of SciPy and OpenCV, which give the same value as 1 − L1 / 2.
 """
 
 from collections.abc import Iterator
 
-import cv2
 import numpy as np
 
 from mappings.arrays import Floats
 
 BLOCK_ROWS = 512  # histograms whose similarities are held at once
-CACHED_REFERENCES = 128  # 570 kB of visual words, which stay in the processor's cache while a block passes over them
 
 
 def intersection(histograms: Floats, references: Floats) -> Floats:
-    """(histograms, references) similarities in 0..1, between rows that each sum to one."""
-    histograms, references = (np.ascontiguousarray(rows, np.float32) for rows in (histograms, references))
-    distances = np.empty((len(histograms), len(references)), np.float32)
-    if distances.size:
-        for part in _slices(len(references), CACHED_REFERENCES):
-            distances[:, part] = _l1_distances(histograms, references[part])
-    return np.clip(1 - distances / 2, 0, 1)
+    """(histograms, references) similarities, in 0..1 for rows that each sum to one."""
+    return _intersection(histograms, _by_word(references))
 
 
 def intersection_blocks(histograms: Floats, references: Floats) -> Iterator[tuple[slice, Floats]]:
     """Successive slices of the histograms, each with its (rows, references) similarities."""
-    for rows in _slices(len(histograms), BLOCK_ROWS):
-        yield rows, intersection(histograms[rows], references)
+    by_word = _by_word(references)
+    for start in range(0, len(histograms), BLOCK_ROWS):
+        rows = slice(start, min(start + BLOCK_ROWS, len(histograms)))
+        yield rows, _intersection(histograms[rows], by_word)
 
 
-def _l1_distances(histograms: Floats, references: Floats) -> Floats:
-    # OpenCV's Python binding only returns the K nearest, in order: ask for all, and put them back in place.
-    ordered, places = cv2.batchDistance(histograms, references, cv2.CV_32F, normType=cv2.NORM_L1, K=len(references))
-    distances = np.empty(ordered.shape, np.float32)
-    np.put_along_axis(distances, np.asarray(places, np.intp), ordered, axis=1)
-    return distances
+def _by_word(references: Floats) -> Floats:
+    """(words, references), so that one word's entries lie side by side."""
+    return np.ascontiguousarray(references.T, np.float32)
 
 
-def _slices(length: int, step: int) -> Iterator[slice]:
-    return (slice(start, min(start + step, length)) for start in range(0, length, step))
+def _intersection(histograms: Floats, by_word: Floats) -> Floats:
+    similarities = np.empty((len(histograms), by_word.shape[1]), np.float32)
+    for histogram, row in zip(np.asarray(histograms, np.float32), similarities, strict=True):
+        words = np.flatnonzero(histogram > 0)
+        entries = by_word[words]
+        np.minimum(entries, histogram[words, None], out=entries).sum(axis=0, out=row)
+    return np.minimum(similarities, 1, out=similarities)  # rounding can carry a sum just past one
