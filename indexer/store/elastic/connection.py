@@ -1,0 +1,120 @@
+"""Reaching the server: its address, credentials from the environment, and failures put as one line."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+
+from indexer.errors import ServerDownError, ServerError
+from indexer.store.settings import Server
+
+if TYPE_CHECKING:
+    from elasticsearch import Elasticsearch
+
+PATIENCE = 120  # seconds for an answer
+FIRST_PATIENCE = 5  # for the first and smallest request, which shows whether anything is there
+CONNECTIONS = 32  # kept open, one for each search under way
+UNAVAILABLE = (502, 503, 504)
+CREDENTIALS = "ELASTICSEARCH_USERNAME and ELASTICSEARCH_PASSWORD, or ELASTICSEARCH_API_KEY"
+
+_PORTS = {"http": 80, "https": 443}
+_VARIABLES = ("USERNAME", "PASSWORD", "API_KEY", "CA_CERTS")
+
+
+def address(url: str) -> str:
+    """With its port spelt out. A refused address is never repeated, as it may hold a password."""
+    if "@" in url:
+        raise ServerError(f"The Elasticsearch address holds credentials, which would be stored. Set {CREDENTIALS}.")
+    malformed = ServerError("The Elasticsearch address is malformed. Write it like http://localhost:9200.")
+    try:
+        parts = urlsplit(url)
+        port = parts.port
+    except ValueError:
+        raise malformed from None
+    if parts.scheme not in _PORTS or not parts.hostname or parts.query or parts.fragment or " " in url or port == 0:
+        raise malformed
+    host = f"[{parts.hostname}]" if ":" in parts.hostname else parts.hostname
+    return f"{parts.scheme}://{host}:{port or _PORTS[parts.scheme]}{parts.path.rstrip('/')}"
+
+
+@lru_cache(maxsize=8)
+def _client(url: str, username: str, password: str, api_key: str, ca_certs: str) -> "Elasticsearch":
+    from elasticsearch import Elasticsearch
+    from elasticsearch.serializer import OrjsonSerializer
+
+    options: dict[str, Any] = {}
+    if bool(username) != bool(password) or (api_key and username):
+        raise ServerError(f"{url}: the credentials are incomplete, or of two kinds. Set either {CREDENTIALS}.")
+    if api_key:
+        if not (api_key.isascii() and api_key.isprintable()):  # the HTTP library's own refusal would quote it
+            raise ServerError("ELASTICSEARCH_API_KEY: is not a key. Give the `encoded` form, on one line.")
+        options["api_key"] = api_key
+    if username:
+        options["basic_auth"] = username, password
+    if ca_certs and url.startswith("https:"):
+        if not os.path.exists(ca_certs):
+            raise ServerError(f"{ca_certs}: no such file. Set ELASTICSEARCH_CA_CERTS to the server's CA certificate.")
+        options["ca_certs"] = ca_certs
+    return Elasticsearch(
+        url, serializer=OrjsonSerializer(), request_timeout=PATIENCE, connections_per_node=CONNECTIONS, **options
+    )
+
+
+@contextmanager
+def connected(server: Server, if_down: str) -> Iterator["Elasticsearch"]:
+    """The process's client, whose failures leave the block as our errors. `if_down` is the remedy for an outage."""
+    url = address(server.url)
+    client = _client(url, *(os.environ.get(f"ELASTICSEARCH_{name}", "") for name in _VARIABLES))
+
+    import elasticsearch
+
+    try:
+        yield client
+    except elasticsearch.SSLError as error:
+        raise ServerError(
+            f"{server.url}: no trusted TLS connection. Check that the server speaks https under this name, "
+            "and set ELASTICSEARCH_CA_CERTS to its CA certificate."
+        ) from error
+    except (elasticsearch.ConnectionError, elasticsearch.ConnectionTimeout) as error:
+        raise ServerDownError(f"{server.url}: Elasticsearch does not answer. {if_down}") from error
+    except (elasticsearch.UnsupportedProductError, elasticsearch.SerializationError) as error:
+        raise ServerError(f"{server.url}: what answers is not Elasticsearch 8.19 or 9. Check the address.") from error
+    except elasticsearch.ApiError as error:
+        cause = error.body.get("error") if isinstance(error.body, dict) else None
+        raise refusal(server, error.status_code, cause, if_down) from error
+
+
+def refusal(server: Server, status: int, cause: object, if_down: str) -> ServerError:
+    """Our error for an HTTP status and the `error` that came with it."""
+    if status == 401:
+        return ServerError(f"{server.url}: Elasticsearch wants other credentials. Set {CREDENTIALS}.")
+    if status == 403 and isinstance(cause, dict) and cause.get("type") == "security_exception":
+        return ServerError(
+            f"{server.url}: this account lacks rights. Ask for read, write and manage on '{server.index}*', "
+            "or choose another --index-name."
+        )
+    if isinstance(cause, dict) and cause.get("type") == "index_not_found_exception":
+        return gone(server)
+    reason = _reason(cause) or f"HTTP {status}"
+    if status in (429, *UNAVAILABLE):
+        return ServerDownError(f"{server.url}: Elasticsearch cannot serve '{server.index}' now ({reason}). {if_down}")
+    return ServerError(
+        f"{server.url}: Elasticsearch refused ({reason}). Check that it is version 8.19 or 9, and its log."
+    )
+
+
+def gone(server: Server) -> ServerError:
+    return ServerError(
+        f"{server.url}: '{server.index}' holds no usable copy of this collection. "
+        "Send one with `printroom index`, or search with --backend embedded."
+    )
+
+
+def _reason(cause: object) -> str:
+    """The innermost reason that the server gave, on one line."""
+    if not isinstance(cause, dict):
+        return ""
+    inner = cause.get("caused_by") or next(iter(cause.get("root_cause", [])), None)
+    return _reason(inner) or " ".join(str(cause.get("reason") or cause.get("type", "")).split())[:300]

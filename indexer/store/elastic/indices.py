@@ -1,0 +1,131 @@
+"""A collection's indices on the server, and the aliases that lead to them.
+
+Each rebuild makes an index `NAME-COLLECTION-RANDOM`. People and Kibana reach the current one as `NAME`; printroom
+uses `NAME-COLLECTION`, which cannot lead to other works even if somebody else comes to hold `NAME`. Only an index
+whose `_meta` names this collection is ever changed. Every request here needs rights on `NAME*` alone.
+"""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from indexer.errors import ServerError
+from indexer.store.elastic.connection import FIRST_PATIENCE
+from indexer.store.elastic.state import Sent
+from indexer.store.settings import Server
+from mappings import elasticsearch as schema
+from mappings.elasticsearch import Json
+
+if TYPE_CHECKING:
+    from elasticsearch import Elasticsearch
+
+
+def own_alias(server: Server, collection: str) -> str:
+    return f"{server.index}-{collection[:12]}"
+
+
+def filling_alias(index: str) -> str:
+    """A new index is filled through an alias too: were it deleted meanwhile, a write by name would make another."""
+    return f"{index}-filling"
+
+
+def new_token() -> str:
+    return os.urandom(6).hex()
+
+
+@dataclass(frozen=True)
+class Index:
+    """As the server describes it."""
+
+    name: str
+    aliases: Json
+    mappings: Json
+    settings: Json
+
+    @property
+    def mark(self) -> dict[str, str]:
+        return dict(self.mappings.get("_meta", {}).get("printroom", {}))
+
+    def suits(self, server: Server) -> bool:
+        return self.mark["layout"] == schema.layout() and int(self.settings["number_of_shards"]) == server.shards
+
+    def continues(self, sent: Sent, server: Server) -> bool:
+        """Whether it is the copy that we last wrote to, and sending the changes since is enough."""
+        return self.mark["token"] in sent.tokens and self.suits(server)
+
+    def has_field(self, field: str) -> bool:
+        group, name = field.split(".")
+        return name in self.mappings["properties"].get(group, {}).get("properties", {})
+
+
+@dataclass(frozen=True)
+class Indices:
+    client: "Elasticsearch"
+    server: Server
+    collection: str  # its uuid
+
+    @property
+    def alias(self) -> str:
+        return own_alias(self.server, self.collection)
+
+    def ours(self) -> list[Index]:
+        """This collection's indices, after making sure that nobody else holds the name."""
+        hasty = self.client.options(request_timeout=FIRST_PATIENCE)
+        answer = hasty.indices.get(
+            index=[self.server.index, f"{self.alias}*"], ignore_unavailable=True, expand_wildcards="all"
+        )
+        ours = []
+        for name, parts in answer.body.items():
+            index = Index(name, parts["aliases"], parts["mappings"], parts["settings"]["index"])
+            if index.mark.get("collection") == self.collection:
+                ours.append(index)
+            elif not name.startswith(f"{self.alias}-") or self.server.index in index.aliases:
+                raise ServerError(
+                    f"{self.server.url}: '{self.server.index}' belongs to another collection or program. "
+                    f"Choose another --index-name, or delete the index '{name}' if nobody needs it."
+                )
+        return ours
+
+    def current(self, ours: list[Index]) -> Index | None:
+        """The index behind both aliases."""
+        return next((index for index in ours if {self.server.index, self.alias} <= index.aliases.keys()), None)
+
+    def _meta(self, token: str) -> Json:
+        return {"printroom": {"collection": self.collection, "layout": schema.layout(), "token": token}}
+
+    def create(self, facets: Iterable[str], token: str) -> str:
+        name = f"{self.alias}-{token}"
+        self.client.indices.create(
+            index=name,
+            aliases={filling_alias(name): {}},
+            mappings={**schema.mapping(facets), "_meta": self._meta(token)},
+            settings=schema.index_settings(self.server.shards, self.server.replicas),
+        )
+        return name
+
+    def extend(self, index: Index, facets: Iterable[str], token: str) -> None:
+        """Add the fields that it lacks, and mark it with a new token."""
+        lacking = [facet for facet in facets if not index.has_field(schema.facet_field(facet))]
+        self.client.indices.put_mapping(
+            index=index.name, properties=schema.facet_properties(lacking), meta=self._meta(token)
+        )
+
+    def set_replicas(self, index: Index) -> None:
+        wanted = schema.replica_settings(self.server.replicas)
+        if any(index.settings.get(key) != value for key, value in wanted.items()):
+            self.client.indices.put_settings(index=index.name, settings=wanted)
+
+    def swap(self, name: str) -> None:
+        """Point both aliases at a filled index and delete our others, all at once or not at all."""
+        actions: list[Json] = [{"remove": {"index": name, "alias": filling_alias(name), "must_exist": True}}]
+        actions += [{"add": {"index": name, "alias": alias}} for alias in (self.server.index, self.alias)]
+        actions += [{"remove_index": {"index": index.name}} for index in self.ours() if index.name != name]
+        self.client.indices.update_aliases(actions=actions)
+
+    def delete(self, name: str) -> None:
+        self.client.indices.delete(index=name, ignore_unavailable=True)
+
+    def count(self, name: str) -> int:
+        found = self.client.search(index=name, size=0, track_total_hits=True, allow_partial_search_results=False)
+        return int(found["hits"]["total"]["value"])

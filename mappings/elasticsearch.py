@@ -1,0 +1,132 @@
+"""A work in Elasticsearch: the mapping and the document, as plain data that follows from the facets and spaces."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import Any
+
+from mappings.arrays import Vectors
+from mappings.fields import COLUMN_GROUPS, FIXED_FACETS, SPACES, facet_values
+from mappings.text import fold, searchable_text
+from mappings.work import SCORE_UNIT, Work, closed, sorting_year
+
+Json = dict[str, Any]
+
+DOCUMENT_VERSION = 1  # raise it when the same work gives another document under the same mapping
+SCORE_DIGITS = len(str(SCORE_UNIT))
+MOST_FIELDS = 20_000  # the default of 1,000 is too few for a wide catalogue
+# Stated, because the default changes between versions and some kinds need a paid licence.
+VECTOR_GRAPH = {"type": "hnsw", "m": 16, "ef_construction": 64}
+
+_PLAIN_NAME = re.compile("[A-Za-z0-9][A-Za-z0-9_]{0,63}")
+
+
+@lru_cache(maxsize=1 << 16)
+def safe_name(name: str) -> str:
+    """A user's name as part of a field's. A plain one is kept; others get a hyphen, which it lacks, and a hash."""
+    if _PLAIN_NAME.fullmatch(name):
+        return name
+    readable = "_".join(re.findall(r"[^\W_]+", fold(name)))[:40] or "column"
+    return f"{readable}-{hashlib.sha256(name.encode()).hexdigest()[:12]}"
+
+
+@lru_cache(maxsize=1 << 16)
+def _place_of(facet: str) -> tuple[str, str]:
+    group, _, name = facet.partition(".")
+    return group, safe_name(name)
+
+
+def facet_field(facet: str) -> str:
+    return ".".join(_place_of(facet))
+
+
+def score_key(column: str, label: str) -> str:
+    return f"{safe_name(column)}.{safe_name(label)}"
+
+
+def score_field(column: str, label: str) -> str:
+    return f"scores.{score_key(column, label)}"
+
+
+def score_text(millionths: int) -> str:
+    """A flattened field compares text, so every score has the same width."""
+    return str(millionths).zfill(SCORE_DIGITS)
+
+
+def vector_field(space: str) -> str:
+    return f"vectors.{space}"
+
+
+def vector_text(vector: Vectors) -> str:
+    return vector.tobytes().hex()
+
+
+def facet_properties(facets: Iterable[str]) -> Json:
+    groups: Json = {}
+    for group, name in map(_place_of, facets):
+        groups.setdefault(group, {"properties": {}})["properties"][name] = {"type": "keyword"}
+    return groups
+
+
+def mapping(facets: Iterable[str] = ()) -> Json:
+    """`facets` are those of the user's columns, by full name."""
+    vector = {"type": "dense_vector", "element_type": "byte", "similarity": "cosine", "index_options": VECTOR_GRAPH}
+    return {
+        "dynamic": "strict",
+        "_source": {"excludes": ["vectors", "text"]},
+        "properties": {
+            "id": {"type": "keyword"},
+            "row": {"type": "integer"},
+            "file": {"type": "keyword"},
+            "method": {"type": "keyword"},
+            "date": {"type": "integer_range"},
+            "year": {"type": "integer"},
+            "text": {"type": "text", "analyzer": "whitespace", "index_options": "freqs"},
+            "scores": {"type": "flattened"},
+            "vectors": {"properties": {name: {**vector, "dims": space.dimensions} for name, space in SPACES.items()}},
+            **{group: {"type": "object"} for group in COLUMN_GROUPS},
+            **facet_properties([*FIXED_FACETS, *facets]),
+        },
+    }
+
+
+def layout() -> str:
+    """Changes whenever an index made earlier would no longer do. Users' columns play no part in it."""
+    return hashlib.sha256(json.dumps([DOCUMENT_VERSION, mapping()], sort_keys=True).encode()).hexdigest()[:16]
+
+
+def replica_settings(replicas: int | None) -> Json:
+    if replicas is None:
+        return {"auto_expand_replicas": "0-1"}
+    return {"auto_expand_replicas": "false", "number_of_replicas": str(replicas)}
+
+
+def index_settings(shards: int, replicas: int | None) -> Json:
+    return {
+        "number_of_shards": shards,
+        "refresh_interval": "30s",  # seldom, as that slows loading; every sync ends with a refresh of its own
+        "mapping.total_fields.limit": MOST_FIELDS,
+        **replica_settings(replicas),
+    }
+
+
+def document(
+    row: int, work: Work, separators: Mapping[str, str], vectors: Mapping[str, Vectors], scores: Mapping[str, int]
+) -> Json:
+    """`vectors` are by space; `scores` are in millionths, by `score_key`."""
+    body: Json = {"id": work.id, "row": row, "file": work.file, "text": searchable_text(work)}
+    for facet, values in facet_values(work, separators).items():
+        group, name = _place_of(facet)
+        body.setdefault(group, {})[name] = values
+    if work.method:
+        body["method"] = work.method
+    if work.date:
+        earliest, latest = closed(work.date)
+        body |= {"date": {"gte": earliest, "lte": latest}, "year": sorting_year(work.date)}
+    if scores:
+        body["scores"] = {key: score_text(score) for key, score in scores.items()}
+    # A blank page's vector is all zero: it has no direction, and the server would refuse it.
+    body["vectors"] = {space: vector_text(vector) for space, vector in vectors.items() if vector.any()}
+    return body
