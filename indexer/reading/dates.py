@@ -37,9 +37,11 @@ _BEFORE = _words("before, not after, no later than, by, until, pre, ante, vor, b
 _AFTER = _words("after, not before, no earlier than, since, from, post, nach, ab, apres, na, dopo il, dopo, despues de")
 _UNTIL = _words("to, until, till, or, and, bis, oder, und, a, et, ou, tot, en, of(?= \\d{4}), e, y, o")
 _CENTURY = _words("century, centuries, cent, c, jahrhundert, jahrhunderts, jh, jhd, siecle, eeuw, secolo, sec, siglo")
-_BC = _words("b ?c ?e?, v ?chr, av ?j[ -]*c, a ?c")
-_AD = _words("a ?d, c ?e, n ?chr, apr? ?j[ -]*c, d ?c")
+_BC = _words("b *c(?: *e)?, v *chr, av *j[ -]*c, a *c")
+_AD = _words("a *d, c *e, n *chr, apr? *j[ -]*c, d *c")
 _DAY = r"(?:[0-2]?\d|3[01])(?:st|nd|rd|th|er)?"
+_DAYS = rf"{_DAY}(?: ?[-/] ?{_DAY})?(?!\d)"
+_DAY_AND_MONTH = rf"(?:{_DAYS}[-./ ]*(?:of |de )?{_MONTH}|{_MONTH}(?:[-./ ]*{_DAYS})?)\.?"
 _TIME = r"(?:[t ,]+\d\d?:\d\d(?::\d\d(?:\.\d+)?)? ?(?:[ap]m)? ?(?:z|utc|gmt|[+-]\d\d:?\d\d)?)?"
 
 # The share of a century or decade that a qualifier means, in per cent. Early, mid and late are thirds: our choice.
@@ -59,13 +61,15 @@ _ORDINAL = rf"(\d\d?|{'|'.join(_NUMBERS)})(?:st|nd|rd|th|eme|er|re|e|de|ste|o|°
 
 # Full dates, each reduced to its year. Which number is the day and which the month does not matter.
 _FULL_DATES = (
-    rf"(?<![\d.])(\d{{4}})([-/.:]) ?(?:0?\d|1[0-2])\2 ?{_DAY}(?!\d){_TIME}",
+    rf"(?<![\d.])(\d{{4}})([-/.:]) ?(?:0?\d|1[0-2])\2 ?{_DAY}(?!\d)(?:/{_DAY}(?![-/.\d]))?{_TIME}",
     rf"(?<![\d.])(?:{_DAY}([-/.]) ?)?{_DAY}[-/.] ?(\d{{4}})(?!\d){_TIME}",
-    rf"(?<!\d)(?:{_WEEKDAY}[., ]*)?(?:{_DAY}[-./ ]*(?:of |de )?)?{_MONTH}[-.,/ ]*(?:{_DAY}[-,/ ]+|de )?(\d{{4}}){_TIME}",
-    rf"(\d{{4}})[-, ]+{_MONTH}\.?(?:[- ]{_DAY}(?!\d))?",
+    rf"(?<!\d)(?:{_WEEKDAY}[., ]*)?(?:{_DAY_AND_MONTH} ?[-/] ?)?{_DAY_AND_MONTH}[-.,/ ]*(?:de )?(\d{{4}}){_TIME}",
+    rf"(\d{{4}})[-, ]+{_DAY_AND_MONTH}(?: ?[-/] ?{_DAY_AND_MONTH})?",
     r"^(\d{4})(?:0[1-9]|1[0-2])(?:[0-2]\d|3[01])$",
-    r"^(\d{4})[.,]0+$",
+    r"^(-?\d{4}|-?\d{3}(?=\.0$))[.,]0+$",
 )
+# Librarians write the 1550s as "155-", "155?" or "155u", and the century as "15--".
+_UNKNOWN_DIGITS = r"(?<![-/\d])(?:(1\d\d|20\d)[-?ux_]|(1\d|20)[-?ux_.]{2})(?=[?\])]*$)"
 
 
 def parse_date(text: str) -> Years | None:
@@ -75,13 +79,20 @@ def parse_date(text: str) -> Years | None:
     if len(text) == 4 and text.isdecimal():
         return _checked(int(text), int(text))
     text = _simplify(text)
-    if closed := _closed(text.removeprefix("from ")) if re.search("[-/]", text) else None:
-        return closed
-    if (match := re.fullmatch(rf"(?:{_BEFORE}[- ]*|<=? ?|\.\.[-/]?)(.+)", text)) and (years := _closed(match[1])):
-        return None, years[1] if years[0] == years[1] or not text.startswith(("before", "pre")) else years[0]
-    match = re.fullmatch(rf"(?:{_AFTER}[- ]*|>=? ?)(.+)|(.+?) ?(?:-|- ?later|onwards?|/?\.\.)", text)
-    if match and (years := _closed(match[1] or match[2])):
-        return years[0], None
+    if match := re.fullmatch(rf"{_AFTER} (.+?)[-,; ]+{_BEFORE} (.+)|from (.+)-(.+)", text):
+        return _closed("-".join(filter(None, match.groups())))
+    if match := re.fullmatch(rf"(?:{_BEFORE}[- ]*|<=? ?|\.\./?)(.+)|(.+)-(?:earlier|before)", text):
+        years = _closed(match[1] or match[2])
+        return years and (
+            None,
+            years[0] if text.startswith(("before", "pre")) and _period(match[1] or "") else years[1],
+        )
+    if match := re.fullmatch(rf"(?:{_AFTER}[- ]*|>=? ?)(.+)|(.+?)(?:-|-later|-after|-present| onwards?|/?\.\.)", text):
+        years = _closed(match[1] or match[2])
+        return years and (
+            years[1] if text.startswith(("after", "post")) and _period(match[1] or "") else years[0],
+            None,
+        )
     return _closed(text)
 
 
@@ -91,12 +102,18 @@ def _simplify(text: str) -> str:
     text = " ".join(re.sub("[‐-―−]", "-", text).split())
     for pattern in _FULL_DATES:
         text = re.sub(pattern, lambda match: max(match.groups(""), key=len), text)
-    text = re.sub(r"(?<=\d)\.\.(?=\d)", "-", text)
-    text = re.sub(r"(?<!\.)\.(?![.\d])|(?<=[a-z])\.|[?~()\[\]]", " ", text)
+    text = re.sub(_UNKNOWN_DIGITS, _spell_out, text)
+    text = re.sub(r"^\? ?-", "until ", re.sub(r"(?<=\d)\.\.(?=\d)", "-", text))
+    text = re.sub(r"(?<!\.)\.(?![.\d])|(?<=[a-z])\.|[?~()\[\]]|^±", " ", text)
     text = re.sub(_AD, " ad ", re.sub(_BC, " bc ", text))
     text = re.sub(rf"{_HEDGE}|{_words('c')}(?= *\d)", " ", text)
     text = re.sub(rf"(?<=\S) +{_UNTIL} ", "-", " ".join(text.split()))
     return re.sub(r" ?([-/])[- ]*", r"\1", text)
+
+
+def _spell_out(match: re.Match[str]) -> str:
+    known = match[1] or match[2]
+    return f"{known.ljust(4, '0')}-{known.ljust(4, '9')}"
 
 
 def _closed(text: str) -> tuple[int, int] | None:
@@ -111,20 +128,24 @@ def _closed(text: str) -> tuple[int, int] | None:
 
 def _span(first: str, last: str) -> tuple[int, int] | None:
     if re.fullmatch(r"\d{3,4}s?", first) and re.fullmatch(r"\d\d?s?", last):
-        kept = len(first.rstrip("s")) - len(last.rstrip("s"))
-        if int(first[:kept] + last.rstrip("s")) > int(first.rstrip("s")):
-            last = first[:kept] + last
-        elif first[kept:] >= "90" and last < "10" and len(last) == 2 and first.isdecimal() and int(first) < 1800:
-            last = f"{int(first[:kept]) + 1}{last}"  # 1598-02; in later years this is as likely to be February
+        year, digits = int(first.rstrip("s")), last.rstrip("s")
+        step = 10 ** len(digits)
+        years_on = (int(digits) - year) % step
+        turns_over = year % step + years_on >= step
+        is_month = (first + last).isdecimal() and 1 <= int(digits) <= 12
+        # "1598-02" runs into the next century, but "1550-03" and "1998-02" are months.
+        if years_on and (not turns_over or (step == 100 and years_on <= 20 and not (is_month and year >= 1900))):
+            last = f"{year + years_on}{last.removeprefix(digits)}"
         else:
-            return _period(first) if last.isdecimal() and 1 <= int(last) <= 12 and first[kept:] < "90" else None
-    if last.endswith(" bc") and not first.endswith(" bc"):
-        first += " bc"
+            return _period(first) if is_month else None
+    era = last[-3:] if last.endswith((" bc", " ad")) else ""
+    if not re.search("bc|ad", first):
+        first += era
     end = _period(last)
     start = _period(first)
     if century := re.search(rf"{_ORDINAL}[- ]?({_CENTURY})", last):
         # "15th-16th century" and "mid to late 16th century" leave words out of their first half.
-        bare, era = first.removesuffix(" bc"), " bc" * first.endswith(" bc")
+        bare, era = (first[:-3], first[-3:]) if first.endswith((" bc", " ad")) else (first, "")
         start = _period(f"{bare} century{era}") or _period(f"{bare} {century[0]}{era}") or start
     return (start[0], end[1]) if start and end and start[0] <= end[0] else None
 
@@ -133,7 +154,8 @@ def _period(text: str) -> tuple[int, int] | None:
     """A year, a decade or a century, or a part of one."""
     before_christ = text.endswith(" bc")
     bare = re.sub("^ad | ad$| bc$", "", text)
-    if re.fullmatch(r"\d{3,4}|-\d{3,4}" if bare == text else r"\d{1,5}", bare):
+    # "-1550" is left unread: it means "until 1550" as often as 1550 BC.
+    if re.fullmatch(r"\d{3,4}|-0?\d{3}" if bare == text else r"\d{1,5}", bare):
         return (-int(bare), -int(bare)) if before_christ else (int(bare), int(bare))
     (low, high), bare = _part(bare)
     if match := re.fullmatch(r"(\d{2,3}0)(?:['’]?s|er(?: jahre)?)", bare):

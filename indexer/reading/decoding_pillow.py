@@ -12,13 +12,15 @@ import numpy as np
 from PIL import Image, ImageFile
 
 from indexer.errors import PictureError
-from indexer.reading.framing import Box, Frame, Size, check_size, damaged, plan_frame
+from indexer.reading import jpeg2000
+from indexer.reading.framing import Box, Frame, Size, check_size, damaged, plan_frame, too_large
 from mappings.arrays import Pixels
 
 if TYPE_CHECKING:
     from PIL.ImageCms import ImageCmsTransform
 
 MOST_PIXELS = 250_000_000  # a gigabyte, at Pillow's four bytes a pixel
+REMEDY = "save it as a tiled TIFF, or smaller"
 ORIENTATION_TAG = 0x0112
 # Shrinking on load is a crude filter. Stop this far short of the target, so that a good one removes hatching's moiré.
 HEADROOM = 1.4
@@ -27,10 +29,15 @@ OPENERS = {
     b"\xff\xd8\xff": ("PIL.JpegImagePlugin", "JpegImageFile"),
     b"\0\0\0\x0cjP": ("PIL.Jpeg2KImagePlugin", "Jpeg2KImageFile"),
     b"\xff\x4f\xff\x51": ("PIL.Jpeg2KImagePlugin", "Jpeg2KImageFile"),
+    b"II": ("PIL.TiffImagePlugin", "TiffImageFile"),
+    b"MM": ("PIL.TiffImagePlugin", "TiffImageFile"),
     b"RIFF": ("PIL.WebPImagePlugin", "WebPImageFile"),
     b"GIF8": ("PIL.GifImagePlugin", "GifImageFile"),
     b"BM": ("PIL.BmpImagePlugin", "BmpImageFile"),
 }
+
+# Pillow's own limit, at which it warns, would refuse large masters at twice the figure.
+Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS and max(Image.MAX_IMAGE_PIXELS, MOST_PIXELS)
 
 
 def decode_in_memory(file: BinaryIO, signature: bytes, longest: int, region: Box | None) -> tuple[Pixels, Size]:
@@ -38,18 +45,21 @@ def decode_in_memory(file: BinaryIO, signature: bytes, longest: int, region: Box
     try:
         with warnings.catch_warnings(action="ignore"):  # of faulty metadata, which spoils no pixel
             image = _open(file, signature)
-            check_size(image.size, MOST_PIXELS, "save it as a TIFF, or smaller")
-            frame = plan_frame(image.size, image.getexif().get(ORIENTATION_TAG, 1), longest, region)
-            profile = image.info.get("icc_profile")
-            pixels = _to_srgb(_shrink(image, frame), profile)
-    except (*DECODING_ERRORS, Image.DecompressionBombError) as error:
+            # Pillow sets a TIFF upright by itself.
+            orientation = 1 if image.format == "TIFF" else image.getexif().get(ORIENTATION_TAG, 1)
+            frame = plan_frame(image.size, orientation, longest, region)
+            step = _shrink_on_load(image, file, frame.shrink / HEADROOM)
+            pixels = _to_srgb(_resample(image, frame, step), image.info.get("icc_profile"))
+    except Image.DecompressionBombError as error:
+        raise too_large(MOST_PIXELS, REMEDY) from error
+    except DECODING_ERRORS as error:
         raise damaged(str(error)) from error
     return frame.set_upright(pixels), frame.upright_size
 
 
 def _open(file: BinaryIO, signature: bytes) -> ImageFile.ImageFile:
-    """Load only the plugin that is needed. `Image.open` would try dozens, and apply a size limit of its own."""
-    if signature[4:] in (b"ftypavif", b"ftypavis"):
+    """Load only the plugin that is needed. `Image.open` would import and try dozens, some of which run other programs."""
+    if signature[4:8] == b"ftyp" and b"avif" in signature:
         opener = "PIL.AvifImagePlugin", "AvifImageFile"
     elif signature[4:8] == b"ftyp":
         opener = "pillow_heif", "HeifImageFile"
@@ -62,14 +72,21 @@ def _open(file: BinaryIO, signature: bytes) -> ImageFile.ImageFile:
     return image
 
 
-def _shrink(image: Image.Image, frame: Frame) -> Image.Image:
+def _shrink_on_load(image: ImageFile.ImageFile, file: BinaryIO, most_shrink: float) -> float:
+    """Have the decoder skip detail that is not needed. Returns stored pixels per loaded pixel, along one side."""
+    step = jpeg2000.prepare(image, file, most_shrink) if image.format == "JPEG2000" else 1
+    check_size(image.size, MOST_PIXELS, REMEDY)
+    width, height = image.size
+    if most_shrink >= 2 and (
+        draft := image.draft(None, (math.ceil(width / most_shrink), math.ceil(height / most_shrink)))
+    ):
+        return width / draft[1][2]
+    return step
+
+
+def _resample(image: Image.Image, frame: Frame, step: float) -> Image.Image:
+    """Cut out the frame's box at its target size, with eight bits a channel."""
     x, y, w, h = frame.box
-    step = 1.0
-    if image.format == "JPEG" and frame.shrink >= 2 * HEADROOM:
-        full_width = image.width
-        width, height = (math.ceil(side * HEADROOM / frame.shrink) for side in image.size)
-        if drafted := image.draft(None, (width, height)):
-            step = full_width / drafted[1][2]
     if image.mode.startswith("I"):
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     elif image.has_transparency_data and image.mode not in ("LA", "RGBA"):
@@ -77,6 +94,10 @@ def _shrink(image: Image.Image, frame: Frame) -> Image.Image:
     elif image.mode not in ("L", "LA", "RGB", "RGBA", "CMYK"):
         image = image.convert("RGB")
     box = (x / step, y / step, (x + w) / step, (y + h) / step)
+    if frame.target == image.size and box == (0, 0, *image.size):
+        image.load()
+        return image
+    # Pillow's faster Hamming filter lets through six times as much moiré from lines 2.5 pixels apart.
     return image.resize(frame.target, Image.Resampling.BICUBIC, box, reducing_gap=3)
 
 
@@ -86,6 +107,10 @@ def _to_srgb(image: Image.Image, profile: bytes | None) -> Pixels:
         image = image.convert(image.mode[:-1])
     if profile and (transform := _transform_to_srgb(profile, image.mode)):
         image = transform.apply(image)
+    elif image.mode == "CMYK":
+        from indexer.reading.decoding_vips import press_colours
+
+        return press_colours(np.asarray(image))
     elif image.mode != "RGB":
         image = image.convert("RGB")
     if alpha:
@@ -95,10 +120,16 @@ def _to_srgb(image: Image.Image, profile: bytes | None) -> Pixels:
 
 @lru_cache(maxsize=16)
 def _transform_to_srgb(profile: bytes, mode: str) -> "ImageCmsTransform | None":
-    """None if the profile is broken or made for another colour model: viewers ignore those too."""
+    """None if the profile is sRGB already, or is broken or made for another colour model: viewers ignore those too."""
     from PIL import ImageCms
 
     try:
-        return ImageCms.buildTransform(io.BytesIO(profile), ImageCms.createProfile("sRGB"), mode, "RGB")
+        transform = ImageCms.buildTransform(io.BytesIO(profile), ImageCms.createProfile("sRGB"), mode, "RGB")
     except ImageCms.PyCMSError:
         return None
+    if mode == "RGB":
+        colours = np.mgrid[:256:15, :256:15, :256:15].reshape(3, 1, -1).T
+        converted = np.asarray(transform.apply(Image.fromarray(colours.astype(np.uint8))))
+        if np.abs(converted - colours).max() <= 1:
+            return None
+    return transform

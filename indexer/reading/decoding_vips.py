@@ -1,41 +1,70 @@
 """TIFF and PNG, streamed through libvips: memory follows a picture's width, not its area."""
 
-import os
+import logging
+import re
 from pathlib import Path
 
+import numpy as np
 import pyvips
 
 from indexer.reading.framing import Box, Size, check_size, damaged, plan_frame
 from mappings.arrays import Pixels
 
 MOST_PIXELS = 2_000_000_000
+MOST_INTERLACED_PIXELS = 125_000_000  # an interlaced PNG cannot stream: a gigabyte, at up to eight bytes a pixel
+UNSUPPORTED_TIFF = re.compile("tiff2vips: .*(not supported|unsupported)|support is not configured")
 
 pyvips.cache_set_max(0)  # each picture is read once, and a cached one would keep its file open
 pyvips.concurrency_set(1)  # there is already a process to each core
+logging.getLogger("pyvips").addHandler(logging.NullHandler())  # scanners' private tags each draw a warning
 
 
-def decode_streaming(source: Path | bytes, signature: bytes, longest: int, region: Box | None) -> tuple[Pixels, Size]:
-    """Upright sRGB pixels, and the upright full size."""
+def decode_streaming(source: Path | bytes, longest: int, region: Box | None) -> tuple[Pixels, Size] | None:
+    """Upright sRGB pixels and the upright full size; None for a sound TIFF of a kind that libvips does not read."""
     try:
+        # A Source, because libvips would take "[1]" at the end of a file name for an option.
         stream = (
             pyvips.Source.new_from_memory(source)
             if isinstance(source, bytes)
-            else pyvips.Source.new_from_file(os.fspath(source))
+            else pyvips.Source.new_from_file(str(source))
         )
         image = pyvips.Image.new_from_source(stream, "", access="sequential", fail_on="error")
-        check_size((image.width, image.height), MOST_PIXELS, "save a smaller copy")
-        orientation = image.get("orientation") if image.get_typeof("orientation") else 1
-        frame = plan_frame((image.width, image.height), orientation, longest, region)
-        image = (
-            image.crop(*frame.box)
-            .thumbnail_image(
-                frame.target[0], height=frame.target[1], size="force", no_rotate=True, output_profile="srgb"
+        size = image.width, image.height
+        check_size(size, MOST_INTERLACED_PIXELS if image.get_typeof("interlaced") else MOST_PIXELS, "save it smaller")
+        frame = plan_frame(size, image.get("orientation") if image.get_typeof("orientation") else 1, longest, region)
+        width, height = frame.target
+        options = {"height": height, "size": "force", "no_rotate": True}
+        if region is None and _is_pyramid(image):
+            image = pyvips.Image.thumbnail_source(
+                stream, width, option_string="fail_on=error", **options, **_colour_options(image)
             )
-            .colourspace("srgb")
-        )
-        if image.hasalpha():
-            image = image.flatten(background=255)
-        pixels = image[:3].cast("uchar").numpy().reshape(image.height, image.width, 3)
+        else:
+            image = image.crop(*frame.box).thumbnail_image(width, **options, **_colour_options(image))
+        pixels = _pixels_on_white(image)
     except pyvips.Error as error:
+        if UNSUPPORTED_TIFF.search(error.detail):
+            return None
         raise damaged(error.detail or error.message) from error
     return frame.set_upright(pixels), frame.upright_size
+
+
+def press_colours(inks: Pixels) -> Pixels:
+    """Convert (height, width, 4) CMYK without a profile as a usual press prints it; plain arithmetic is too garish."""
+    return _pixels_on_white(pyvips.Image.new_from_array(inks, interpretation="cmyk"))
+
+
+def _is_pyramid(image: pyvips.Image) -> bool:
+    """Pyramids are tiled. In a TIFF of strips, a second page of half the size is another picture."""
+    return bool(image.get_typeof("tile-width"))
+
+
+def _colour_options(image: pyvips.Image) -> dict[str, str]:
+    has_profile = image.get_typeof("icc-profile-data")
+    return {"output_profile": "srgb", "intent": "perceptual"} if has_profile else {}
+
+
+def _pixels_on_white(image: pyvips.Image) -> Pixels:
+    image = image.colourspace("srgb")
+    if image.bands > 3:
+        image = image[:4].flatten(background=255)
+    return np.asarray(image.cast("uchar").numpy()).reshape(image.height, image.width, 3)

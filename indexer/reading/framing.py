@@ -63,9 +63,12 @@ def plan_frame(stored: Size, orientation: int, longest: int, region: Box | None)
 def check_size(size: Size, most_pixels: int, remedy: str) -> None:
     """Refuse, from the header alone, a picture that would take too much time or memory."""
     if size[0] * size[1] > most_pixels:
-        raise PictureError(
-            f"{size[0]} × {size[1]} pixels is over the limit of {most_pixels // 10**6:,} megapixels; {remedy}"
-        )
+        raise too_large(most_pixels, remedy)
+
+
+def too_large(most_pixels: int, remedy: str) -> PictureError:
+    """The error for a picture past its format's limit."""
+    return PictureError(f"over the limit of {most_pixels // 10**6:,} megapixels for its format; {remedy}")
 
 
 def damaged(cause: str) -> PictureError:

@@ -8,8 +8,9 @@ import os
 import posixpath
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -24,22 +25,22 @@ class Join:
 
     rows: dict[int, list[int]]  # picture -> its rows
     without_picture: list[int]
-    ambiguous: dict[int, list[int]]  # row -> the pictures that it may mean
+    ambiguous: dict[int, list[int]]  # row -> the pictures that it may mean; rows may share a list
 
 
 class Strength(NamedTuple):
     """How well a cell fits a picture; earlier fields count first."""
 
-    whole_path: bool
     parts: int  # how many folders and names match
-    nothing_dropped: bool
     same_suffix: bool
-    same_spelling: bool
+    nothing_dropped: bool  # the cell names no folder or suffix that the picture lacks
 
 
 class Claim(NamedTuple):
+    """The path ending that a cell shares with one or more pictures, and how much that says."""
+
+    ending: str
     strength: Strength
-    pictures: list[int]
 
 
 def join(catalogue: Catalogue, pictures: Sequence[str]) -> Join:
@@ -47,59 +48,71 @@ def join(catalogue: Catalogue, pictures: Sequence[str]) -> Join:
     if "file" not in catalogue.roles:
         raise CatalogueError(f"{catalogue.path} has no column of picture names; add one headed 'file'")
     cells = [_tidy(row.get(catalogue.roles["file"], "")) for row in catalogue.rows]
-    endings = _Endings(pictures)
     folder = _tidy(os.path.abspath(catalogue.path.parent))
-    claims = {cell: claim for cell in dict.fromkeys(cells) if (claim := endings.claim(cell, folder))}
+    finder = _Finder([_tidy(path) for path in pictures])
+    claims = {cell: finder.best_claim(cell, folder) for cell in cells if cell}
 
     strongest: dict[int, Strength] = {}
-    claimants: dict[int, set[str]] = {}
-    for cell, (strength, candidates) in claims.items():
-        if len(candidates) == 1:
-            picture = candidates[0]
-            if picture not in strongest or strength > strongest[picture]:
-                strongest[picture], claimants[picture] = strength, set()
-            if strength == strongest[picture]:
-                claimants[picture].add(_fold(cell))
+    claimants: dict[tuple[int, Strength], set[str]] = defaultdict(set)
+    for cell, claim in claims.items():
+        if claim and len(found := finder.pictures_of(claim)) == 1:
+            strongest[found[0]] = max(claim.strength, strongest.get(found[0], claim.strength))
+            if not claim.strength.nothing_dropped:
+                claimants[found[0], claim.strength].add(_fold(cell))
+
+    @cache
+    def is_outbid(claim: Claim) -> bool:
+        return all(strongest.get(picture, claim.strength) > claim.strength for picture in finder.pictures_of(claim))
 
     joined = Join({}, [], {})
     for row, cell in enumerate(cells):
-        if cell not in claims:
+        claim = claims.get(cell)
+        if claim is None or is_outbid(claim):
             joined.without_picture.append(row)
-            continue
-        strength, candidates = claims[cell]
-        picture = candidates[0]
-        if len(candidates) > 1:
-            joined.ambiguous[row] = candidates
-        elif strength < strongest[picture]:
-            joined.without_picture.append(row)
-        elif len(claimants[picture]) > 1 and not strength.whole_path:
-            joined.ambiguous[row] = candidates
+        elif len(found := finder.pictures_of(claim)) > 1 or len(claimants.get((found[0], claim.strength), ())) > 1:
+            joined.ambiguous[row] = found
         else:
-            joined.rows.setdefault(picture, []).append(row)
+            joined.rows.setdefault(found[0], []).append(row)
     return joined
 
 
-class _Endings:
-    """Pictures by every ending of their paths, folded and as spelt."""
+class _Finder:
+    """Pictures by the last few parts of their paths. An index is built only for the lengths that cells ask about."""
 
-    def __init__(self, pictures: Sequence[str]) -> None:
-        self.paths = [_tidy(path) for path in pictures]
-        self.by_ending: dict[str, list[int]] = defaultdict(list)
-        for index, path in enumerate(self.paths):
-            folded = _fold(path)
-            for ending in (*_endings(folded), *_endings(_stem(folded))):
-                self.by_ending[ending].append(index)
+    def __init__(self, paths: list[str]) -> None:
+        self._deepest = max((path.count("/") + 1 for path in paths), default=0)
+        self._spelt = {True: paths, False: [_stem(path) for path in paths]}
+        self._indexes: dict[tuple[int, bool, Callable[[str], str]], dict[str, list[int]]] = {}
 
-    def claim(self, cell: str, folder: str) -> Claim | None:
-        if not cell:
-            return None
+    def best_claim(self, cell: str, folder: str) -> Claim | None:
+        """Try the path from the catalogue's folder, then ever shorter endings; each with its suffix, then without."""
         whole = posixpath.normpath(posixpath.join(folder, cell))
-        for ending in (whole, *_endings(cell)):
-            if found := self.by_ending.get(_fold(ending)):
-                exact = [i for i in found if self.paths[i].endswith(ending) or _stem(self.paths[i]).endswith(ending)]
-                strength = Strength(ending is whole, ending.count("/"), ending in (whole, cell), True, bool(exact))
-                return Claim(strength, exact or found)
+        parts = cell.split("/")
+        for dropped, ending in enumerate((whole, *("/".join(parts[start:]) for start in range(len(parts)))), -1):
+            if ending.count("/") >= self._deepest:
+                continue
+            for same_suffix, spelt in ((True, ending), (False, _stem(ending))):
+                claim = Claim(spelt, Strength(spelt.count("/") + 1, same_suffix, dropped <= 0 and spelt == ending))
+                if _fold(spelt) in self._index(claim.strength, _fold):
+                    return claim
         return None
+
+    def pictures_of(self, claim: Claim) -> list[int]:
+        """The pictures with the claim's ending. Letter case, then Unicode form, only settle ties."""
+        found = self._index(claim.strength, _fold)[_fold(claim.ending)]
+        for spelling in (_decompose, str):
+            if len(found) > 1:
+                found = self._index(claim.strength, spelling).get(spelling(claim.ending)) or found
+        return found
+
+    def _index(self, strength: Strength, spelling: Callable[[str], str]) -> dict[str, list[int]]:
+        key = strength.parts, strength.same_suffix, spelling
+        if key not in self._indexes:
+            index = self._indexes[key] = {}
+            for picture, path in enumerate(self._spelt[strength.same_suffix]):
+                ending = "/".join(path.split("/")[-strength.parts :])
+                index.setdefault(spelling(ending), []).append(picture)
+        return self._indexes[key]
 
 
 def _tidy(path: str) -> str:
@@ -108,16 +121,13 @@ def _tidy(path: str) -> str:
     return posixpath.normpath(path.replace("\\", "/")) if path else ""
 
 
+def _decompose(path: str) -> str:
+    return unicodedata.normalize("NFD", path)
+
+
 def _fold(path: str) -> str:
-    return unicodedata.normalize("NFD", path).casefold()
+    return unicodedata.normalize("NFKD", path).casefold()
 
 
 def _stem(path: str) -> str:
     return path.rpartition(".")[0] if is_picture_name(path) else path
-
-
-def _endings(path: str) -> Iterator[str]:
-    """The path, then what follows each of its slashes."""
-    while path:
-        yield path
-        path = path.partition("/")[2]

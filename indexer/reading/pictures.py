@@ -14,6 +14,7 @@ from indexer.errors import PictureError
 from indexer.reading.framing import Box
 from mappings.arrays import Pixels
 
+SIGNATURE_BYTES = 32  # enough to reach the brands that tell AVIF from HEIC
 STREAMED_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+", b"\x89PNG")  # TIFF, BigTIFF, PNG
 
 
@@ -34,19 +35,21 @@ def read_picture(source: Path | bytes, longest: int = 512, region: Box | None = 
     """
     try:
         with _open(source) as file:
-            signature = file.read(12)
+            signature = file.read(SIGNATURE_BYTES)
             if not signature:
                 raise PictureError("the file is empty; copy it again")
+            decoded = None
             if signature.startswith(STREAMED_SIGNATURES):
                 from indexer.reading.decoding_vips import decode_streaming
 
-                pixels, size = decode_streaming(source, signature, longest, region)
-            else:
+                decoded = decode_streaming(source, longest, region)
+            if decoded is None:
                 from indexer.reading.decoding_pillow import decode_in_memory
 
-                pixels, size = decode_in_memory(file, signature, longest, region)
+                decoded = decode_in_memory(file, signature, longest, region)
     except OSError as error:
         raise PictureError(f"cannot be opened ({error.strerror}); check its path and permissions") from error
+    pixels, size = decoded
     return Picture(pixels, *size)
 
 

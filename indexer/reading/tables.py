@@ -20,7 +20,13 @@ SEPARATORS = "\t,;|"  # in order of preference when two fit equally well
 SAMPLE_ROWS = 200
 MOST_TITLE_ROWS = 30
 MOST_BYTES = 500_000_000
+# What spreadsheets on Windows and the Mac write. A short list makes the choice among them surer.
+ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac-roman"),
+    *("cp932", "gb18030", "cp949", "big5", *(f"cp{page}" for page in range(1250, 1258))),
+)
 OTHER_FORMATS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF", b"SQLite format", b"\x1f\x8b", b"<?xml")
+JSON_START = re.compile(rb'\s*(\[\s*)?\{\s*"')
 
 
 class Record(NamedTuple):
@@ -46,15 +52,18 @@ class Table:
 
 def read_table(path: Path) -> Table:
     """Read a CSV or TSV file."""
-    lines = list(io.StringIO(_read_text(path), newline=None))
+    notes: list[str] = []
+    lines = list(io.StringIO(_read_text(path, notes), newline=None))
     csv.field_size_limit(MOST_BYTES)
     if declared := re.fullmatch(r'"?sep=(.)"?[,;\t]*\s*', lines[0] if lines else "", re.IGNORECASE):
         separator, lines[0] = declared[1], "\n"
     else:
         separator = max(SEPARATORS, key=lambda candidate: _fit(lines, candidate))
-    notes: list[str] = []
-    records = list(_records(lines, separator, notes))
-    if not records:
+    stray_quotes: list[int] = []
+    records = list(_records(lines, separator, stray_quotes))
+    _note(notes, stray_quotes, "a quotation mark does not enclose its cell, and was kept as text")
+    _note(notes, _swallowing(records, separator), "a quoted cell seems to hold whole rows; check its quotation marks")
+    if not any(cell.strip(SEPARATORS) for record in records for cell in record.cells):
         raise CatalogueError(f"{path} is empty; give it a row of headings and a row for each work")
     start = _find_header(records[:SAMPLE_ROWS])
     if start:
@@ -65,8 +74,8 @@ def read_table(path: Path) -> Table:
     return _tabulate(records[start].cells, records[start + 1 :], notes)
 
 
-def _read_text(path: Path) -> str:
-    from charset_normalizer import from_bytes
+def _read_text(path: Path, notes: list[str]) -> str:
+    import chardet
 
     try:
         if path.stat().st_size > MOST_BYTES:
@@ -74,19 +83,62 @@ def _read_text(path: Path) -> str:
         content = path.read_bytes()
     except OSError as error:
         raise CatalogueError(f"{path} cannot be opened ({error.strerror}); check its path and permissions") from error
-    decoded = None if content.startswith(OTHER_FORMATS) else from_bytes(content).best()
-    if decoded is None or re.match(r'\s*(\[\s*)?\{\s*"', text := str(decoded)):
+    encoding = chardet.detect(content, max_bytes=len(content) or 1, include_encodings=ENCODINGS)["encoding"]
+    if encoding is None or content.startswith(OTHER_FORMATS) or JSON_START.match(content):
         raise CatalogueError(f"{path} is not CSV or TSV text; save it as CSV in UTF-8")
-    return text
+    if not encoding.lower().startswith(("utf", "ascii")):
+        notes.append(f"read as {encoding}; if accents look wrong, save it as CSV in UTF-8")
+    try:
+        return content.decode(encoding).replace("\0", "")  # fixed-width exports pad with NUL
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise CatalogueError(f"{path}, line {line}, is not {encoding} text; save it as CSV in UTF-8") from error
 
 
-def _records(lines: list[str], separator: str, notes: list[str]) -> Iterator[Record]:
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    line = 1
-    for cells in reader:
-        if any(cells := [cell.strip() for cell in cells]):
-            yield Record(line, cells)
-        line = reader.line_num + 1
+def _note(notes: list[str], lines: list[int], remark: str) -> None:
+    if lines:
+        others = f" and {len(lines) - 1} more" if len(lines) > 1 else ""
+        notes.append(f"line {lines[0]}{others}: {remark}")
+
+
+def _records(lines: list[str], separator: str, stray_quotes: list[int]) -> Iterator[Record]:
+    """The rows that hold something. A line that breaks CSV's rules of quoting spoils no other."""
+    start = 0
+    while start < len(lines):
+        first = start
+        rest = map(lines.__getitem__, range(first, len(lines)))
+        reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
+        try:
+            for cells in reader:
+                if any(cells := [cell.strip() for cell in cells]):
+                    yield Record(start + 1, cells)
+                start = first + reader.line_num
+        except csv.Error:
+            cells, has_stray = _split_leniently(lines[start], separator)
+            start += 1
+            stray_quotes.extend([start] * has_stray)
+            if any(cells):
+                yield Record(start, cells)
+
+
+def _split_leniently(line: str, separator: str) -> tuple[list[str], bool]:
+    """Unquote only the cells that are wholly quoted, where `csv` would drop the marks from `"Ecce Homo" (detail)`."""
+    mark = re.escape(separator)
+    found = re.findall(rf' *"((?:[^"]|"")*+)" *{mark}|([^{mark}]*){mark}', line.rstrip("\n") + separator)
+    cells = [(quoted.replace('""', '"') or plain).strip() for quoted, plain in found]
+    return cells, any('"' in plain for _, plain in found)
+
+
+def _swallowing(records: list[Record], separator: str) -> list[int]:
+    """Lines where two stray quotation marks have paired up: a later line of the cell names a picture."""
+    return [
+        record.line
+        for record in records
+        for cell in record.cells
+        if "\n" in cell
+        and separator in cell
+        and any(map(is_picture_name, re.split(f"[\n{re.escape(separator)}]", cell)))
+    ]
 
 
 def _fit(lines: list[str], separator: str) -> tuple[int, float, int]:
@@ -106,21 +158,21 @@ def _find_header(sample: list[Record]) -> int:
     first_full = None
     for index, record in enumerate(sample[:MOST_TITLE_ROWS]):
         roles = headings_by_role(record.cells)
-        if any(map(is_picture_name, record.cells)):
+        is_full = 2 * record.filled > usual_fill
+        if is_full and any(map(is_picture_name, record.cells)):
             return index if first_full is None else first_full
-        if len(roles) > 1 or ("file" in roles and first_full is None):
+        if len(roles) > 1 or ("file" in roles and (is_full or record.filled == 1)):
             return index
-        if first_full is None and 2 * record.filled > usual_fill:
+        if is_full and first_full is None:
             first_full = index
     return first_full or 0
 
 
 def _tabulate(headings: list[str], records: list[Record], notes: list[str]) -> Table:
-    if overlong := [record.line for record in records if headings and any(record.cells[len(headings) :])]:
-        notes.append(
-            f"{len(overlong)} row(s) have more cells than there are headings, first on line {overlong[0]}; "
-            "put quotation marks round any cell that holds the separator"
-        )
+    overlong = [record.line for record in records if headings and any(record.cells[len(headings) :])]
+    _note(notes, overlong, "more cells than headings; put quotation marks round a cell that holds the separator")
+    _note(notes, [record.line for record in records if record.cells == headings], "the headings again, left out")
+    records = [record for record in records if record.cells != headings]
     width = max((len(record.cells) for record in records), default=0)
     headings = headings + [""] * (width - len(headings))
     names = _name_columns(headings)
