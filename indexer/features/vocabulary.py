@@ -24,6 +24,8 @@ INNER_NODES = NODES - BRANCHES**3
 # Ours.
 MOST_DESCRIPTORS = 64_000  # clustered: 64 to a leaf
 ROUNDS = 10  # of k-means at each node
+# In a tf-idf product a shared word is weighted twice, once for each picture; an intersection weights it only once.
+ENTROPY_POWER = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +79,8 @@ def fit_vocabulary(descriptors: Sequence[Descriptors]) -> Vocabulary:
     unweighted = Vocabulary(centres, np.ones(NODES, np.float32))
     visitors = sum(unweighted.visits(picture) > 0 for picture in descriptors)
     # ln(pictures / visitors), smoothed so that it is finite where no picture goes and above zero where all do.
-    return Vocabulary(centres, np.log((len(descriptors) + 1) / (visitors + 0.5)).astype(np.float32))
+    entropy = np.log((len(descriptors) + 1) / (visitors + 0.5))
+    return Vocabulary(centres, (entropy**ENTROPY_POWER).astype(np.float32))
 
 
 def _children(node: int) -> slice:

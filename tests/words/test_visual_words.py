@@ -108,8 +108,8 @@ def test_each_descriptor_walks_to_the_nearest_child_three_times(vocabulary):
 def test_words_that_more_pictures_use_weigh_less():
     dark, light = np.zeros((1000, 128), np.uint8), np.full((1000, 128), 45, np.uint8)
     vocabulary = fit_vocabulary([dark, dark, light])
-    assert vocabulary.weights[vocabulary.visits(dark) > 0] == pytest.approx(np.log([4 / 3.5, *[4 / 2.5] * 3]))
-    assert vocabulary.weights[vocabulary.visits(light) > 0] == pytest.approx(np.log([4 / 3.5, *[4 / 1.5] * 3]))
+    assert vocabulary.weights[vocabulary.visits(dark) > 0] == pytest.approx(np.log([4 / 3.5, *[4 / 2.5] * 3]) ** 2)
+    assert vocabulary.weights[vocabulary.visits(light) > 0] == pytest.approx(np.log([4 / 3.5, *[4 / 1.5] * 3]) ** 2)
 
 
 def test_nearly_every_leaf_is_used(described, vocabulary):
