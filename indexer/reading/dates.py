@@ -20,8 +20,8 @@ def _words(listed: str) -> str:
 
 _HEDGE = _words(
     """circa, ca, cca, approx, approximately, about, around, probably, possibly, perhaps, um, etwa, wohl, vers, env,
-    omstreeks, rond, hacia, verso, cerca de, dated, published, printed, made, executed, painted, engraved, anno, in,
-    the, between, zwischen, entre, tussen, tra"""
+    omstreeks, rond, hacia, verso, cerca de, dated, published, printed, reprinted, reissued, made, executed, painted,
+    engraved, anno, in, the, between, zwischen, entre, tussen, tra"""
 )
 _MONTH = _words(
     """jan, january, januar, januari, janvier, janv, gennaio, enero, janeiro, feb, february, februar, februari, fevrier,
@@ -93,7 +93,14 @@ def parse_date(text: str) -> Years | None:
             years[1] if text.startswith(("after", "post")) and _period(match[1] or "") else years[0],
             None,
         )
-    return _closed(text)
+    return _closed(text) or _stages(text)
+
+
+def _stages(text: str) -> tuple[int, int] | None:
+    """A date such as "1825, reprinted 1874" runs from the first stage of the work's making to the last."""
+    stages = [_closed(stage) for stage in re.split("[,;] |/", text)]
+    known = [stage for stage in stages if stage]
+    return (known[0][0], max(last for _, last in known)) if stages == sorted(known) else None
 
 
 def _simplify(text: str) -> str:

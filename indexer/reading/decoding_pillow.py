@@ -58,7 +58,7 @@ def decode_in_memory(file: BinaryIO, signature: bytes, longest: int, region: Box
 
 
 def _open(file: BinaryIO, signature: bytes) -> ImageFile.ImageFile:
-    """Load only the plugin that is needed. `Image.open` would import and try dozens, some of which run other programs."""
+    """Load only the plugin that is needed. `Image.open` would try dozens, some of which run other programs."""
     if signature[4:8] == b"ftyp" and b"avif" in signature:
         opener = "PIL.AvifImagePlugin", "AvifImageFile"
     elif signature[4:8] == b"ftyp":

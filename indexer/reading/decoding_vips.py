@@ -12,7 +12,12 @@ from mappings.arrays import Pixels
 
 MOST_PIXELS = 2_000_000_000
 MOST_INTERLACED_PIXELS = 125_000_000  # an interlaced PNG cannot stream: a gigabyte, at up to eight bytes a pixel
-UNSUPPORTED_TIFF = re.compile("tiff2vips: .*(not supported|unsupported)|support is not configured")
+# Tiles in separate planes, rare compressions, and 8-bit Lab, which libvips 8.18 fails to load.
+UNSUPPORTED_TIFF = re.compile("tiff2vips: .*(not supported|unsupported)|support is not configured|bad labq format")
+LOAD_OPTIONS = "fail_on=error,unlimited=true"  # libvips' own limit refuses any strip of over 50 MB
+# Lab in a TIFF is relative to D50, where libvips assumes D65. ICC's white, and the Bradford-adapted sRGB matrix.
+D50_WHITE = [0.9642, 1.0, 0.8249]
+D50_XYZ_TO_LINEAR_SRGB = [[3.1339, -1.6169, -0.4906], [-0.9788, 1.9161, 0.0335], [0.0719, -0.2290, 1.4052]]
 
 pyvips.cache_set_max(0)  # each picture is read once, and a cached one would keep its file open
 pyvips.concurrency_set(1)  # there is already a process to each core
@@ -28,15 +33,17 @@ def decode_streaming(source: Path | bytes, longest: int, region: Box | None) -> 
             if isinstance(source, bytes)
             else pyvips.Source.new_from_file(str(source))
         )
-        image = pyvips.Image.new_from_source(stream, "", access="sequential", fail_on="error")
+        image = pyvips.Image.new_from_source(stream, LOAD_OPTIONS, access="sequential")
         size = image.width, image.height
         check_size(size, MOST_INTERLACED_PIXELS if image.get_typeof("interlaced") else MOST_PIXELS, "save it smaller")
         frame = plan_frame(size, image.get("orientation") if image.get_typeof("orientation") else 1, longest, region)
         width, height = frame.target
         options = {"height": height, "size": "force", "no_rotate": True}
-        if region is None and _is_pyramid(image):
+        if image.interpretation in ("lab", "labs"):
+            image = _lab_to_srgb(image.crop(*frame.box)).thumbnail_image(width, **options)
+        elif region is None and _is_pyramid(image):
             image = pyvips.Image.thumbnail_source(
-                stream, width, option_string="fail_on=error", **options, **_colour_options(image)
+                stream, width, option_string=LOAD_OPTIONS, **options, **_colour_options(image)
             )
         else:
             image = image.crop(*frame.box).thumbnail_image(width, **options, **_colour_options(image))
@@ -56,6 +63,13 @@ def press_colours(inks: Pixels) -> Pixels:
 def _is_pyramid(image: pyvips.Image) -> bool:
     """Pyramids are tiled. In a TIFF of strips, a second page of half the size is another picture."""
     return bool(image.get_typeof("tile-width"))
+
+
+def _lab_to_srgb(image: pyvips.Image) -> pyvips.Image:
+    linear = image.colourspace("lab")[:3].Lab2XYZ(temp=D50_WHITE).recomb(D50_XYZ_TO_LINEAR_SRGB)
+    srgb = linear.scRGB2sRGB().copy()
+    srgb.remove("icc-profile-data")
+    return srgb
 
 
 def _colour_options(image: pyvips.Image) -> dict[str, str]:

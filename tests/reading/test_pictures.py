@@ -102,14 +102,21 @@ def test_a_broken_profile_is_ignored(kind):
 @pytest.mark.parametrize("suffix", [".jpg[Q=98]", ".jpg[Q=98,keep=none]", ".tif", ".tif[keep=none]"])
 def test_cmyk_comes_back_near_its_colours_with_or_without_a_profile(suffix):
     inks = in_vips().icc_transform("cmyk", input_profile="srgb")
-    assert_quarters(read_picture(inks.write_to_buffer(suffix)).pixels, within=16)
+    assert_quarters(read_picture(inks.write_to_buffer(suffix)).pixels, within=30)  # inks print a smaller gamut
 
 
-@pytest.mark.parametrize(
-    ("space", "suffix"), [("lab", ".tif"), ("labs", ".tif"), ("labq", ".tif"), ("rgb16", ".tif"), ("rgb16", ".png")]
-)
-def test_lab_and_sixteen_bits_keep_their_colours(space, suffix):
-    assert_quarters(read_picture(in_vips().colourspace(space).write_to_buffer(suffix), 60).pixels)
+@pytest.mark.parametrize("suffix", [".tif", ".png"])
+def test_sixteen_bits_keep_their_colours(suffix):
+    assert_quarters(read_picture(in_vips().colourspace("rgb16").write_to_buffer(suffix), 60).pixels)
+
+
+def test_lab_of_any_depth_agrees_with_littlecms():
+    lab = Image.fromarray(QUARTERS).convert("LAB")
+    assert_quarters(read_picture(encoded(lab, "TIFF"), 60).pixels, within=6)  # 8-bit Lab is coarser than sRGB
+    values = np.dstack([np.asarray(band) for band in lab.split()]) * [100 / 255, 1, 1] - [0, 128, 128]
+    for space in ("lab", "labs"):
+        image = pyvips.Image.new_from_array(values.astype(np.float32), interpretation="lab").colourspace(space)
+        assert_quarters(read_picture(image.tiffsave_buffer(), 60).pixels)
 
 
 @pytest.mark.parametrize("kind", ["PNG", "TIFF", "JPEG2000"])
