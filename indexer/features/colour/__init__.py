@@ -1,7 +1,7 @@
 """A picture's colour in a painter's terms, after Ivanova (2011) and Itten.
 
-`surround` finds the work within the photograph, `paper` takes the paper's tone out of a print, and `wheel` bins what
-is left. `harmony`, `qualities` and `contrasts` name what the bins show.
+`surround` finds the work within the photograph, `paper` recognises a print, `washes` takes the paper's tone out of
+it, and `wheel` bins what is left. `hues`, `harmony`, `qualities` and `contrasts` name what the bins show.
 """
 
 from indexer.features.colour.description import Colour, describe_colour

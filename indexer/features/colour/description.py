@@ -7,13 +7,14 @@ import numpy as np
 
 from indexer.features.colour import qualities
 from indexer.features.colour.contrasts import find_contrasts
-from indexer.features.colour.harmony import dominant_hues, name_harmony
+from indexer.features.colour.harmony import name_harmony
+from indexer.features.colour.hues import dominant_hues, hue_shares
 from indexer.features.colour.palette import find_palette
 from indexer.features.colour.paper import find_sheet, paper_tone
 from indexer.features.colour.spaces import shrink, to_rgb
 from indexer.features.colour.surround import without_surround
 from indexer.features.colour.washes import without_paper
-from indexer.features.colour.wheel import HUE_COUNT, Samples, fuzzy_histogram, hue_shares
+from indexer.features.colour.wheel import HUE_COUNT, Samples, fuzzy_histogram
 from mappings.arrays import Floats, Pixels
 from mappings.colour import HUES
 
@@ -33,9 +34,10 @@ def describe_colour(pixels: Pixels) -> Colour:
     sheet = find_sheet(work)
     small = shrink(work, SAMPLE_SIDE)
     rgb = without_paper(small, sheet) if sheet else to_rgb(small)
-    samples = Samples.of(rgb)
+    samples = Samples.of(rgb, on_paper=sheet is not None)
 
     temperatures = qualities.temperature_shares(samples)
+    shares: Floats
     if samples.coloured.mean() < LEAST_COLOURED_AREA:
         shares, hues, harmony, fit = np.zeros(HUE_COUNT), [], "achromatic", 1.0
         temperatures = np.array([0.0, 0.0, 1.0])
@@ -50,7 +52,7 @@ def describe_colour(pixels: Pixels) -> Colour:
         "saturation": qualities.name_saturation(qualities.saturation_shares(samples)),
         "lightness": qualities.name_lightness(samples),
         "clarity": qualities.name_clarity(samples),
-        "contrasts": find_contrasts(samples, shares, temperatures),
+        "contrasts": find_contrasts(samples, shares, temperatures, sheet),
         "paper": paper_tone(sheet) if sheet else None,
         "hue_shares": {hue: share for hue, share in zip(HUES, shares.round(3).tolist(), strict=True) if share},
         "palette": find_palette(rgb),

@@ -6,12 +6,12 @@ nearest figure does, with a fit below 1.
 
 import numpy as np
 
+from indexer.features.colour.hues import dominant_hues
 from indexer.features.colour.wheel import HUE_COUNT
 from mappings.arrays import Floats
 
-DOMINANT_SHARE = 0.85  # ours: the thesis's threshold x, which it does not give
-MOST_HUES = 5  # the thesis
 LEAST_FIT = 0.5  # ours: below this no figure describes the picture
+OPPOSED_STEPS = 5  # ours: dominant hues so far apart are not analogous, whatever lies between them
 # Steps round the wheel from any hue. Simpler figures come first, and win ties.
 FIGURES = (
     ("monochromatic", (0,)),
@@ -33,13 +33,7 @@ STEPS = np.minimum((_WHEEL[:, None] - _WHEEL) % HUE_COUNT, (_WHEEL - _WHEEL[:, N
 _STEPS_FROM_FIGURE = np.array(
     [STEPS[(np.array(figure) + turn) % HUE_COUNT].min(axis=0) for _, figure in FIGURES for turn in _WHEEL]
 )
-
-
-def dominant_hues(shares: Floats) -> list[int]:
-    """Return the fewest hues that hold most of the colour, largest first, from (12,) shares."""
-    order = np.argsort(-shares.round(6), kind="stable")
-    count = int(np.searchsorted(np.cumsum(shares[order]), DOMINANT_SHARE)) + 1
-    return [int(hue) for hue in order[: min(count, MOST_HUES)]]
+_IS_ONE_SIDED = np.repeat([name in ("monochromatic", "analogous") for name, _ in FIGURES], HUE_COUNT)
 
 
 def name_harmony(shares: Floats) -> tuple[str, float]:
@@ -54,5 +48,7 @@ def name_harmony(shares: Floats) -> tuple[str, float]:
     astray = np.minimum(_STEPS_FROM_FIGURE**2 / 3, 2) @ shares
     unfilled = corners @ STEPS[hues].min(axis=0) ** 2 / corners.sum(axis=1)
     fits = (1 - astray - unfilled).round(6)
+    if STEPS[np.ix_(hues, hues)].max() >= OPPOSED_STEPS:
+        fits[_IS_ONE_SIDED] = 0
     fit = float(np.clip(fits.max(), 0, 0.99))
     return FIGURES[fits.argmax() // HUE_COUNT][0] if fit >= LEAST_FIT else "polychrome", fit

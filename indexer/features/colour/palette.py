@@ -31,7 +31,8 @@ def find_palette(rgb: Floats) -> list[dict[str, str | float]]:
 
 def _far_apart(points: Floats) -> Floats:
     """Choose starting colours, each far from those before it, but not so far as to be a stray speck."""
-    chosen, gaps = [], np.full(len(points), np.inf)
+    chosen: list[int] = []
+    gaps = np.full(len(points), np.inf)
     index, rank = 0, int(0.98 * len(points))
     while len(chosen) < MOST_COLOURS and gaps[index] > LEAST_DIFFERENCE**2:
         chosen.append(index)

@@ -18,7 +18,7 @@ GLANCE_SIDE = 24  # pixels: lines and noise must not
 LINE_WIDTH = 7  # pixels of the survey
 LINE_DEPTH = 0.35  # a line is this much darker than the ground beside it
 PAPER_ANGLES = (40, 118)  # CIELAB hues of plain paper, from browned to yellowed
-DARKEST_PAPER = 42  # L*
+DARKEST_PAPER = 38  # L*
 STRONGEST_PAPER = 45  # chroma
 ONE_INK_SCATTER = 4
 GREY_CHROMA = 6  # below this a paper's hue says nothing
@@ -34,6 +34,11 @@ class Sheet:
     lines: float  # share that is dark line
     scatter: float  # how far its colours stray from mixtures of two, in CIELAB
 
+    @property
+    def ink_luma(self) -> float:
+        """The ink's luma as it would be on white paper."""
+        return float(self.ink @ LUMA_WEIGHTS / (self.paper @ LUMA_WEIGHTS))
+
 
 def find_sheet(pixels: Pixels) -> Sheet | None:
     """Return the paper and ink of a print or drawing, or None for a painting."""
@@ -47,9 +52,10 @@ def find_sheet(pixels: Pixels) -> Sheet | None:
         return sheet if one_ink and sheet.lines > 0.1 and sheet.bare > 0.3 else None
     # The more lines there are, the less paper need show between them.
     drawn = sheet.lines > 0.02 and sheet.bare > max(0.6 - 2 * sheet.lines, 0.12 if sheet.scatter < 8 else 0.22)
-    # Without lines, only a pale ground sets an etching apart from a brown painting.
-    toned = one_ink and chroma < lightness / 2 - 12
-    return sheet if drawn or toned else None
+    # Without lines, only a pale ground and a sober ink set an etching apart from a painting in two colours.
+    toned = one_ink and chroma < lightness / 2 - 12 and (sheet.lines > 0.02 or chroma_of(to_lab(sheet.ink)) < 30)
+    mostly_blank = sheet.bare > 0.55 and lightness > 85 and chroma < 18
+    return sheet if drawn or toned or mostly_blank else None
 
 
 def paper_tone(sheet: Sheet) -> str:
@@ -64,7 +70,7 @@ def paper_tone(sheet: Sheet) -> str:
 
 def _survey(pixels: Pixels) -> Sheet:
     small = shrink(pixels, SURVEY_SIDE)
-    closed = np.asarray(cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((LINE_WIDTH, LINE_WIDTH), np.uint8)))
+    closed = cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((LINE_WIDTH, LINE_WIDTH), np.uint8)).astype(np.uint8)
     rgb = to_rgb(small[::3, ::3])
     luma, luma_between_lines = rgb @ LUMA_WEIGHTS, to_rgb(closed[::3, ::3]) @ LUMA_WEIGHTS
     order = np.argsort(luma)

@@ -7,17 +7,17 @@ The names are the thesis's; it gives no rules, so these are ours.
 import numpy as np
 
 from indexer.features.colour.spaces import ramp
-from indexer.features.colour.wheel import HUE_COUNT, Samples
+from indexer.features.colour.wheel import Samples
 from mappings.arrays import Floats
 from mappings.colour import LIGHTNESSES, SATURATIONS, TONES
 
-# From red round to red again. Itten's poles are red-orange and blue-green; the hues midway take neither side.
-WARMTH = (1, 1, 1, 1, 0.6, -0.3, -1, -1, -1, -1, -0.5, 0.5, 1)
 # The chroma at which a hue starts to have a temperature, and has it in full. Varnish and lamps add yellow to
 # everything, so a faint yellow is still neutral where as faint a blue is already cold.
 WARM_CHROMA, COLD_CHROMA = (5, 18), (2, 9)
-SHADOW_LUMA = (0.03, 0.25)  # black shadow has no say in temperature or saturation
 RIVAL = 0.45  # of the largest family's share
+NEUTRAL_WEIGHT = 0.5  # greys take their temperature from the colours beside them
+LEAST_TEMPERATURE = 0.15  # share of warm, and of cold, for the two to be in contrast
+OPPOSING_TEMPERATURE = 0.3  # of the larger of the two, for the picture to be named after both
 SATURATION_CHROMA = (18, 42)  # between desaturated, middle and saturated
 TONE_LUMA = (0.36, 0.62)  # between dark, middle and light
 EXTREME_LUMA = (0.17, 0.8)  # mean of a very dark and a very light picture
@@ -30,10 +30,6 @@ def _leaders(shares: Floats) -> list[int]:
     return [first, second] if shares[second] >= RIVAL * shares[first] else [first]
 
 
-def _visibility(samples: Samples) -> Floats:
-    return 0.05 + 0.95 * ramp(samples.luma, *SHADOW_LUMA)
-
-
 def _three_families(values: Floats, bounds: tuple[float, float], weights: Floats | None = None) -> Floats:
     totals = np.bincount((values > bounds[0]).astype(np.intp) + (values > bounds[1]), weights, 3)
     return np.asarray(totals / totals.sum())
@@ -41,25 +37,23 @@ def _three_families(values: Floats, bounds: tuple[float, float], weights: Floats
 
 def temperature_shares(samples: Samples) -> Floats:
     """Return the shares of warm, cold and neutral, (3,)."""
-    warmth = np.interp(samples.hue, np.arange(HUE_COUNT + 1), WARMTH)
-    visibility = _visibility(samples)
-    warm = np.average(np.maximum(warmth, 0) * ramp(samples.chroma, *WARM_CHROMA), weights=visibility)
-    cold = np.average(np.maximum(-warmth, 0) * ramp(samples.chroma, *COLD_CHROMA), weights=visibility)
+    warm = np.average(np.maximum(samples.warmth, 0) * ramp(samples.chroma, *WARM_CHROMA), weights=samples.weight)
+    cold = np.average(np.maximum(-samples.warmth, 0) * ramp(samples.chroma, *COLD_CHROMA), weights=samples.weight)
     return np.array([warm, cold, 1 - warm - cold])
 
 
 def saturation_shares(samples: Samples) -> Floats:
     """Return the shares of desaturated, middle and saturated colour, (3,)."""
-    return _three_families(samples.chroma, SATURATION_CHROMA, _visibility(samples))
+    return _three_families(samples.chroma, SATURATION_CHROMA, samples.weight)
 
 
 def name_temperature(shares: Floats) -> str:
     """Name the shares of warm, cold and neutral."""
-    warm, cold, _ = shares
-    if min(warm, cold) >= max(0.15, 0.35 * max(warm, cold)):
+    warm, cold, neutral = shares
+    if min(warm, cold) >= max(LEAST_TEMPERATURE, OPPOSING_TEMPERATURE * max(warm, cold)):
         return "warm-cold"
     side = "warm" if warm > cold else "cold"
-    leaders = _leaders(np.array([max(warm, cold), shares[2]]))
+    leaders = _leaders(np.array([max(warm, cold), NEUTRAL_WEIGHT * neutral]))
     return "-".join((side, "neutral")[leader] for leader in sorted(leaders))
 
 

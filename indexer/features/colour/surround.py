@@ -18,6 +18,8 @@ NOISE = 4  # what compression does to a plain area
 MOST_UNEVENNESS = 20  # of a mount's grain and lighting
 STRAY_SHARE = 0.04  # of a line of backdrop, for dust and pencil marks
 EDGE_SHARE = 0.55  # of a straight edge must be visible: the work may match its mount in places
+VIVID_BACKDROP = 40  # between its channels
+COLOUR_BLEED = 2  # pixels by which JPEG spreads such a colour into the work
 MOST_STRIP = 0.3  # of the photograph, for a chart or ruler
 STEP = 12  # across the edge of a strip
 BLACK, WHITE = 28, 232
@@ -57,17 +59,18 @@ def _inside_backdrop(pixels: Pixels) -> Pixels:
     rows = _fullest_run(covered[:, columns].T)
     columns = _fullest_run(covered[rows])
     sheet = covered[rows, columns]
-    if min(sheet.shape) < LEAST_SIDE // 2 or sheet.sum() < covered.sum() / 2:
+    if min(sheet.shape) < LEAST_SIDE * 2 // 3 or sheet.sum() < covered.sum() / 2:
         return pixels
 
     height, width = covered.shape
     framed = np.array([rows.start > 0, rows.stop < height, columns.start > 0, columns.stop < width])
-    depths = [_edge_depth(lines) for lines in (sheet, sheet[::-1], sheet.T, sheet.T[::-1])]
-    straight = framed & [depth is not None for depth in depths]
+    depths = np.array([_edge_depth(lines) for lines in (sheet, sheet[::-1], sheet.T, sheet.T[::-1])])
+    straight = framed & (depths > 0)
     # Edges that face each other, or three of the four: one or two alone may be a horizon and a wall.
     if not (straight[:2].all() or straight[2:].all()) or (framed.sum() == 3 and straight.sum() < 3):
         return pixels
-    top, bottom, left, right = (depth or 0 for depth in framed * np.array([depth or 0 for depth in depths]))
+    bleed = COLOUR_BLEED if np.ptp(backdrop) > VIVID_BACKDROP else 0
+    top, bottom, left, right = np.where(straight, depths + bleed, 0)
     inner = pixels[rows.start + top : rows.stop - bottom, columns.start + left : columns.stop - right]
     # One plain field on another is an abstract picture.
     middle = inner[len(inner) // 2, inner.shape[1] // 2]
@@ -82,17 +85,17 @@ def _fullest_run(covered: Mask) -> slice:
     return max(runs, key=lambda run: counts[run].sum(), default=slice(0, len(counts)))
 
 
-def _edge_depth(lines: Mask) -> int | None:
-    """Return how many lines a straight edge takes up, allowing for blur and tilt, or None if it is not straight."""
+def _edge_depth(lines: Mask) -> int:
+    """Return how many lines a straight edge takes up, allowing for blur and tilt, or 0 if it is not straight."""
     shares = lines[: 3 + len(lines) // 30].mean(axis=1)
     if shares.max() < EDGE_SHARE:
-        return None
+        return 0
     return int(np.argmax(shares >= 0.9 * shares.max())) + 1
 
 
 def _without_strips(pixels: Pixels) -> Pixels:
     """Cut off borders, rulers and charts that run along a side."""
-    turned = np.asarray(cv2.transpose(pixels))
+    turned = np.asarray(cv2.transpose(pixels), np.uint8)
     top, bottom, left, right = map(_strip_depth, (pixels, pixels[::-1], turned, turned[::-1]))
     return pixels[top : len(pixels) - bottom, left : len(turned) - right]
 

@@ -13,8 +13,11 @@ from indexer.features.colour.spaces import LUMA_WEIGHTS, chroma_of, ramp, to_lab
 from mappings.arrays import Floats, Pixels
 
 STAIN = np.array([4, 12], np.float32)  # (a*, b*) that foxing and damp can add to the paper's own
+# By lightness relative to the paper, the least part of its tone that shows. Anything lighter is a hole or a repair.
+LEAST_TONE = ((0.25, 0.9, 1.02, 1.1), (0, 0.85, 0.85, 0))
 NOISE_WIDTH = 3  # pixels over which a scanner's colour noise cancels
-COLOURED_INK = 8  # unexplained chroma of an ink that is not black, nor black gone brown
+COLOURED_INK = 6.5  # unexplained chroma of an ink that is not black
+BROWNING = 0.25  # of the paper's chroma is allowed on top: what browned the paper browned the ink
 WASH_CHROMA = (5, 8)  # unexplained chroma at which a tint starts to count as colour, and counts in full
 INK_CHROMA = (1, 4)  # the same under coloured ink, whose fine lines blend with the paper
 
@@ -24,7 +27,7 @@ def without_paper(pixels: Pixels, sheet: Sheet) -> Floats:
     paper = to_lab(sheet.paper)
     smooth = to_lab(to_rgb(np.asarray(cv2.blur(pixels, (NOISE_WIDTH, NOISE_WIDTH)))))
     filtered = np.minimum(to_rgb(pixels) / sheet.paper.clip(0.01), 1)
-    if _unexplained(to_lab(sheet.ink[None]), paper)[0] > COLOURED_INK:
+    if _unexplained(to_lab(sheet.ink[None]), paper)[0] > COLOURED_INK + BROWNING * chroma_of(paper):
         coloured = ramp(_unexplained(smooth, paper), *INK_CHROMA)
     else:
         coloured = ramp(_unexplained(smooth, paper), *WASH_CHROMA)
@@ -36,11 +39,13 @@ def _unexplained(lab: Floats, paper: Floats) -> Floats:
     """Return how far (n, 3) colours lie from anything that this paper, its stains and black ink can make."""
     # Ink may hide the paper's tone, or keep it all: JPEG stores colour more coarsely than lines.
     exposure = lab[:, 0] / paper[0]
-    faintest = np.interp(exposure, (0.45, 0.95, 1.02, 1.1), (0, 0.85, 0.85, 0)).astype(np.float32)[:, None] * paper[1:]
+    faintest = np.interp(exposure, *LEAST_TONE).astype(np.float32)[:, None] * paper[1:]
     # White paper has not aged, so a pale yellow on it is a wash.
     stain = STAIN * np.clip(chroma_of(paper) / 10, 0.5, 1)
     return np.asarray(
-        np.minimum(_from_segment(lab[:, 1:], faintest, paper[1:]), _from_segment(lab[:, 1:], paper[1:], paper[1:] + stain))
+        np.minimum(
+            _from_segment(lab[:, 1:], faintest, paper[1:]), _from_segment(lab[:, 1:], paper[1:], paper[1:] + stain)
+        )
     )
 
 

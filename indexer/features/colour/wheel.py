@@ -22,7 +22,10 @@ RGB_ANGLES = (0, 60, 120, 180, 240, 300, 360)
 WHEEL_ANGLES = (0, 120, 170, 220, 257.5, 300, 360)
 # Ours: HSL saturation is noise near black and white, so CIELAB chroma says where grey ends and colour is certain.
 GREY_CHROMA = (3, 9)
-FULL_CHROMA = 50  # ours: a colour any stronger draws the eye no more
+SHADOW_LUMA = (0.06, 0.22)  # ours: from black shadow to where a colour is fully seen
+UNSEEN_WEIGHT = 0.03
+# Ours, after Itten, whose poles are red-orange and blue-green. Yellow cools as soon as it turns olive.
+WARMTH_BY_HUE = {0: 1, 3.5: 1, 4: 0.8, 4.25: 0, 5.25: -1, 9: -1, 10: -0.6, 11: 0.7, 12: 1}
 
 
 @dataclass(frozen=True)
@@ -34,14 +37,19 @@ class Samples:
     luma: Floats  # 0 to 1
     chroma: Floats  # CIELAB
     coloured: Floats  # 0 for grey, 1 for a colour
+    warmth: Floats  # of the hue alone, -1 to 1
+    weight: Floats  # 0 to 1: black shadow, and a print's paper and ink, say little about its colour
 
     @classmethod
-    def of(cls, rgb: Floats) -> "Samples":
+    def of(cls, rgb: Floats, on_paper: bool = False) -> "Samples":
         """Measure (n, 3) colours."""
         angle, _, saturation = cv2.cvtColor(rgb.astype(np.float32)[None], cv2.COLOR_RGB2HLS)[0].T
         hue = np.interp(angle, RGB_ANGLES, WHEEL_ANGLES) * HUE_COUNT / 360
         chroma = chroma_of(to_lab(rgb))
-        return cls(hue, saturation, rgb @ LUMA_WEIGHTS, chroma, ramp(chroma, *GREY_CHROMA))
+        luma, coloured = rgb @ LUMA_WEIGHTS, ramp(chroma, *GREY_CHROMA)
+        warmth = np.interp(hue, list(WARMTH_BY_HUE), list(WARMTH_BY_HUE.values()))
+        seen = ramp(luma, *SHADOW_LUMA) * (coloured if on_paper else 1)
+        return cls(hue, saturation, luma, chroma, coloured, warmth, np.maximum(seen, UNSEEN_WEIGHT))
 
 
 def _nearest_two(position: Floats, count: int) -> list[tuple[Integers, Floats]]:
@@ -67,13 +75,4 @@ def fuzzy_histogram(samples: Samples) -> Floats:
             flat += np.bincount(row + lightness, in_row * in_lightness, flat.size)
     for lightness, in_lightness in lightnesses:
         histogram[-1, 0] += np.bincount(lightness, (1 - samples.coloured) * in_lightness, LEVELS)
-    return (histogram / histogram.sum()).astype(np.float32)
-
-
-def hue_shares(samples: Samples) -> Floats:
-    """Return each hue's share of the colour, (12,), by area and strength: a red cloak outweighs as much brown."""
-    weight = samples.coloured * np.minimum(samples.chroma, FULL_CHROMA)
-    totals = np.sum(
-        [np.bincount(hue, weight * part, HUE_COUNT) for hue, part in _nearest_two(samples.hue, HUE_COUNT)], axis=0
-    )
-    return np.asarray(totals / totals.sum())
+    return np.asarray(histogram / histogram.sum(), np.float32)
