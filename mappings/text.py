@@ -32,6 +32,10 @@ def _stem(word: str) -> str:
     return str(Stemmer("english", 0).stemWord(word))  # a stemmer cannot be shared between threads
 
 
+def terms_of(text: str) -> list[str]:
+    return list(map(_stem, _WORD.findall(fold(text))))
+
+
 def query_terms(text: str) -> tuple[str, ...]:
     """The terms that a work must all have. Small words count only when there are no others."""
     words = _WORD.findall(fold(text))
@@ -41,5 +45,4 @@ def query_terms(text: str) -> tuple[str, ...]:
 def searchable_text(work: Work) -> str:
     """A work's terms, separated by spaces: its catalogue, labels and file name, and never a prediction."""
     labels = (label for column in work.labels.values() for label in column)
-    text = " ".join([*work.catalogue.values(), *labels, PurePath(work.file).stem])
-    return " ".join(map(_stem, _WORD.findall(fold(text))))
+    return " ".join(terms_of(" ".join([*work.catalogue.values(), *labels, PurePath(work.file).stem])))

@@ -3,7 +3,6 @@
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Self
 
 import numpy as np
 import orjson
@@ -23,8 +22,8 @@ class Postings:
     rows: Integers = field(default_factory=lambda: np.zeros(0, np.int32))
 
     @classmethod
-    def of(cls, db: Database, facet: str) -> Self:
-        def parse(stored: Arrays) -> Self:
+    def of(cls, db: Database, facet: str) -> "Postings":
+        def parse(stored: Arrays) -> "Postings":
             return cls(orjson.loads(stored["values"].data), stored["starts"], stored["rows"])
 
         return db.load(_PREFIX + facet, parse) or cls()

@@ -8,12 +8,12 @@ from indexer.store.database import Database
 
 @dataclass(frozen=True)
 class LabelColumn:
-    """How a column of labels is read. What the user did not choose is inferred from the catalogue at each run."""
+    """How a column of labels is read. Unless the user chose its kind, that is inferred from the catalogue."""
 
     one_of: bool = False
     separators: str = "|;"
     kind_chosen: bool = False
-    separators_chosen: bool = False
+    spellings: dict[str, str] = field(default_factory=dict)  # "magi" → "Magi", where the catalogue has both
 
 
 @dataclass(frozen=True)
@@ -51,3 +51,7 @@ class Settings:
     @property
     def separators(self) -> dict[str, str]:
         return {column: options.separators for column, options in self.labels.items()}
+
+    def label_column(self, column: str) -> LabelColumn:
+        """Also for a column that only decisions have."""
+        return self.labels.get(column) or LabelColumn()

@@ -1,0 +1,1 @@
+"""An index run: find the files, tell which work each is, join the catalogue, describe the pictures, annotate."""

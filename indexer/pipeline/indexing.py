@@ -1,0 +1,140 @@
+"""The whole of an index run. Each stage does only what is new, so running again is also how a run resumes."""
+
+import hashlib
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict, replace
+
+import orjson
+
+from indexer.errors import ServerDownError, ServerError
+from indexer.pipeline.annotating import annotate_if_stale
+from indexer.pipeline.files import Stats, digest_of, hash_files, list_sources
+from indexer.pipeline.options import IndexOptions, with_catalogue, with_sources
+from indexer.pipeline.steps import STEPS
+from indexer.pipeline.summary import Findings, Summary
+from indexer.pipeline.syncing import sync
+from indexer.progress import Progress
+from indexer.reading.catalogue import Catalogue
+from indexer.store import derived
+from indexer.store.database import Database
+from indexer.store.folder import Store
+from indexer.store.publishing import publish, publish_all
+from indexer.store.settings import Settings
+
+PUBLISHER_VERSION = 1  # raise it when documents, facets or the reading of catalogues change
+
+
+class NotSentError(ServerError):
+    """The local work is done and kept, but Elasticsearch did not get all of it."""
+
+    def __init__(self, cause: ServerError, summary: Summary) -> None:
+        super().__init__(str(cause))
+        self.summary = summary
+
+
+def index(store: Store, sources: Sequence[str], options: IndexOptions, progress: Progress) -> Summary:
+    if not store.exists:
+        with_catalogue(with_sources(Settings(), sources, options), options)  # a mistake leaves no empty collection
+        store.create()
+    with store.exclusive():
+        with store.reading() as db:
+            settings, last_run = with_sources(Settings.of(db), sources, options), db.get("last_run", {})
+        progress("Looking for pictures", 0, 0)
+        files, skipped = list_sources(settings.sources)
+        catalogue_digest = str(settings.catalogue and digest_of(settings.catalogue))
+        catalogue = None
+        if options.touch_the_catalogue or last_run.get("inputs") != _inputs(settings, catalogue_digest, files):
+            settings, catalogue = with_catalogue(settings, options)
+        if settings.server:
+            from indexer.store.elastic import check_server
+
+            with suppress(ServerDownError):  # said at the end, when the local work is done
+                check_server(settings.server, store)
+
+        inputs = _inputs(settings, catalogue_digest, files)
+        named = set(sources) & files.keys()
+        if inputs == last_run.get("inputs") and not options.refit and not named:
+            summary = Summary(settings, Findings(**last_run["findings"]))
+        else:
+            if catalogue is None:
+                settings, catalogue = with_catalogue(settings, options)
+            summary = Summary(settings, Findings(skipped))
+            settled = _update(store, summary, catalogue, files, named, options.refit, progress)
+            with store.writing() as db:
+                derived.tidy(db)
+                summary.settings = _without_abandoned_sources(db, summary.settings)
+                summary.settings.save(db)
+                inputs = _inputs(summary.settings, catalogue_digest, files)
+                db.put("last_run", {"inputs": settled and inputs, "findings": summary.findings})
+
+        summary.annotated = annotate_if_stale(store, progress)
+        with store.reading() as db:
+            states = dict(db.run("SELECT state, count(*) FROM works GROUP BY state").fetchall())
+        summary.missing = states.get("missing", 0)
+        summary.works = states.get("present", 0) + summary.missing
+        summary.absent_sources = [source for source in summary.settings.sources if not os.path.exists(source)]
+        try:
+            summary.sent = sync(store, progress, options.rebuild)
+        except ServerError as error:
+            raise NotSentError(error, summary) from error
+        return summary
+
+
+def remove(store: Store, rows: Sequence[int]) -> None:
+    """The works leave the collection. Their files stay, and so do their decisions."""
+    with store.writing() as db:
+        db.run_many("UPDATE works SET state = 'removed', catalogue = '{}' WHERE row = ?", [(row,) for row in rows])
+        db.run_many("DELETE FROM predictions WHERE row = ?", [(row,) for row in rows])
+        publish(db, rows)
+        derived.tidy(db)
+        db.put("last_run", {**db.get("last_run", {}), "inputs": None})
+
+
+def _update(
+    store: Store,
+    summary: Summary,
+    catalogue: Catalogue | None,
+    files: Stats,
+    named: set[str],
+    refit: bool,
+    progress: Progress,
+) -> bool:
+    """Returns whether a second run on the same files would have nothing to try."""
+    from indexer.pipeline.describing import Describer
+    from indexer.pipeline.works import Reconciler
+
+    with store.writing() as db:
+        before, now = Settings.of(db), summary.settings
+        now.save(db)
+        db.put("last_run", {})
+        if (before.labels, before.roles, db.get("publisher")) != (now.labels, now.roles, PUBLISHER_VERSION):
+            publish_all(db)
+            db.put("publisher", PUBLISHER_VERSION)
+    digests, unopened = hash_files(store, files, progress)
+    with store.writing() as db:
+        works = Reconciler(db, digests, named, summary)
+        works.apply(db, catalogue, unopened)
+    describer = Describer(store, works.admit, progress)
+    describer.run(works.pictures, refit)
+    summary.read = describer.read
+    unreadable = {path: describer.failures[digest] for path, digest in works.paths_of(describer.failures).items()}
+    findings = summary.findings
+    findings.skipped |= unopened | unreadable
+    findings.pictures_without_row = [path for path in findings.pictures_without_row if path not in unreadable]
+    return not unopened and not describer.may_pass
+
+
+def _inputs(settings: Settings, catalogue_digest: str, files: Stats) -> str:
+    """A hash of all that decides what a run does."""
+    versions = [PUBLISHER_VERSION, *(step.stamp for step in STEPS.values())]
+    chosen = asdict(replace(settings, method=None, features=None))
+    return hashlib.sha256(orjson.dumps([versions, chosen, catalogue_digest, files])).hexdigest()
+
+
+def _without_abandoned_sources(db: Database, settings: Settings) -> Settings:
+    """Forget a source once it is gone and all its works have been found elsewhere or removed."""
+    holds_works = "SELECT 1 FROM works WHERE state != 'removed' AND substr(path || ?2, 1, length(?1)) = ?1"
+    kept = [one for one in settings.sources if os.path.exists(one) or db.value(holds_works, one + os.sep, os.sep)]
+    return replace(settings, sources=kept)

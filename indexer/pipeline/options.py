@@ -1,0 +1,91 @@
+"""What a user asks of one index run, and how that changes what the collection remembers."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Literal
+
+from indexer.errors import CatalogueError, PrintroomError
+from indexer.pipeline.cataloguing import column_named, infer_column
+from indexer.reading.catalogue import Catalogue, read_catalogue
+from indexer.store.settings import LabelColumn, Server, Settings
+
+PathLike = str | os.PathLike[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class IndexOptions:
+    """None keeps what the collection remembers; False forgets a catalogue or a server."""
+
+    catalogue: PathLike | Literal[False] | None = None
+    roles: Mapping[str, str] = field(default_factory=dict)  # file, title, maker or date → column
+    labels: Sequence[str] | None = None
+    kinds: Mapping[str, Literal["one-of", "any-of"]] = field(default_factory=dict)  # by label column
+    separators: str | None = None  # characters that part the labels in a cell
+    models: bool | None = None
+    elasticsearch: str | Literal[False] | None = None
+    index_name: str | None = None
+    shards: int | None = None
+    replicas: int | None = None
+    refit: bool = False  # fit the vocabulary anew, and try unreadable files again
+    rebuild: bool = False  # fill a new Elasticsearch index, and swap it in
+
+    @property
+    def touch_the_catalogue(self) -> bool:
+        return bool(self.roles or self.kinds or self.separators) or self.labels is not None
+
+
+def absolute(path: PathLike) -> str:
+    return os.path.realpath(os.path.expanduser(path))
+
+
+def with_sources(settings: Settings, sources: Sequence[str], options: IndexOptions) -> Settings:
+    """The settings that can be had without reading the catalogue."""
+    for source in sources:
+        if not os.path.exists(source):
+            raise PrintroomError(f"{source}: no such folder or file. Check the path.")
+    if not sources and not settings.sources:
+        raise PrintroomError("Nothing to index yet. Name a folder of pictures: `printroom index FOLDER`.")
+    catalogue = settings.catalogue if options.catalogue is None else options.catalogue and absolute(options.catalogue)
+    if catalogue and not os.path.exists(catalogue):
+        raise CatalogueError(f"{catalogue}: no such file. Name the catalogue with --catalogue, or use --no-catalogue.")
+    return replace(
+        settings,
+        sources=list(dict.fromkeys([*settings.sources, *sources])),
+        catalogue=catalogue or None,
+        models=settings.models if options.models is None else options.models,
+        server=_server(settings.server, options),
+    )
+
+
+def with_catalogue(settings: Settings, options: IndexOptions) -> tuple[Settings, Catalogue | None]:
+    if settings.catalogue is None:
+        if options.labels or options.kinds or options.roles:
+            raise CatalogueError("There is no catalogue to take columns from. Name it with --catalogue.")
+        return replace(settings, columns=[], roles={}, chosen_roles={}, labels={}), None
+    chosen_roles = {role: column for role, column in {**settings.chosen_roles, **options.roles}.items() if column}
+    catalogue = read_catalogue(Path(settings.catalogue), chosen_roles)
+    kinds = {column_named(catalogue, name): kind for name, kind in options.kinds.items()}
+    names = settings.labels if options.labels is None else options.labels
+    labels = {}
+    for name in [*([names] if isinstance(names, str) else filter(None, names)), *kinds]:
+        column = column_named(catalogue, name)
+        chosen = settings.labels.get(column) or settings.labels.get(name) or LabelColumn()
+        if column in kinds:
+            chosen = replace(chosen, one_of=kinds[column] == "one-of", kind_chosen=True)
+        chosen = replace(chosen, separators=options.separators or chosen.separators)
+        labels[column] = infer_column(catalogue, column, chosen)
+    columns, roles = list(catalogue.columns), dict(catalogue.roles)
+    return replace(settings, columns=columns, roles=roles, chosen_roles=chosen_roles, labels=labels), catalogue
+
+
+def _server(remembered: Server | None, options: IndexOptions) -> Server | None:
+    asked = {"index": options.index_name, "shards": options.shards, "replicas": options.replicas}
+    changes = {name: value for name, value in asked.items() if value is not None}
+    url = remembered and remembered.url if options.elasticsearch is None else options.elasticsearch
+    if not url:
+        if changes or options.rebuild:
+            raise PrintroomError("This collection has no Elasticsearch server. Name one with --elasticsearch URL.")
+        return None
+    return replace(remembered or Server(url), url=url, **changes)  # type: ignore[arg-type]

@@ -1,0 +1,72 @@
+"""The steps that describe a picture. To add one, list it in STEPS, and its facets or vectors in mappings/fields.py."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from indexer.store.database import Arrays
+from indexer.store.derived import Derived
+from indexer.store.settings import Settings
+from mappings.vectors import to_bytes
+
+if TYPE_CHECKING:
+    from indexer.reading.pictures import Picture
+
+READER_VERSION = 1  # of the decoder: raising it rebuilds every step
+THUMBNAIL_SIDE = 400
+
+
+@dataclass(frozen=True)
+class Step:
+    """`measure` looks at the pixels. A step with a model `fit`s it to a sample's measures, and `encode`s with it."""
+
+    version: int  # raise it whenever the result changes
+    measure: Callable[["Picture", Settings], Any]
+    encode: Callable[[Any, Arrays], Derived] = lambda measured, _: measured
+    fit: Callable[[list[Any]], Arrays] | None = None
+    wanted: Callable[[Settings], bool] = lambda _: True
+
+    @property
+    def stamp(self) -> str:
+        return f"{READER_VERSION}.{self.version}"
+
+
+def _measure_picture(picture: "Picture", _: Settings) -> Derived:
+    from indexer.reading.pictures import jpeg_of
+
+    return Derived({"width": picture.width, "height": picture.height}, {}, jpeg_of(picture.pixels, THUMBNAIL_SIDE))
+
+
+def _measure_colour(picture: "Picture", _: Settings) -> Derived:
+    from indexer.features.colour import describe_colour
+
+    colour = describe_colour(picture.pixels)
+    return Derived(colour.attributes, {"colour-histogram": colour.histogram.astype(np.float16)})
+
+
+def _measure_words(picture: "Picture", _: Settings) -> Any:
+    from indexer.features.sift import describe_patches
+
+    return describe_patches(picture.pixels)
+
+
+def _fit_words(descriptors: list[Any]) -> Arrays:
+    from indexer.features.vocabulary import fit_vocabulary
+
+    vocabulary = fit_vocabulary(descriptors)
+    return {"centres": vocabulary.centres, "weights": vocabulary.weights}
+
+
+def _encode_words(descriptors: Any, model: Arrays) -> Derived:
+    from indexer.features.vocabulary import Vocabulary
+
+    return Derived(arrays={"words": to_bytes(np.sqrt(Vocabulary(**model).histogram(descriptors)))})
+
+
+STEPS = {
+    "picture": Step(1, _measure_picture),
+    "colour": Step(1, _measure_colour),
+    "words": Step(1, _measure_words, _encode_words, _fit_words),
+}

@@ -1,0 +1,90 @@
+"""Work on every core, in processes, so that a file that crashes its decoder takes nothing else with it."""
+
+import os
+import signal
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Future
+from contextlib import suppress
+from itertools import islice
+from typing import Any, Self, TypeVar
+
+Job = TypeVar("Job")
+Outcome = TypeVar("Outcome")
+
+# One thread to a process: the pictures keep the cores busy, and threads would only contend for them.
+_ONE_THREAD = dict.fromkeys(
+    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM", "VIPS_CONCURRENCY"], "1"
+)
+_JOBS_AHEAD = 8  # per worker
+
+
+class Workers:
+    """Processes start at the first job, so a run with nothing to do pays nothing."""
+
+    def __init__(self) -> None:
+        self._pool: Any = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stop()
+
+    def map(self, work: Callable[[Job], Outcome], jobs: Iterable[Job]) -> Iterator[tuple[Job, Outcome | None]]:
+        """Each job with its outcome, in order; None for one that kills its process even when it runs alone."""
+        waiting = iter(jobs)
+        running: deque[tuple[Job, Future[Outcome]]] = deque()
+        ahead = _JOBS_AHEAD * (os.cpu_count() or 1)
+        while True:
+            running.extend((job, self._submit(work, job)) for job in islice(waiting, ahead - len(running)))
+            if not running:
+                return
+            if not isinstance(running[0][1].exception(), BrokenExecutor):
+                job, future = running.popleft()
+                yield job, future.result()
+                continue
+            self._stop()
+            while running:  # any of these may be the culprit
+                job = running.popleft()[0]
+                yield job, self._alone(work, job)
+
+    def _alone(self, work: Callable[[Job], Outcome], job: Job) -> Outcome | None:
+        with suppress(BrokenExecutor):
+            return self._submit(work, job).result()
+        self._stop()
+        return None
+
+    def _submit(self, work: Callable[[Job], Outcome], job: Job) -> Future[Outcome]:
+        if self._pool is None:
+            import loky  # unlike multiprocessing, it does not run the user's script again in each process
+
+            self._pool = loky.ProcessPoolExecutor(
+                loky.cpu_count(), initializer=_serve, initargs=(os.getpid(),), env=_ONE_THREAD
+            )
+        future: Future[Outcome] = Future()
+        try:
+            future = self._pool.submit(work, job)
+        except BrokenExecutor as error:
+            future.set_exception(error)
+        return future
+
+    def _stop(self) -> None:
+        if self._pool is not None:
+            self._pool.shutdown(kill_workers=True)
+            self._pool = None
+
+
+def _serve(parent: int) -> None:
+    """Leave Ctrl-C to the parent, and do not outlive it."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()

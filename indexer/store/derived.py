@@ -1,0 +1,96 @@
+"""What the indexing steps made from each picture, keyed by its content and stamped with the step's version."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from indexer.store import arrays
+from indexer.store.database import Arrays, Database, to_json
+from indexer.store.published import NONE, Published
+
+_IN_USE = "SELECT digest FROM works WHERE state != 'removed'"
+_ROWS_PER_COPY = 4096
+
+
+@dataclass(frozen=True)
+class Derived:
+    """One step's result for one picture."""
+
+    facts: Mapping[str, Any] = field(default_factory=dict)
+    arrays: Arrays = field(default_factory=dict)
+    thumbnail: bytes | None = None
+
+
+def stamps(db: Database) -> dict[str, dict[str, Any]]:
+    """By step: its `version`, the number of pictures it was `fitted_on`, its `arrays` and their length, `slots`."""
+    return dict(db.get("steps", {}))
+
+
+def restart(db: Database, step: str, version: str, model: Arrays | None = None, fitted_on: int = 0) -> None:
+    """Forget all that a step made, and stamp what it makes from now on."""
+    for name in stamps(db).get(step, {}).get("arrays", ()):
+        arrays.discard(db, name)
+    db.run("DELETE FROM derived WHERE step = ?", step)
+    db.drop(f"slots/{step}")
+    if model is not None:
+        db.save(f"model/{step}", model)
+    db.put("steps", {**stamps(db), step: {"version": version, "fitted_on": fitted_on, "arrays": [], "slots": 0}})
+
+
+def model_of(db: Database, step: str) -> Arrays:
+    return db.load(f"model/{step}", dict) or {}
+
+
+def done(db: Database, step: str) -> set[str]:
+    return {digest for (digest,) in db.run("SELECT digest FROM derived WHERE step = ?", step)}
+
+
+def add(db: Database, step: str, results: Mapping[str, Derived]) -> None:
+    if not results:
+        return
+    stamp, names = stamps(db)[step], list(next(iter(results.values())).arrays)
+    for name in names:
+        arrays.append(db, name, np.stack([result.arrays[name] for result in results.values()]))
+    db.run_many(
+        "INSERT OR REPLACE INTO derived VALUES (?, ?, ?, ?)",
+        [(step, digest, slot, to_json(results[digest].facts)) for slot, digest in enumerate(results, stamp["slots"])],
+    )
+    db.run_many(
+        "INSERT OR REPLACE INTO thumbnails VALUES (?, ?)",
+        [(digest, result.thumbnail) for digest, result in results.items() if result.thumbnail],
+    )
+    db.put("steps", {**stamps(db), step: {**stamp, "arrays": names, "slots": stamp["slots"] + len(results)}})
+
+
+def thumbnail(db: Database, digest: str) -> bytes:
+    return bytes(db.value("SELECT jpeg FROM thumbnails WHERE digest = ?", digest))
+
+
+def tidy(db: Database) -> None:
+    """Drop what belongs to no work. The pictures that decisions were made on keep their thumbnails, for review."""
+    db.run(f"DELETE FROM derived WHERE digest NOT IN ({_IN_USE})")
+    db.run(f"""DELETE FROM thumbnails WHERE rowid IN (SELECT rowid FROM thumbnails WHERE digest NOT IN
+        ({_IN_USE} UNION SELECT digest FROM decisions WHERE digest NOT NULL))""")
+    for step, stamp in stamps(db).items():
+        if stamp["arrays"] and 2 * db.value("SELECT count(*) FROM derived WHERE step = ?", step) < stamp["slots"]:
+            _compact(db, step)
+
+
+def _compact(db: Database, step: str) -> None:
+    stamp = stamps(db)[step]
+    kept = db.run("SELECT digest, slot FROM derived WHERE step = ? ORDER BY slot", step).fetchall()
+    old_slots = np.array([slot for _, slot in kept], np.int32)
+    for name in stamp["arrays"]:
+        old = arrays.mapped(db, name)
+        arrays.discard(db, name)
+        for start in range(0, len(kept) if old is not None else 0, _ROWS_PER_COPY):
+            arrays.append(db, name, np.asarray(old)[old_slots[start : start + _ROWS_PER_COPY]])
+    db.run_many(
+        "UPDATE derived SET slot = ? WHERE step = ? AND digest = ?",
+        [(slot, step, digest) for slot, (digest, _) in enumerate(kept)],
+    )
+    by_row = Published(db).slots(step)
+    db.save(f"slots/{step}", {"slots": np.where(by_row == NONE, NONE, old_slots.searchsorted(by_row)).astype(np.int32)})
+    db.put("steps", {**stamps(db), step: {**stamp, "slots": len(kept)}})

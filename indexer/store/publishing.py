@@ -1,0 +1,150 @@
+"""Publishing: from identity, catalogue, decisions and derived data to the documents and arrays that readers see.
+
+Whoever changes a work publishes its row in the same transaction, so readers never see half a change.
+"""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import Any
+
+import numpy as np
+import orjson
+
+from indexer.reading.dates import parse_date
+from indexer.store import derived
+from indexer.store.database import Database, to_json
+from indexer.store.decisions import Labelling
+from indexer.store.postings import Postings, stored_facets
+from indexer.store.published import NONE, Published
+from mappings.arrays import Mask
+from mappings.fields import facet_values
+from mappings.text import searchable_text
+from mappings.work import Work, closed, sorting_year
+
+_RECORDS = """
+    SELECT row, works.id, works.path, state, catalogue, predictions.body, picture.facts, colour.facts
+    FROM json_each(?) AS asked CROSS JOIN works ON works.row = asked.value LEFT JOIN predictions USING (row)
+    LEFT JOIN derived AS picture ON picture.step = 'picture' AND picture.digest = works.digest
+    LEFT JOIN derived AS colour ON colour.step = 'colour' AND colour.digest = works.digest
+"""
+
+
+def publish(db: Database, rows: Iterable[int], predictions_only: bool = False) -> None:
+    rows = sorted(set(rows))
+    if not rows:
+        return
+    before, revision = Published(db), db.advance("revision")
+    size = max(before.size, rows[-1] + 1)
+    changed = np.zeros(size, bool)
+    changed[rows] = True
+    by_row = {name: _grown(array, size, 0) for name, array in vars(before.rows).items() if name != "in_id_order"}
+    pairs: dict[str, tuple[list[int], list[str]]] = defaultdict(lambda: ([], []))
+    separators = before.settings.separators
+
+    for row, work_id, work in _assembled(before, rows):
+        body = work and to_json(work.as_dict())
+        db.run("INSERT OR REPLACE INTO documents VALUES (?, ?, ?, ?)", row, revision, work_id, body)
+        for facet, values in facet_values(work, separators).items() if work else ():
+            pairs[facet][0].extend([row] * len(values))
+            pairs[facet][1].extend(values)
+        if not predictions_only:
+            _write_text(db, row, work)
+            for name, value in _row_entries(work).items():
+                by_row[name][row] = value
+
+    facets = {*stored_facets(db), *pairs}
+    for facet in [name for name in facets if name.startswith(("predicted.", "either.")) or not predictions_only]:
+        postings = Postings.of(db, facet)
+        if (updated := postings.replacing(changed, *pairs[facet])) is not postings:
+            updated.save(db, facet)
+    if not predictions_only:
+        live = np.flatnonzero(by_row["live"])
+        db.save("rows", {**by_row, "in_id_order": live[np.argsort(by_row["id"][live])].astype(np.int32)})
+        _write_slots(before, changed)
+        db.advance("evidence")  # tells the annotator that it has something new to learn from
+
+
+def publish_all(db: Database) -> None:
+    publish(db, [row for (row,) in db.run("SELECT row FROM works WHERE state != 'removed'")])
+
+
+def _assembled(published: Published, rows: list[int]) -> Iterator[tuple[int, str, Work | None]]:
+    settings = published.settings
+    labelling, date_of = Labelling(published.db, settings), cache(parse_date)
+    folders_of = cache(lambda folder: _folders(folder, settings.sources))
+    for row, work_id, path, state, *stored in published.db.run(_RECORDS, to_json(rows)):
+        if state == "removed":
+            yield row, work_id, None
+            continue
+        catalogue, prediction, picture, colour = (orjson.loads(text or "{}") for text in stored)
+        labels, rejected = labelling.of(work_id, catalogue)
+        # A decision takes effect at once, without waiting for the annotator.
+        predicted = {
+            column: still_open
+            for column, found in prediction.get("predicted", {}).items()
+            if (still_open := [one for one in found if one not in labels.get(column, []) + rejected.get(column, [])])
+        }
+        date = catalogue.get(settings.roles.get("date"))
+        work = Work(
+            id=work_id,
+            file=path,
+            folders=folders_of(os.path.dirname(path)),
+            missing=state == "missing",
+            width=picture.get("width", 0),
+            height=picture.get("height", 0),
+            catalogue=catalogue,
+            date=date_of(date) if date else None,
+            colour=colour,
+            labels=labels,
+            rejected=rejected,
+            predicted=predicted,
+            method=prediction.get("method"),
+        )
+        yield row, work_id, work
+
+
+def _folders(folder: str, sources: list[str]) -> list[str]:
+    top = min((source for source in sources if (folder + os.sep).startswith(source + os.sep)), key=len, default=folder)
+    folders = [folder]
+    while len(folders[0]) > len(top):
+        folders.insert(0, os.path.dirname(folders[0]))
+    return folders
+
+
+def _write_text(db: Database, row: int, work: Work | None) -> None:
+    text = work and searchable_text(work)
+    if text is None:
+        db.run("DELETE FROM words WHERE rowid = ?", row)
+    elif text != db.value("SELECT text FROM words WHERE rowid = ?", row):
+        db.run("INSERT OR REPLACE INTO words (rowid, text) VALUES (?, ?)", row, text)
+
+
+def _row_entries(work: Work | None) -> dict[str, int]:
+    if work is None:
+        return {"live": False, "dated": False}
+    entries = {"live": True, "id": int(work.id, 16), "dated": work.date is not None}
+    if work.date:
+        entries["earliest"], entries["latest"] = closed(work.date)
+        entries["year"] = sorting_year(work.date)
+    return entries
+
+
+def _write_slots(before: Published, changed: Mask) -> None:
+    db, rows = before.db, to_json(np.flatnonzero(changed))
+    for step in [step for step, stamp in derived.stamps(db).items() if stamp["arrays"]]:
+        slots = _grown(before.slots(step), len(changed), NONE)
+        slots[changed] = NONE
+        for row, slot in db.run(
+            "SELECT row, slot FROM json_each(?) AS asked CROSS JOIN works ON row = asked.value"
+            " CROSS JOIN derived ON step = ? AND derived.digest = works.digest WHERE state != 'removed'",
+            rows,
+            step,
+        ):
+            slots[row] = slot
+        db.save(f"slots/{step}", {"slots": slots})
+
+
+def _grown(array: Any, size: int, filler: int) -> Any:
+    return np.pad(array, (0, size - len(array)), constant_values=filler)

@@ -1,0 +1,35 @@
+"""Vectors are stored as signed bytes: a quarter of the size, and the same numbers in both back ends."""
+
+import numpy as np
+
+from mappings.arrays import Floats, Vectors
+
+_TINY = 1e-12
+
+
+def to_bytes(vectors: Floats) -> Vectors:
+    """(..., dimensions), each scaled so that its largest entry fills a byte."""
+    largest = np.abs(vectors).max(axis=-1, keepdims=True)
+    return np.asarray(np.rint(vectors * (127 / np.maximum(largest, _TINY))), np.int8)
+
+
+def to_unit(vectors: Vectors | Floats) -> Floats:
+    """(..., dimensions), of length one; a zero vector stays zero."""
+    unit = vectors.astype(np.float32)
+    unit /= np.maximum(np.sqrt(np.einsum("...i,...i->...", unit, unit)), _TINY)[..., None]
+    return unit
+
+
+def to_histograms(roots: Vectors) -> Floats:
+    """(..., bins) summing to one, from their stored square roots."""
+    unit = to_unit(roots)
+    return np.square(unit, out=unit)
+
+
+def cosines(vector: Vectors, others: Vectors) -> Floats:
+    """(others,), computed on the bytes themselves with the processor's vector instructions."""
+    import simsimd
+
+    if len(others) == 0:
+        return np.zeros(0)
+    return 1 - np.asarray(simsimd.cdist(vector[None], others, "cosine"), float).ravel()

@@ -1,0 +1,3 @@
+from printroom.cli import main
+
+main(prog_name="printroom")

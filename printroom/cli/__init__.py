@@ -1,0 +1,45 @@
+"""The command line. Each command is a thin call on Collection, and imports what it needs only when it runs."""
+
+import errno
+import io
+import sys
+from typing import Any
+
+import click
+
+from indexer.errors import PrintroomError
+from printroom.cli import annotating, colours, indexing, searching
+from printroom.cli.terminal import printable
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except PrintroomError as error:
+            raise click.ClickException(printable(str(error))) from error
+        except OSError as error:
+            if error.errno in (None, errno.EPIPE):  # click ends quietly when a pipe closes
+                raise
+            place = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(printable(f"{place}{error.strerror}. Mend that and run this again.")) from error
+
+
+@click.group(
+    cls=_Commands,
+    commands=[
+        indexing.index,
+        searching.search,
+        annotating.annotate,
+        colours.colours,
+        searching.export,
+        indexing.status,
+        indexing.remove,
+    ],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+@click.version_option(package_name="printroom")
+def main() -> None:
+    """Index and search collections of prints and paintings."""
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="")

@@ -1,0 +1,141 @@
+"""`printroom index`, `status` and `remove`."""
+
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from printroom.cli import options
+from printroom.cli.terminal import counted, notice, print_json_lines, say
+
+if TYPE_CHECKING:
+    from indexer.pipeline.summary import Summary
+    from printroom.collection import Collection
+
+_EXAMPLES = 5
+_FINDINGS = {
+    "skipped": "Skipped",
+    "rows_without_picture": "Rows without a picture",
+    "ambiguous_rows": "Rows that could be several pictures, and so joined none",
+    "pictures_without_row": "Pictures without a row",
+    "unread_dates": "Dates kept as text only",
+    "notes": "Notes on the catalogue",
+}
+
+
+@click.command()
+@click.argument("sources", nargs=-1, metavar="[SOURCE]...")
+@click.option("--catalogue", "--catalog", metavar="FILE", help="A table with a row for each picture.")
+@click.option("--no-catalogue", "--no-catalog", is_flag=True, help="Forget the catalogue.")
+@click.option("--column", "roles", multiple=True, metavar="ROLE=COLUMN", help="Which holds file, title, maker or date.")
+@click.option("--labels", multiple=True, metavar="COLUMN", help="A column of labels to learn and predict.")
+@click.option("--one-of", multiple=True, metavar="COLUMN", help="A label column in which a work has one label.")
+@click.option("--any-of", multiple=True, metavar="COLUMN", help="A label column in which it may have several.")
+@click.option("--separators", metavar="CHARACTERS", help="What parts the labels in a cell.  [default: |;]")
+@click.option("--models/--no-models", default=None, help="Whether to use the neural networks.")
+@click.option("--elasticsearch", metavar="URL", help="Keep a copy on this server, and search there.")
+@click.option("--no-elasticsearch", is_flag=True, help="Forget the server.")
+@click.option("--index-name", metavar="NAME", help="The alias in Elasticsearch.  [default: printroom]")
+@click.option("--shards", type=click.IntRange(1))
+@click.option("--replicas", type=click.IntRange(0))
+@click.option("--rebuild", is_flag=True, help="Fill a new Elasticsearch index, and swap it in.")
+@click.option("--refit", is_flag=True, help="Fit the vocabulary anew, and try unreadable files again.")
+@options.with_collection
+def index(collection: "Collection", sources: tuple[str, ...], **given: Any) -> None:
+    """Add folders or files of pictures, and bring the collection up to date. Options are remembered."""
+    from indexer.pipeline.indexing import NotSentError
+
+    try:
+        summary = collection.index(*sources, **_index_options(given))
+    except NotSentError as error:
+        _report(error.summary)
+        raise
+    _report(summary)
+
+
+def _index_options(given: dict[str, Any]) -> dict[str, Any]:
+    if not all("=" in pair for pair in given["roles"]):
+        raise click.BadParameter("write ROLE=COLUMN, such as file=Scan.", param_hint="--column")
+    for name in ("catalogue", "elasticsearch"):
+        if given.pop(f"no_{name}"):
+            given[name] = False
+    kinds = {column: kind for kind in ("one-of", "any-of") for column in given.pop(kind.replace("-", "_"))}
+    roles = dict(pair.split("=", 1) for pair in given["roles"])
+    return given | {"kinds": kinds, "roles": roles, "labels": given["labels"] or None}
+
+
+def _report(summary: "Summary") -> None:
+    settings = summary.settings
+    if settings.roles:
+        notice("Columns: " + ", ".join(f"{role} = {column}" for role, column in settings.roles.items()))
+    for column, how in settings.labels.items():
+        notice(f"Labels: {column} is {'one-of' if how.one_of else 'any-of'}, split on {' or '.join(how.separators)}")
+    for line in _finding_lines(vars(summary.findings), _EXAMPLES):
+        notice(line)
+    for source in summary.absent_sources:
+        notice(f"{source} is not there. Its works stay, marked missing, until you run `printroom remove --missing`.")
+    if summary.held:
+        notice(f"{counted(summary.held, 'decision')} held for review, as the file now shows another picture.")
+    counts = {"added": summary.added, "changed": summary.changed, "moved": summary.moved, "missing": summary.missing}
+    counts["skipped"] = len(summary.findings.skipped)
+    further = {"recatalogued": summary.recatalogued, "annotated": summary.annotated, "sent to the server": summary.sent}
+    counts |= {what: count for what, count in further.items() if count}
+    say(f"{counted(summary.works, 'work')}: " + ", ".join(f"{count:,} {what}" for what, count in counts.items()) + ".")
+
+
+def _finding_lines(findings: Mapping[str, Any], most: int | None) -> Iterator[str]:
+    for name, heading in _FINDINGS.items():
+        found = findings[name]
+        lines = [f"{path}: {cause}" for path, cause in found.items()] if isinstance(found, dict) else found
+        if lines:
+            yield f"{heading}: {len(lines):,}"
+            yield from (f"  {line}" for line in lines[:most])
+            if most is not None and len(lines) > most:
+                yield "  … `printroom status --all` lists the rest"
+
+
+@click.command()
+@click.option("--all", "everything", is_flag=True, help="List every file and row that the last run remarked on.")
+@options.output_format("table", "jsonl")
+@options.with_collection
+def status(collection: "Collection", everything: bool, form: str) -> None:
+    """Show what the collection holds, and whether Elasticsearch is in step with it."""
+    found = collection.status()
+    if form == "jsonl":
+        print_json_lines([found])
+        return
+    lines = [
+        ("Collection", found["collection"]),
+        ("Works", f"{found['works']:,} ({found['missing']:,} missing)"),
+        *(("Source", source) for source in found["sources"]),
+        ("Catalogue", found["catalogue"]),
+        ("Columns", ", ".join(found["columns"])),
+        *(("Labels", f"{column}: {_in_words(facts)}") for column, facts in found["labels"].items()),
+        ("Described by", ", ".join(found["steps"])),
+        ("Decisions", f"{found['decisions']:,} ({found['held']:,} held for review)"),
+        ("Elasticsearch", found["elasticsearch"] and _in_words(found["elasticsearch"])),
+    ]
+    for heading, text in lines:
+        if text:
+            say(f"{heading:<14}{text}")
+    unfinished = ["The last run has not finished. `printroom index` completes it."]
+    for line in (
+        _finding_lines(found["findings"], None if everything else _EXAMPLES) if found["findings"] else unfinished
+    ):
+        say(line)
+
+
+def _in_words(facts: Mapping[str, object]) -> str:
+    shown = {name: ("yes" if value else "no") if isinstance(value, bool) else value for name, value in facts.items()}
+    return ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in shown.items() if value is not None)
+
+
+@click.command()
+@click.argument("ids", nargs=-1, metavar="[ID]...")
+@click.option("--missing", is_flag=True, help="The works whose files are gone.")
+@options.where
+@options.with_collection
+def remove(collection: "Collection", ids: tuple[str, ...], missing: bool, where: tuple[str, ...]) -> None:
+    """Take works out of the collection. No file and no decision is deleted."""
+    count = collection.remove(ids, where=[*where, *(["work.missing=yes"] if missing else [])])
+    say(f"Removed {counted(count, 'work')}.")

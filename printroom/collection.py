@@ -1,0 +1,118 @@
+"""The Collection class: all that the command line can do, from Python."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Unpack
+
+from indexer.errors import QueryError
+from indexer.progress import Progress, quietly
+from indexer.store import derived
+from indexer.store.folder import Store
+from indexer.store.published import Published
+from mappings.work import Work
+from printroom.asking import Asked, PathLike, Where, filters_of, listed, query_of
+from printroom.tables import Columns
+from search.backends.choosing import BackendName, backend_for
+from search.backends.embedded import EmbeddedBackend
+from search.engine import Search
+from search.query import Hit, Query, Results
+
+if TYPE_CHECKING:
+    from indexer.pipeline.summary import Summary
+
+
+class Collection:
+    """A folder that printroom owns. Nothing is opened until it is used, and it may be shared between threads.
+
+    The folder is `folder`, else $PRINTROOM_COLLECTION, else ./printroom-collection. `backend="embedded"` searches
+    locally even if the collection has Elasticsearch. `progress(stage, done, total)` is called during long jobs.
+    """
+
+    def __init__(
+        self, folder: PathLike | None = None, *, backend: BackendName | None = None, progress: Progress = quietly
+    ) -> None:
+        self.folder = Path(folder or os.environ.get("PRINTROOM_COLLECTION") or "printroom-collection").expanduser()
+        self.folder = self.folder.resolve()
+        self._store, self._backend, self._progress = Store(self.folder), backend, progress
+
+    def __repr__(self) -> str:
+        return f"Collection({str(self.folder)!r})"
+
+    def __len__(self) -> int:
+        with self._store.reading() as db:
+            return len(Published(db).rows.in_id_order)
+
+    def index(self, *sources: PathLike, **options: Any) -> "Summary":
+        """Add these folders or files, and bring everything up to date. The options are those of IndexOptions."""
+        from indexer.pipeline.indexing import index
+        from indexer.pipeline.options import IndexOptions, absolute
+
+        return index(self._store, list(map(absolute, sources)), IndexOptions(**options), self._progress)
+
+    def annotate(self, method: str | None = None, features: str | None = None) -> int:
+        """Predict labels for every work, remembering the method. Returns how many works have scores."""
+        from indexer.pipeline.annotating import annotate, choose_method
+        from indexer.pipeline.syncing import sync
+
+        with self._store.exclusive():
+            choose_method(self._store, method, features)
+            count = annotate(self._store, self._progress, everything=True)
+            sync(self._store, self._progress)
+        return count
+
+    def search(self, words: str | Query = "", **asked: Unpack[Asked]) -> Results:
+        """One page of matches, with facet counts."""
+        with self._store.reading() as db:
+            published = Published(db)
+            backend, notices = backend_for(published, self._backend)
+            results = Search(published, backend, query_of(words, asked)).results()
+        return replace(results, notices=notices + results.notices)
+
+    def export(self, words: str | Query = "", **asked: Unpack[Asked]) -> Iterator[Hit]:
+        """Every match, read from the collection itself, so that it is never behind and needs no server."""
+        with self._store.reading() as db:
+            published = Published(db)
+            backend, _ = backend_for(published, self._backend or "embedded")
+            yield from Search(published, backend, query_of(words, asked, limit=None)).hits()
+
+    def work(self, work_id: str) -> Work:
+        with self._store.reading() as db:
+            published = Published(db)
+            return next(published.works([published.row_of(work_id)], scores=True))[1]
+
+    def thumbnail(self, work_id: str) -> bytes:
+        """A small JPEG, kept even when the file is missing."""
+        with self._store.reading() as db:
+            row = Published(db).row_of(work_id)
+            return derived.thumbnail(db, db.value("SELECT digest FROM works WHERE row = ?", row))
+
+    def remove(self, ids: str | Iterable[str] = (), *, where: Where = ()) -> int:
+        """Take out these works, and those that match `where`. No file and no decision is deleted."""
+        from indexer.pipeline.indexing import remove
+        from indexer.pipeline.syncing import sync
+
+        ids, filters = listed(ids), filters_of(where)
+        if not ids and not filters:
+            raise QueryError("Nothing to remove. Give ids, or filters such as missing=yes.")
+        with self._store.exclusive():
+            with self._store.reading() as db:
+                published = Published(db)
+                rows = set(map(published.row_of, ids))
+                if filters:
+                    rows.update(Search(published, EmbeddedBackend(published), Query(where=filters)).rows().tolist())
+            remove(self._store, sorted(rows))
+            sync(self._store, self._progress)
+        return len(rows)
+
+    def status(self) -> dict[str, Any]:
+        from printroom.status import status_of
+
+        with self._store.reading() as db:
+            return status_of(Published(db))
+
+    def columns(self) -> Columns:
+        """The columns that a table of this collection's works needs."""
+        with self._store.reading() as db:
+            return Columns.of(Published(db))

@@ -1,0 +1,46 @@
+"""What a collection holds, and whether anything is out of step."""
+
+from typing import Any
+
+from indexer.store import derived
+from indexer.store.postings import Postings
+from indexer.store.published import Published
+from search.names import Names
+
+
+def status_of(published: Published) -> dict[str, Any]:
+    db, settings, names = published.db, published.settings, Names(published)
+
+    def works_with(facet: str) -> int:
+        return len(set(Postings.of(db, facet).rows.tolist()))
+
+    decisions = dict(db.run("SELECT state, count(*) FROM decisions GROUP BY state").fetchall())
+    server = None
+    if settings.server:
+        from indexer.store import elastic
+
+        server = {**vars(settings.server), "lag": elastic.lag(db), **elastic.status(db)}
+    return {
+        "collection": str(db.folder),
+        "works": len(published.rows.in_id_order),
+        "missing": len(Postings.of(db, "work.missing").rows_with("yes")),
+        "sources": settings.sources,
+        "catalogue": settings.catalogue,
+        "columns": settings.columns,
+        "roles": settings.roles,
+        "labels": {
+            column: {
+                "kind": "one-of" if settings.label_column(column).one_of else "any-of",
+                "separators": settings.label_column(column).separators,
+                "labels": len(names.known_values(f"labels.{column}")),
+                "labelled": works_with(f"labels.{column}"),
+                "predicted": works_with(f"predicted.{column}"),
+            }
+            for column in names.label_columns
+        },
+        "steps": list(derived.stamps(db)),
+        "decisions": decisions.get("active", 0),
+        "held": decisions.get("held", 0),
+        "findings": db.get("last_run", {}).get("findings"),
+        "elasticsearch": server,
+    }

@@ -1,0 +1,64 @@
+"""Works as the rows of a spreadsheet."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+from indexer.store.published import Published
+from mappings import colour
+from search.names import Names
+from search.query import Hit
+
+_FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
+_PLAIN_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
+
+
+@dataclass(frozen=True)
+class Columns:
+    catalogue: list[str]
+    roles: dict[str, str]
+    labels: list[str]
+    scored: list[tuple[str, str]]
+
+    @classmethod
+    def of(cls, published: Published) -> Self:
+        settings = published.settings
+        return cls(settings.columns, settings.roles, Names(published).label_columns, published.scored_labels)
+
+    def rows(self, hits: Iterable[Hit], scores: bool) -> Iterator[list[Any]]:
+        """The headings, then a row for each hit. Predictions have columns of their own, named as such."""
+        scored = self.scored if scores else []
+        yield [
+            *("id", "file", "missing"),
+            *(f"catalogue.{column}" for column in self.catalogue),
+            *(f"{group}.{column}" for column in self.labels for group in ("labels", "predicted")),
+            *(f"colour.{name}" for name in colour.VALUES),
+            *(f"scores.{column}.{label}" for column, label in scored),
+        ]
+        for work in (hit.work for hit in hits):
+            yield [
+                *(work.id, work.file, "yes" if work.missing else "no"),
+                *map(work.catalogue.get, self.catalogue),
+                *(group.get(column) for column in self.labels for group in (work.labels, work.predicted)),
+                *colour_cells(work.colour),
+                *((work.scores or {}).get(column, {}).get(label) for column, label in scored),
+            ]
+
+
+def colour_cells(attributes: Mapping[str, Any]) -> list[Any]:
+    return [attributes.get(name) for name in colour.VALUES]
+
+
+def csv_lines(rows: Iterable[Sequence[object]]) -> Iterator[str]:
+    """Lists are joined with `|`. Text that a spreadsheet would run as a formula gets an apostrophe before it."""
+    for row in rows:
+        line = io.StringIO()
+        csv.writer(line).writerow(_as_text("|".join(cell) if isinstance(cell, list) else cell) for cell in row)
+        yield line.getvalue()
+
+
+def _as_text(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) and not _PLAIN_NUMBER.fullmatch(cell) else cell

@@ -1,0 +1,26 @@
+"""Which back end a search runs on."""
+
+from typing import Literal
+
+from indexer.errors import QueryError
+from indexer.store.published import Published
+from search.backends.embedded import EmbeddedBackend
+from search.backends.protocol import Backend
+
+BackendName = Literal["embedded", "elasticsearch"]
+
+
+def backend_for(published: Published, name: BackendName | None) -> tuple[Backend, list[str]]:
+    """The back end, and what the user should know of it. By default, Elasticsearch if the collection has it."""
+    if name not in (None, "embedded", "elasticsearch"):
+        raise QueryError(f"There is no back end {name!r}. Choose embedded or elasticsearch.")
+    if name == "embedded" or (name is None and published.settings.server is None):
+        return EmbeddedBackend(published), []
+    if published.settings.server is None:
+        raise QueryError("This collection has no Elasticsearch server. Run `printroom index --elasticsearch URL`.")
+    from indexer.store.elastic import lag
+    from search.backends.elasticsearch import ElasticsearchBackend
+
+    behind = lag(published.db)
+    notices = [f"Elasticsearch is {behind:,} works behind the collection. `printroom index` sends them."]
+    return ElasticsearchBackend(published), notices if behind else []

@@ -1,0 +1,139 @@
+"""Searching with nothing to set up: selections are masks over the rows, and neighbours come from an exact scan."""
+
+from collections.abc import Sequence
+from typing import assert_never
+
+import numpy as np
+
+from indexer.store.postings import Postings
+from indexer.store.published import NONE, Published
+from mappings.arrays import Floats, Integers, Mask, Vectors
+from mappings.fields import SPACES
+from mappings.vectors import cosines
+from search.backends.protocol import (
+    DEEPEST,
+    AllOf,
+    Among,
+    AnyOf,
+    ByScore,
+    Counts,
+    FacetRequest,
+    Filled,
+    Has,
+    Mentions,
+    Not,
+    Order,
+    Overlaps,
+    Ranking,
+    Scored,
+    Selection,
+)
+
+_NARROW = 0.3  # below this share of the collection, copying the selected vectors beats scanning them all
+
+
+class EmbeddedBackend:
+    """Lives for one search, and remembers the masks that it has made."""
+
+    def __init__(self, published: Published) -> None:
+        self._published = published
+        self._masks: dict[Selection, Mask] = {}
+
+    def count(self, selections: Sequence[Selection], facets: Sequence[FacetRequest] = ()) -> Counts:
+        return Counts([int(np.count_nonzero(self._mask(one))) for one in selections], [*map(self._facet, facets)])
+
+    def ordered(self, selection: Selection, order: Order, offset: int, limit: int) -> Integers:
+        by_row = self._published.rows
+        rows = by_row.in_id_order[self._mask(selection).take(by_row.in_id_order)]
+        if isinstance(order, ByScore):
+            rows = rows[np.argsort(-self._scores(rows, order.column, order.label), kind="stable")]
+        elif order != "id":
+            years = np.where(by_row.dated[rows], by_row.year[rows] * (1 if order == "date" else -1), np.inf)
+            rows = rows[np.argsort(years, kind="stable")]
+        return rows[offset : offset + limit]
+
+    def by_words(self, terms: tuple[str, ...], selection: Selection, limit: int) -> Ranking:
+        found = self._published.db.run("SELECT rowid, -rank FROM words WHERE words MATCH ?", _phrase(terms))
+        rows, scores = np.array(found.fetchall()).reshape(-1, 2).T
+        kept = self._mask(selection)[rows.astype(int)]
+        return _best(rows[kept].astype(int), scores[kept], limit)
+
+    def nearest(self, space: str, vector: Vectors, selection: Selection, limit: int) -> Ranking:
+        slots, stored = self._published.slots(SPACES[space].step), self._published.array(space)
+        rows = np.flatnonzero(self._mask(selection) & (slots != NONE))
+        if stored is None or len(rows) == 0:
+            return Ranking(rows[:0], np.zeros(0))
+        if len(rows) < _NARROW * len(stored):
+            return _best(rows, cosines(vector, stored.take(slots[rows], axis=0)), limit)
+        return _best(rows, cosines(vector, stored).take(slots[rows]), limit)
+
+    def similar(self, space: str, vector: Vectors, least: float) -> Ranking:
+        rows, scores = self.nearest(space, vector, AllOf(), DEEPEST)
+        return Ranking(rows[scores >= least], scores[scores >= least])
+
+    def _facet(self, request: FacetRequest) -> dict[str, int]:
+        postings = Postings.of(self._published.db, request.facet)
+        counts = postings.counts(self._mask(request.selection))
+        present = np.flatnonzero(counts)
+        found = {postings.values[code]: int(counts[code]) for code in _best(present, counts[present], request.limit)[0]}
+        for value in request.always:
+            code = postings.code_of(value)
+            found[value] = 0 if code is None else int(counts[code])
+        return found
+
+    def _mask(self, selection: Selection) -> Mask:
+        mask = self._masks.get(selection)
+        if mask is None:
+            mask = self._masks[selection] = self._evaluate(selection) & self._published.rows.live
+        return mask
+
+    def _evaluate(self, selection: Selection) -> Mask:
+        published, by_row = self._published, self._published.rows
+        mask = np.zeros(published.size, bool)
+        match selection:
+            case Has(facet, values):
+                postings = Postings.of(published.db, facet)
+                for value in values:
+                    mask[postings.rows_with(value)] = True
+            case Filled(facet):
+                mask[Postings.of(published.db, facet).rows] = True
+            case Overlaps(earliest, latest):
+                mask = by_row.dated & (by_row.earliest <= latest) & (by_row.latest >= earliest)
+            case Scored(column, label, least, most):
+                scores = self._scores(np.arange(published.size), column, label)
+                mask = (scores >= max(least, 0)) & (scores <= most)
+            case Mentions(terms):
+                found = published.db.run("SELECT rowid FROM words WHERE words MATCH ?", _phrase(terms))
+                mask[[row for (row,) in found]] = True
+            case Among(rows):
+                mask[list(rows)] = True
+            case AllOf(parts):
+                mask = ~mask
+                for part in parts:
+                    mask &= self._mask(part)
+            case AnyOf(parts):
+                for part in parts:
+                    mask |= self._mask(part)
+            case Not(part):
+                mask = ~self._mask(part)
+            case _:
+                assert_never(selection)
+        return mask
+
+    def _scores(self, rows: Integers, column: str, label: str) -> Integers:
+        position = self._published.scored_labels.index((column, label))
+        return self._published.scores(rows, slice(position, position + 1))[:, 0]
+
+
+def _phrase(terms: tuple[str, ...]) -> str:
+    """Terms hold only letters and digits; the quotes keep AND and NEAR from being read as operators."""
+    return " ".join(f'"{term}"' for term in terms)
+
+
+def _best(rows: Integers, scores: Floats | Integers, limit: int) -> Ranking:
+    """`rows` ascend, so a stable sort leaves ties in row order."""
+    if 0 < limit < len(rows):
+        contenders = np.flatnonzero(scores >= np.partition(scores, -limit)[-limit])
+        rows, scores = rows[contenders], scores[contenders]
+    order = np.argsort(-scores, kind="stable")[:limit]
+    return Ranking(rows[order], scores[order].astype(float))

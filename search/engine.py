@@ -1,0 +1,150 @@
+"""A search, written once for both back ends.
+
+The matches fall into tiers that never mix (catalogued before predicted). Within a tier the rankers' heads are
+blended, and whatever lies beyond them follows in id order.
+"""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from indexer.errors import QueryError
+from indexer.store.published import Published
+from mappings.arrays import Integers
+from mappings.fields import FIXED_FACETS, LABEL_GROUPS
+from mappings.text import query_terms
+from search.backends.protocol import (
+    AllOf,
+    Among,
+    AnyOf,
+    Backend,
+    ByScore,
+    FacetRequest,
+    Has,
+    Mentions,
+    Not,
+    Order,
+    Scored,
+    Selection,
+)
+from search.examples import example_rankers
+from search.explaining import filter_reasons, word_reasons
+from search.filters import DATED, Filter, parse_filter, select
+from search.names import DATE, ID, Names
+from search.query import Hit, Query, Results
+from search.ranking import Ranker, ScoreRanker, WordRanker, blend
+
+_HITS_PER_FETCH = 500
+
+
+class Search:
+    def __init__(self, published: Published, backend: Backend, query: Query) -> None:
+        self._published, self._backend, self._query = published, backend, query
+        self._names = Names(published)
+        self._filters = [parse_filter(text, published, self._names) for text in query.where]
+        self._terms = query_terms(query.words)
+        self._examples = example_rankers(published, query)
+        self._worded: Selection = Mentions(self._terms) if self._terms else AnyOf() if query.words.strip() else AllOf()
+        self._tiers = self._split_into_tiers()
+
+    def results(self) -> Results:
+        requests = [self._facet_request(field) for field in self._facet_fields()]
+        dates = [one for one in self._filters if one.field == DATE]
+        undated = []
+        if dates and all(one.typed for one in dates) and any(one.operator != "!=" for one in dates):
+            undated = [AllOf((self._worded, select(one for one in self._filters if one.field != DATE), Not(DATED)))]
+        totals, facets = self._backend.count([*self._tiers, *undated], requests)
+        sizes = totals[: len(self._tiers)]
+        return Results(
+            total=sum(sizes),
+            hits=list(self._hits(sizes)),
+            facets={
+                self._names.short(request.facet): dict(sorted(counts.items(), key=lambda pair: (-pair[1], pair[0])))
+                for request, counts in zip(requests, facets, strict=True)
+            },
+            undated=sum(totals[len(sizes) :]),
+        )
+
+    def hits(self) -> Iterator[Hit]:
+        """The hits alone, fetched a few at a time, so that exporting a whole collection takes little memory."""
+        return self._hits(self._backend.count(self._tiers).totals)
+
+    def rows(self) -> Integers:
+        """Every match, in id order."""
+        return self._backend.ordered(AnyOf(tuple(self._tiers)), "id", 0, self._published.size)
+
+    def _split_into_tiers(self) -> list[Selection]:
+        selected = AllOf((self._worded, select(self._filters)))
+        catalogued = [
+            Filter(one.field, one.operator, one.typed, Has("labels" + one.field.removeprefix("either"), one.values))
+            for one in self._filters
+            if one.field.startswith("either.") and one.values and one.operator != "!="
+        ]
+        if not catalogued or self._query.sort != "relevance":
+            return [selected]
+        return [AllOf((selected, select(catalogued))), AllOf((selected, Not(select(catalogued))))]
+
+    def _hits(self, sizes: list[int]) -> Iterator[Hit]:
+        placed = self._page(sizes)
+        while ranked := dict(islice(placed, _HITS_PER_FETCH)):
+            works = dict(self._published.works(ranked, self._query.scores))
+            likenesses = [ranker.explain(np.array(list(works), int)) for ranker in self._examples]
+            for (row, work), *likeness in zip(works.items(), *likenesses, strict=True):
+                why = word_reasons(work, self._terms) if self._terms else []
+                if self._filters:
+                    why += filter_reasons(work, self._filters, self._published.settings.separators)
+                yield Hit(work, (why + likeness) or ["in the collection"], ranked[row])
+
+    def _page(self, sizes: list[int]) -> Iterator[tuple[int, bool]]:
+        """The page's rows, each with whether something ranked it."""
+        rankers, order = self._ranking()
+        start = self._query.offset
+        stop = sum(sizes) if self._query.limit is None else start + self._query.limit
+        for tier, size in zip(self._tiers, sizes, strict=True):
+            first, last = max(start, 0), min(stop, size)
+            start, stop = start - size, stop - size
+            if first >= last:
+                continue
+            head = blend([ranker.head(self._backend, tier) for ranker in rankers]).tolist() if rankers else []
+            yield from ((row, True) for row in head[first:last])
+            if last > len(head):
+                rest = AllOf((tier, Not(Among(tuple(head))))) if head else tier
+                skipped = max(first - len(head), 0)
+                tail = self._backend.ordered(rest, order, skipped, last - len(head) - skipped)
+                yield from ((row, order != "id") for row in tail.tolist())
+
+    def _ranking(self) -> tuple[list[Ranker], Order]:
+        """The rankers, and the order of what they leave."""
+        if self._query.sort != "relevance":
+            return [], self._query.sort
+        rankers: list[Ranker] = [*self._examples, *([WordRanker(self._terms)] if self._terms else [])]
+        labels = [] if rankers else self._labels_asked_for()
+        if len(labels) == 1:  # the paper's retrieval (eq. 6), to any depth
+            return [], labels[0]
+        return rankers or [ScoreRanker(label) for label in labels], "id"
+
+    def _labels_asked_for(self) -> list[ByScore]:
+        asked = []
+        for one in [one for one in self._filters if one.operator != "!="]:
+            group, _, column = one.field.partition(".")
+            if isinstance(one.selection, Scored):
+                asked.append((one.selection.column, one.selection.label))
+            elif group in LABEL_GROUPS:
+                asked += [(column, label) for label in one.values]
+        return [ByScore(*pair) for pair in dict.fromkeys(asked) if pair in self._published.scored_labels]
+
+    def _facet_fields(self) -> list[str]:
+        if self._query.facets is None:
+            filtered = [one.field for one in self._filters if one.values]
+            labels = [f"either.{column}" for column in self._names.label_columns]
+            return list(dict.fromkeys([*labels, *filtered, *(name for name in FIXED_FACETS if name[:7] == "colour.")]))
+        fields = list(dict.fromkeys(map(self._names.field, self._query.facets)))
+        if {DATE, ID} & {*fields}:
+            raise QueryError("Dates and ids are not counted by value. Count a column instead, such as catalogue.date.")
+        return fields
+
+    def _facet_request(self, field: str) -> FacetRequest:
+        chosen = tuple(value for one in self._filters if one.field == field for value in one.values)
+        others = AllOf((self._worded, select(self._filters, unchosen=field)))
+        return FacetRequest(field, others, self._query.facet_limit, chosen)

@@ -1,0 +1,36 @@
+"""Why a work is among the results, in words."""
+
+from collections.abc import Iterable, Iterator
+
+from mappings.fields import LABEL_GROUPS, facet_values
+from mappings.text import terms_of
+from mappings.work import Work
+from search.backends.protocol import Overlaps, Scored
+from search.filters import Filter
+
+
+def word_reasons(work: Work, terms: tuple[str, ...]) -> list[str]:
+    places = {**work.catalogue, **{column: " ".join(labels) for column, labels in work.labels.items()}}
+    found = [place for place, text in places.items() if not set(terms).isdisjoint(terms_of(text))]
+    return [f"words in {', '.join(found) or 'the file name'}"]
+
+
+def filter_reasons(work: Work, filters: Iterable[Filter], separators: dict[str, str]) -> Iterator[str]:
+    values = facet_values(work, separators)
+    for one in filters:
+        group, _, name = one.field.partition(".")
+        if one.operator == "!=":
+            yield f"{name} is not {one.typed or 'empty'}"
+        elif isinstance(one.selection, Overlaps | Scored):
+            yield f"{name} in {one.typed}"
+        elif not one.typed and one.field not in values:
+            yield f"no {name}"
+        for value in one.values if one.operator != "!=" else ():
+            if value in values.get(one.field, ()):
+                yield f"{name}: {value}{_standing(work, name, value) if group in LABEL_GROUPS else ''}"
+
+
+def _standing(work: Work, column: str, label: str) -> str:
+    if label in work.labels.get(column, ()):
+        return " (catalogued)"
+    return " (predicted)" if label in work.predicted.get(column, ()) else " (rejected)"

@@ -1,0 +1,99 @@
+"""From the names and values that users type to those that the collection has."""
+
+import os
+from functools import cached_property
+
+from indexer.errors import QueryError, did_you_mean
+from indexer.store.postings import Postings, stored_facets
+from indexer.store.published import Published
+from mappings.fields import FIXED_FACETS, LABEL_GROUPS, LONGEST_VALUE
+from mappings.text import fold
+
+DATE, ID = "work.date", "work.id"
+_AMERICAN = {"color": "colour", "catalog": "catalogue", "gray": "grey"}
+
+
+class Names:
+    def __init__(self, published: Published) -> None:
+        self._published = published
+
+    @cached_property
+    def label_columns(self) -> list[str]:
+        groups = (facet.partition(".") for facet in stored_facets(self._published.db))
+        in_use = [column for group, _, column in groups if group in LABEL_GROUPS]
+        scored = [column for column, _ in self._published.scored_labels]
+        return list(dict.fromkeys([*self._published.settings.labels, *in_use, *scored]))
+
+    @cached_property
+    def _meanings(self) -> dict[str, list[str]]:
+        """Every name that may be typed, with the fields that it may mean."""
+        settings = self._published.settings
+        columns = {column: f"catalogue.{column}" for column in settings.columns}
+        full = [*FIXED_FACETS, DATE, ID, *columns.values()]
+        full += [f"{group}.{column}" for column in self.label_columns for group in LABEL_GROUPS]
+        columns |= {column: f"either.{column}" for column in self.label_columns}
+        if fold(dated_by := settings.roles.get("date", "")) == "date":
+            del columns[dated_by]  # the bare name means the interval, which is that very column
+        meanings = {name.partition(".")[2]: [name] for name in [*FIXED_FACETS, DATE, ID]}
+        for column, name in columns.items():
+            meanings.setdefault(fold(column) if fold(column) in meanings else column, []).append(name)
+        taken = set(map(fold, meanings))
+        meanings |= {role: [columns[column]] for role, column in settings.roles.items() if role not in taken}
+        return meanings | {name: [name] for name in full}
+
+    def meanings(self, typed: str) -> list[str]:
+        group, dot, rest = typed.strip().partition(".")
+        for name in (typed.strip(), _AMERICAN.get(fold(group), group) + dot + rest):
+            found = self._meanings.get(name) or [
+                field for known, fields in self._meanings.items() if fold(known) == fold(name) for field in fields
+            ]
+            if found:
+                return found
+        return []
+
+    def field(self, typed: str) -> str:
+        """The full name of a field."""
+        found = self.meanings(typed)
+        if len(found) > 1:
+            raise QueryError(f"{typed!r} has more than one meaning here. Write {' or '.join(sorted(found))}.")
+        if not found:
+            offered = [name for name, fields in self._meanings.items() if "." in typed or [name] != fields]
+            raise QueryError(f"{typed!r} is not a field. {did_you_mean(typed, offered)}")
+        return found[0]
+
+    def short(self, field: str) -> str:
+        """The shortest name that means just this field."""
+        bare = field.partition(".")[2]
+        return bare if self.meanings(bare) == [field] else field
+
+    def known_values(self, field: str) -> list[str]:
+        group, _, column = field.partition(".")
+        if field in FIXED_FACETS and FIXED_FACETS[field].vocabulary:
+            return list(FIXED_FACETS[field].vocabulary)
+        if group not in LABEL_GROUPS:
+            return Postings.of(self._published.db, field).values
+        used = (Postings.of(self._published.db, f"{group}.{column}").values for group in ("labels", "rejected"))
+        scored = [label for scored_column, label in self._published.scored_labels if scored_column == column]
+        return sorted(set(scored).union(*used))
+
+    def values(self, field: str, typed: str) -> list[str]:
+        """The value as typed if there is one, else those that differ from it only in case and accents."""
+        typed = typed.strip()[:LONGEST_VALUE]
+        if Postings.of(self._published.db, field).code_of(typed) is not None:
+            return [typed]
+        known, folded = self.known_values(field), fold(typed)
+        found = [value for value in known if fold(value) in (folded, _AMERICAN.get(folded))]
+        if not found and field == "work.folder":
+            ending = os.sep + os.path.normpath(folded)
+            found = [path for path in known if path == os.path.realpath(typed) or fold(path).endswith(ending)]
+        if not found:
+            raise QueryError(f"No work has {self.short(field)}={typed}. {did_you_mean(typed, known)}")
+        return found
+
+    def scored_label(self, typed: str) -> tuple[str, str]:
+        """The column and label of `subjects.dove`. Either may have dots of its own."""
+        known = {f"{column}.{label}": (column, label) for column, label in self._published.scored_labels}
+        found = known.get(typed) or next((pair for name, pair in known.items() if fold(name) == fold(typed)), None)
+        if found is None:
+            raise QueryError(f"No label {typed!r} has scores. {did_you_mean(typed, known)}")
+        return found

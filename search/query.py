@@ -1,0 +1,67 @@
+"""What is asked, and what is answered."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+from indexer.errors import QueryError, did_you_mean
+from mappings.work import Work
+
+Example = str | Path | bytes  # a work's id, a picture file, or the content of one
+Sort = Literal["relevance", "date", "-date", "id"]
+
+MOST_EXAMPLES = 50
+MOST_FILTERS = 500
+LONGEST_WORDS = 1000  # characters
+
+
+@dataclass(frozen=True, kw_only=True)
+class Query:
+    """Words and filters select works; examples rank them."""
+
+    words: str = ""
+    like: tuple[Example, ...] = ()
+    unlike: tuple[Example, ...] = ()
+    by: str | None = None  # the vectors that examples are compared by; None for the best that the collection has
+    where: tuple[str, ...] = ()
+    facets: tuple[str, ...] | None = None  # None for the labels, the colours and whatever is filtered
+    facet_limit: int = 20
+    sort: Sort = "relevance"
+    offset: int = 0
+    limit: int | None = 20  # None for every match
+    scores: bool = False  # whether each work comes with its score for every label
+
+    def __post_init__(self) -> None:
+        if min(self.offset, self.limit or 0, self.facet_limit) < 0:
+            raise QueryError("An offset or a limit cannot be negative.")
+        if self.sort not in get_args(Sort):
+            raise QueryError(f"Cannot sort by {self.sort!r}. {did_you_mean(self.sort, get_args(Sort))}")
+        for size, most, what in (
+            (len(self.like) + len(self.unlike), MOST_EXAMPLES, "examples"),
+            (len(self.where) + len(self.facets or ()), MOST_FILTERS, "filters and facets"),
+            (len(self.words), LONGEST_WORDS, "characters of words"),
+        ):
+            if size > most:
+                raise QueryError(f"A query may have {most:,} {what}, and this has {size:,}. Use fewer.")
+
+
+@dataclass(frozen=True)
+class Hit:
+    work: Work
+    why: list[str]
+    ranked: bool  # False where nothing ranks it, or past the depth of ranking: it then comes in id order
+
+    def as_dict(self) -> dict[str, Any]:
+        return {**self.work.as_dict(), "why": self.why, "ranked": self.ranked}
+
+
+@dataclass(frozen=True)
+class Results:
+    total: int
+    hits: list[Hit]
+    facets: dict[str, dict[str, int]]  # by field, then by value: the results there would be if it were chosen
+    undated: int = 0  # works that only a date filter left out, for want of a date
+    notices: list[str] = field(default_factory=list)
+
+    def as_dict(self) -> dict[str, Any]:
+        return {**vars(self), "hits": [hit.as_dict() for hit in self.hits]}

@@ -1,0 +1,67 @@
+"""Pictures and catalogues that the tests draw for themselves."""
+
+import csv
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+MOTIFS = ("rings", "bars", "stars")
+INKS = {"black": (25, 22, 20), "red": (200, 40, 30), "blue": (30, 80, 190)}
+
+
+def draw(motif="rings", seed=0, ink="black", size=(200, 160)):
+    """A print with one motif scattered over it. Seeds of one motif look alike, and are different pictures."""
+    chance, (width, height) = np.random.default_rng([seed, MOTIFS.index(motif)]), size
+    image = Image.new("RGB", size, (245, 240, 228))
+    pen, colour = ImageDraw.Draw(image), INKS[ink]
+    for _ in range(22):
+        x, y, radius = chance.uniform(0, width), chance.uniform(0, height), chance.uniform(0.05, 0.13) * min(size)
+        if motif == "rings":
+            pen.ellipse((x - radius, y - radius, x + radius, y + radius), outline=colour, width=4)
+        elif motif == "bars":
+            pen.rectangle((x - 3 * radius, y - 2, x + 3 * radius, y + 2), fill=colour)
+        else:
+            for slant in (-1, 1):
+                pen.line((x - radius, y - slant * radius, x + radius, y + slant * radius), fill=colour, width=4)
+    return image
+
+
+def save(path, *arguments, **options):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draw(*arguments, **options).save(path)
+    return path
+
+
+def write_catalogue(path, rows):
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, list(dict.fromkeys(column for row in rows for column in row)))
+        writer.writeheader()
+        writer.writerows(rows)
+    return path
+
+
+def print_room(folder, each=12):
+    """`each` pictures of every motif under folder/pictures, two thirds of them labelled in folder/catalogue.csv."""
+    makers = ("Albrecht Dürer", "Vilhelm Hammershøi", "", "Lucas van Leyden")
+    dates = ("1498", "1500-1510", "1549–52", "c. 1600", "", "before 1520")
+    subjects = ("Mary|dove", "Mary", "dove; lily, white", "", "lily, white")
+    rows = []
+    for motif in MOTIFS:
+        for seed in range(each):
+            number = len(rows)
+            name = f"box{number % 2}/{number:03}.png"
+            save(folder / "pictures" / name, motif, seed, list(INKS)[seed % 3])
+            rows.append(
+                {
+                    "file": name,
+                    "title": f"Study of {motif}" + (" with angels" if seed % 4 == 0 else ""),
+                    "artist": makers[number % 4],
+                    "date": dates[number % 6],
+                    "theme": motif if seed < 2 * each // 3 else "",
+                    "subjects": subjects[number % 5],
+                    "paper": ("laid", "wove")[number % 2],
+                    "height (cm.)": str(10 + number),
+                }
+            )
+    write_catalogue(folder / "catalogue.csv", rows)
+    return rows
