@@ -4,6 +4,7 @@
 """
 
 import hashlib
+import json
 import os
 import re
 import shutil
@@ -94,7 +95,7 @@ def free_port():
 class Node:
     """One server. It keeps its address and its data when stopped and started again."""
 
-    def __init__(self, folder, port, password, heap, settings):
+    def __init__(self, folder, port, password, accounts, heap, settings):
         self.home, self.folder, self.password = distribution(), folder, password
         self.url = f"{'https' if password else 'http'}://127.0.0.1:{port}"
         self.certificate = folder / "config/instance/instance.crt" if password else None
@@ -123,20 +124,24 @@ class Node:
             for path in (folder, *folder.rglob("*")):
                 shutil.chown(path, "nobody")
         if password:
-            self._secure()
+            self._secure(accounts)
         self._settings |= settings
 
     def _tool(self, name, *arguments):
         command = [self.home / "bin" / name, *arguments]
         subprocess.run(command, cwd=self.folder, env=self._environment, check=True, **RUN_AS)
 
-    def _secure(self):
+    def _secure(self, accounts):
         archive = self.folder / "tmp/certificate.zip"
         options = ("--silent", "--self-signed", "--pem", "--ip", "127.0.0.1", "--out", archive)
         self._tool("elasticsearch-certutil", "cert", *options)
         _unpack(archive, self.folder / "tmp/certificate")
         (self.folder / "tmp/certificate/instance").rename(self.certificate.parent)
-        self._tool("elasticsearch-users", "useradd", ADMINISTRATOR, "-p", self.password, "-r", "superuser")
+        # This distribution cannot keep users and roles in an index, so they go in files. JSON is YAML too.
+        roles = [f"{user}: {json.dumps(role)}\n" for user, role in accounts.items()]
+        (self.folder / "config/roles.yml").write_text("".join(roles))
+        for user, role in [(ADMINISTRATOR, "superuser"), *zip(accounts, accounts, strict=True)]:
+            self._tool("elasticsearch-users", "useradd", user, "-p", self.password, "-r", role)
         self._settings |= {
             "xpack.security.enabled": "true",
             "xpack.security.autoconfiguration.enabled": "false",
@@ -201,14 +206,15 @@ class Node:
 
 
 @contextmanager
-def running_server(port=None, password=None, heap="512m", settings=None):
+def running_server(port=None, password=None, accounts=None, heap="512m", settings=None):
     """With a `password`, the server speaks TLS under `.certificate`, and ADMINISTRATOR may do anything.
 
+    `accounts` gives further users, who share that password, each with a role's definition.
     `settings` are added to the node's own, and None takes one away.
     """
     distribution()
     with tempfile.TemporaryDirectory(prefix="node-", dir=CACHE) as folder:
-        node = Node(Path(folder), port or free_port(), password, heap, settings or {})
+        node = Node(Path(folder), port or free_port(), password, accounts or {}, heap, settings or {})
         try:
             node.start()
             yield node

@@ -6,13 +6,13 @@ A hit is only ever a row, which rides in its sort values, so the server loads no
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, assert_never
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar, assert_never
 
 import numpy as np
 import orjson
 
 from indexer.errors import ServerError
-from indexer.store.elastic.connection import connected, gone, refusal
+from indexer.store.elastic.connection import SilenceError, connected, gone, refusal
 from indexer.store.elastic.indices import own_alias
 from indexer.store.elastic.state import Sent
 from indexer.store.published import Published
@@ -25,6 +25,9 @@ from search.backends.protocol import DEEPEST, ByScore, Counts, FacetRequest, Ord
 
 if TYPE_CHECKING:
     from elasticsearch import Elasticsearch
+
+Asked = ParamSpec("Asked")
+Answer = TypeVar("Answer")
 
 # Elasticsearch's limits on one request.
 WINDOW = 10_000
@@ -134,6 +137,20 @@ def neighbours_request(
     return _ranked_request({"knn": knn}, limit)
 
 
+def _again_if_refused(search: Callable[Asked, Answer]) -> Callable[Asked, Answer]:
+    """A search under way fails when a rebuild deletes the index beneath it. Asked again, it finds the new one."""
+
+    def twice(*arguments: Asked.args, **options: Asked.kwargs) -> Answer:
+        try:
+            return search(*arguments, **options)
+        except SilenceError:
+            raise
+        except ServerError:
+            return search(*arguments, **options)
+
+    return twice
+
+
 class ElasticsearchBackend:
     def __init__(self, published: Published) -> None:
         server, sent = published.settings.server, Sent.of(published.db)
@@ -147,21 +164,13 @@ class ElasticsearchBackend:
         self._alias = own_alias(server, published.db.get("uuid"))
         self._shards = max(server.shards, sent.shards if sent else 1)  # they differ until a rebuild is swapped in
         # A sync that ends during this search may bring works newer than our view of the collection.
-        self._last_row = published.db.value("SELECT coalesce(max(row), -1) FROM documents")
+        self._last_row: int = published.db.value("SELECT coalesce(max(row), -1) FROM documents")
 
     def count(self, selections: Sequence[Selection], facets: Sequence[FacetRequest] = ()) -> Counts:
         requests = count_requests(selections, facets, self._shards)
         if not requests:
             return Counts([], [])
-        header = {"allow_partial_search_results": False}
-        with self._connected() as client:
-            found = client.msearch(
-                index=self._alias, searches=[line for body in requests.values() for line in (header, body)]
-            )
-        answers = dict(zip(requests, found["responses"], strict=True))
-        for answer in answers.values():
-            if "error" in answer:
-                raise refusal(self._server, answer["status"], answer["error"], IF_DOWN)
+        answers = dict(zip(requests, self._search_all(requests.values()), strict=True))
         return Counts(
             [answers[selection]["hits"]["total"]["value"] for selection in selections],
             [_facet_counts(answers[facet.selection], place, facet.always) for place, facet in enumerate(facets)],
@@ -220,12 +229,22 @@ class ElasticsearchBackend:
             finally:
                 client.options(ignore_status=404).close_point_in_time(id=view["id"])
 
+    @_again_if_refused
     def _search(self, request: Json, **options: Any) -> Json:
         with self._connected() as client:
             wanted = "pit_id,hits.hits.sort"
-            return dict(
-                client.search(body=request, allow_partial_search_results=False, filter_path=wanted, **options).body
-            )
+            answer = client.search(body=request, allow_partial_search_results=False, filter_path=wanted, **options)
+        return dict(answer.body)
+
+    @_again_if_refused
+    def _search_all(self, requests: Iterable[Json]) -> list[Json]:
+        lines = [line for request in requests for line in ({"allow_partial_search_results": False}, request)]
+        with self._connected() as client:
+            answers: list[Json] = client.msearch(index=self._alias, searches=lines)["responses"]
+        for answer in answers:
+            if "error" in answer:
+                raise refusal(self._server, answer["status"], answer["error"], IF_DOWN)
+        return answers
 
     @contextmanager
     def _connected(self) -> Iterator["Elasticsearch"]:

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from indexer.errors import ServerDownError, ServerError
+from indexer.errors import ServerError
 from indexer.store.database import Database
-from indexer.store.elastic.connection import connected
+from indexer.store.elastic.connection import SilenceError, connected
 from indexer.store.elastic.indices import Indices, filling_alias, new_token
 from indexer.store.elastic.loading import IF_DOWN, index_action, send
 from indexer.store.elastic.state import Sent, count_works, lag
@@ -70,7 +70,7 @@ def status(db: Database) -> dict[str, Any]:
             current = indices.current(indices.ours())
             report["documents"] = indices.count(current.name) if current else 0
     except ServerError as error:
-        return report | {"reachable": not isinstance(error, ServerDownError), "problem": str(error)}
+        return report | {"reachable": not isinstance(error, SilenceError), "problem": str(error)}
     if not (current and sent and current.continues(sent, server)):
         return report | {"lag": count_works(db)}
     return report | {"in_step": report["lag"] == 0 and report["documents"] == count_works(db)}

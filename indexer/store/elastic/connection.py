@@ -23,6 +23,10 @@ _PORTS = {"http": 80, "https": 443}
 _VARIABLES = ("USERNAME", "PASSWORD", "API_KEY", "CA_CERTS")
 
 
+class SilenceError(ServerDownError):
+    """No answer came at all, not even a refusal."""
+
+
 def address(url: str) -> str:
     """With its port spelt out. A refused address is never repeated, as it may hold a password."""
     if "@" in url:
@@ -78,7 +82,7 @@ def connected(server: Server, if_down: str) -> Iterator["Elasticsearch"]:
             "and set ELASTICSEARCH_CA_CERTS to its CA certificate."
         ) from error
     except (elasticsearch.ConnectionError, elasticsearch.ConnectionTimeout) as error:
-        raise ServerDownError(f"{server.url}: Elasticsearch does not answer. {if_down}") from error
+        raise SilenceError(f"{server.url}: Elasticsearch does not answer. {if_down}") from error
     except (elasticsearch.UnsupportedProductError, elasticsearch.SerializationError) as error:
         raise ServerError(f"{server.url}: what answers is not Elasticsearch 8.19 or 9. Check the address.") from error
     except elasticsearch.ApiError as error:
@@ -117,4 +121,5 @@ def _reason(cause: object) -> str:
     if not isinstance(cause, dict):
         return ""
     inner = cause.get("caused_by") or next(iter(cause.get("root_cause", [])), None)
-    return _reason(inner) or " ".join(str(cause.get("reason") or cause.get("type", "")).split())[:300]
+    own = ": ".join(filter(None, (cause.get("type"), cause.get("reason"))))
+    return _reason(inner) or " ".join(own.split())[:300]

@@ -69,6 +69,10 @@ class Indices:
     def alias(self) -> str:
         return own_alias(self.server, self.collection)
 
+    @property
+    def aliases(self) -> set[str]:
+        return {self.server.index, self.alias}
+
     def ours(self) -> list[Index]:
         """This collection's indices, after making sure that nobody else holds the name."""
         hasty = self.client.options(request_timeout=FIRST_PATIENCE)
@@ -89,7 +93,7 @@ class Indices:
 
     def current(self, ours: list[Index]) -> Index | None:
         """The index behind both aliases."""
-        return next((index for index in ours if {self.server.index, self.alias} <= index.aliases.keys()), None)
+        return next((index for index in ours if self.aliases <= index.aliases.keys()), None)
 
     def _meta(self, token: str) -> Json:
         return {"printroom": {"collection": self.collection, "layout": schema.layout(), "token": token}}
@@ -117,11 +121,20 @@ class Indices:
             self.client.indices.put_settings(index=index.name, settings=wanted)
 
     def swap(self, name: str) -> None:
-        """Point both aliases at a filled index and delete our others, all at once or not at all."""
-        actions: list[Json] = [{"remove": {"index": name, "alias": filling_alias(name), "must_exist": True}}]
-        actions += [{"add": {"index": name, "alias": alias}} for alias in (self.server.index, self.alias)]
-        actions += [{"remove_index": {"index": index.name}} for index in self.ours() if index.name != name]
+        """Move both aliases to a filled index, all at once or not at all."""
+        held = [(index.name, alias) for index in self.ours() for alias in self.aliases & index.aliases.keys()]
+        held.append((name, filling_alias(name)))
+        actions = [{"remove": {"index": index, "alias": alias, "must_exist": True}} for index, alias in held]
+        actions += [{"add": {"index": name, "alias": alias}} for alias in self.aliases]
         self.client.indices.update_aliases(actions=actions)
+        # Not in the same request: the server would drop the old shards before searches stopped going to them.
+        self.sweep(self.ours())
+
+    def sweep(self, ours: list[Index]) -> None:
+        """Delete the indices that nobody reads: those replaced, and those left by a run that died."""
+        for index in ours:
+            if self.aliases.isdisjoint(index.aliases):
+                self.delete(index.name)
 
     def delete(self, name: str) -> None:
         self.client.indices.delete(index=name, ignore_unavailable=True)

@@ -39,9 +39,7 @@ class _Sync:
 
     def run(self, rebuild: bool) -> int:
         ours, sent = self.indices.ours(), Sent.of(self.published.db)
-        for index in ours:
-            if filling_alias(index.name) in index.aliases:  # left by a run that died
-                self.indices.delete(index.name)
+        self.indices.sweep(ours)
         current = self.indices.current(ours)
         if not (current and sent and current.continues(sent, self.indices.server)):
             if sent:
