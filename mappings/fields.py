@@ -48,7 +48,10 @@ class Space:
 
 SPACES = {
     "words": Space("words", 1111, "intersection"),  # square roots of the visual-word histogram
+    "subject": Space("subject", 768),  # SigLIP 2: what a picture shows, in the space of texts
+    "composition": Space("structure", 768),  # DINOv2's class token beside its mean patch
 }
+NETWORK_BLOCKS = ("subject", "composition")  # the arrays that labels are learnt from
 
 
 def split_cell(cell: str, separators: str) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from mappings.arrays import Mask
+from mappings.arrays import Floats, Mask
 
 PRESENT = 1
 ABSENT = -1
@@ -25,6 +25,7 @@ class Problem:
     labels: tuple[str, ...]
     one_of: bool
     states: States
+    names: Floats | None = None  # (labels, dimensions): their names or descriptions, in the "subject" space
 
     def undecided(self) -> Mask:
         """(works, labels): where a label may be predicted."""

@@ -61,7 +61,7 @@ class EmbeddedBackend:
     def nearest(self, space: str, vector: Vectors, selection: Selection, limit: int) -> Ranking:
         slots, stored = self._published.slots(SPACES[space].step), self._published.array(space)
         rows = np.flatnonzero(self._mask(selection) & (slots != NONE))
-        if stored is None or len(rows) == 0:
+        if stored is None or len(rows) == 0 or not vector.any():
             return Ranking(rows[:0], np.zeros(0))
         if len(rows) < _NARROW * len(stored):
             return _best(rows, cosines(vector, stored.take(slots[rows], axis=0)), limit)
