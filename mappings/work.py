@@ -1,11 +1,12 @@
 """The published form of a work: what is searched, exported and sent to Elasticsearch."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, SupportsInt
 
 Years = tuple[int | None, int | None]  # earliest and latest; None is an open end
 ByColumn = dict[str, list[str]]
 
+ID_DIGITS = 12  # hexadecimal
 OPEN_END = 99_999  # stands for an open end wherever a year must be a number
 SCORE_UNIT = 1_000_000  # scores are kept as whole millionths, so that both back ends compare them alike
 
@@ -26,11 +27,16 @@ class Work:
     labels: ByColumn = field(default_factory=dict)
     rejected: ByColumn = field(default_factory=dict)
     predicted: ByColumn = field(default_factory=dict)
+    support: dict[str, ByColumn] = field(default_factory=dict)  # column → predicted label → ids of known works
     method: str | None = None
     scores: dict[str, dict[str, float]] | None = None
 
     def as_dict(self) -> dict[str, Any]:
         return {key: value for key, value in vars(self).items() if key != "scores" or value is not None}
+
+
+def id_of(number: SupportsInt) -> str:
+    return f"{int(number):0{ID_DIGITS}x}"
 
 
 def closed(years: Years) -> tuple[int, int]:

@@ -21,6 +21,8 @@ from search.query import Hit, Query, Results
 
 if TYPE_CHECKING:
     from indexer.pipeline.summary import Summary
+    from printroom.evaluating import Evaluation
+    from printroom.labels import Labels
 
 
 class Collection:
@@ -51,16 +53,39 @@ class Collection:
 
         return index(self._store, list(map(absolute, sources)), IndexOptions(**options), self._progress)
 
-    def annotate(self, method: str | None = None, features: str | None = None) -> int:
+    @property
+    def labels(self) -> "Labels":
+        """Confirming, rejecting, adding and renaming labels."""
+        from printroom.labels import Labels
+
+        return Labels(self._store, self._progress)
+
+    def annotate(self, method: str | None = None, features: str | None = None, neighbours: int | None = None) -> int:
         """Predict labels for every work, remembering the method. Returns how many works have scores."""
-        from indexer.pipeline.annotating import annotate, choose_method
+        from indexer.pipeline.annotating import Method, annotate
         from indexer.pipeline.syncing import sync
 
         with self._store.exclusive():
-            choose_method(self._store, method, features)
+            with self._store.writing() as db:
+                Method(method, features, neighbours).applied(Published(db)).save(db)
             count = annotate(self._store, self._progress, everything=True)
             sync(self._store, self._progress)
         return count
+
+    def predict(self, *pictures: PathLike | bytes, **method: Any) -> list[dict[str, Any]]:
+        """Label pictures without indexing them. It takes the options of `annotate`, and remembers nothing."""
+        from indexer.pipeline.annotating import Method, annotate_pictures
+
+        given = [picture if isinstance(picture, bytes) else Path(picture).expanduser() for picture in pictures]
+        with self._store.reading() as db:
+            return annotate_pictures(Published(db), given, Method(**method))
+
+    def evaluate(self, **options: Any) -> "Evaluation":
+        """Cross-validate the annotation methods on this collection's labels."""
+        from printroom.evaluating import evaluate
+
+        with self._store.reading() as db:
+            return evaluate(Published(db), progress=self._progress, **options)
 
     def search(self, words: str | Query = "", **asked: Unpack[Asked]) -> Results:
         """One page of matches, with facet counts."""
@@ -90,6 +115,7 @@ class Collection:
 
     def remove(self, ids: str | Iterable[str] = (), *, where: Where = ()) -> int:
         """Take out these works, and those that match `where`. No file and no decision is deleted."""
+        from indexer.pipeline.annotating import annotate_if_stale
         from indexer.pipeline.indexing import remove
         from indexer.pipeline.syncing import sync
 
@@ -103,6 +129,7 @@ class Collection:
                 if filters:
                     rows.update(Search(published, EmbeddedBackend(published), Query(where=filters)).rows().tolist())
             remove(self._store, sorted(rows))
+            annotate_if_stale(self._store, self._progress)
             sync(self._store, self._progress)
         return len(rows)
 

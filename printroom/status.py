@@ -3,6 +3,7 @@
 from typing import Any
 
 from indexer.store import derived
+from indexer.store.decisions import Labelling
 from indexer.store.postings import Postings
 from indexer.store.published import Published
 from search.names import Names
@@ -36,7 +37,7 @@ def status_of(published: Published) -> dict[str, Any]:
                 "labelled": works_with(f"labels.{column}"),
                 "predicted": works_with(f"predicted.{column}"),
             }
-            for column in names.label_columns
+            for column in published.label_columns
         },
         "steps": list(derived.stamps(db)),
         "decisions": decisions.get("active", 0),
@@ -44,3 +45,18 @@ def status_of(published: Published) -> dict[str, Any]:
         "findings": db.get("last_run", {}).get("findings"),
         "elasticsearch": server,
     }
+
+
+def label_counts(published: Published) -> list[dict[str, object]]:
+    labelling, names = Labelling(published.db, published.settings), Names(published)
+    groups = {"labelled": "labels", "predicted": "predicted", "rejected": "rejected"}
+    return [
+        {
+            "column": column,
+            "label": label,
+            **{key: len(Postings.of(published.db, f"{group}.{column}").rows_with(label)) for key, group in groups.items()},
+            "description": described if (described := labelling.description(column, label)) != label else None,
+        }
+        for column in published.label_columns
+        for label in names.known_values(f"labels.{column}")
+    ]

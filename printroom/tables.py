@@ -9,7 +9,6 @@ from typing import Any, Self
 
 from indexer.store.published import Published
 from mappings import colour
-from search.names import Names
 from search.query import Hit
 
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
@@ -26,7 +25,7 @@ class Columns:
     @classmethod
     def of(cls, published: Published) -> Self:
         settings = published.settings
-        return cls(settings.columns, settings.roles, Names(published).label_columns, published.scored_labels)
+        return cls(settings.columns, settings.roles, published.label_columns, published.scored_labels)
 
     def rows(self, hits: Iterable[Hit], scores: bool) -> Iterator[list[Any]]:
         """The headings, then a row for each hit. Predictions have columns of their own, named as such."""

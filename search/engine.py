@@ -137,7 +137,7 @@ class Search:
     def _facet_fields(self) -> list[str]:
         if self._query.facets is None:
             filtered = [one.field for one in self._filters if one.values]
-            labels = [f"either.{column}" for column in self._names.label_columns]
+            labels = [f"either.{column}" for column in self._published.label_columns]
             return list(dict.fromkeys([*labels, *filtered, *(name for name in FIXED_FACETS if name[:7] == "colour.")]))
         fields = list(dict.fromkeys(map(self._names.field, self._query.facets)))
         if {DATE, ID} & {*fields}:

@@ -4,7 +4,8 @@ import os
 from functools import cached_property
 
 from indexer.errors import QueryError, did_you_mean
-from indexer.store.postings import Postings, stored_facets
+from indexer.store.decisions import Labelling
+from indexer.store.postings import Postings
 from indexer.store.published import Published
 from mappings.fields import FIXED_FACETS, LABEL_GROUPS, LONGEST_VALUE
 from mappings.text import fold
@@ -18,20 +19,13 @@ class Names:
         self._published = published
 
     @cached_property
-    def label_columns(self) -> list[str]:
-        groups = (facet.partition(".") for facet in stored_facets(self._published.db))
-        in_use = [column for group, _, column in groups if group in LABEL_GROUPS]
-        scored = [column for column, _ in self._published.scored_labels]
-        return list(dict.fromkeys([*self._published.settings.labels, *in_use, *scored]))
-
-    @cached_property
     def _meanings(self) -> dict[str, list[str]]:
         """Every name that may be typed, with the fields that it may mean."""
         settings = self._published.settings
         columns = {column: f"catalogue.{column}" for column in settings.columns}
         full = [*FIXED_FACETS, DATE, ID, *columns.values()]
-        full += [f"{group}.{column}" for column in self.label_columns for group in LABEL_GROUPS]
-        columns |= {column: f"either.{column}" for column in self.label_columns}
+        full += [f"{group}.{column}" for column in self._published.label_columns for group in LABEL_GROUPS]
+        columns |= {column: f"either.{column}" for column in self._published.label_columns}
         if fold(dated_by := settings.roles.get("date", "")) == "date":
             del columns[dated_by]  # the bare name means the interval, which is that very column
         meanings = {name.partition(".")[2]: [name] for name in [*FIXED_FACETS, DATE, ID]}
@@ -74,7 +68,7 @@ class Names:
             return Postings.of(self._published.db, field).values
         used = (Postings.of(self._published.db, f"{group}.{column}").values for group in ("labels", "rejected"))
         scored = [label for scored_column, label in self._published.scored_labels if scored_column == column]
-        return sorted(set(scored).union(*used))
+        return sorted(set(scored).union(*used, Labelling(self._published.db, self._published.settings).added(column)))
 
     def values(self, field: str, typed: str) -> list[str]:
         """The value as typed if there is one, else those that differ from it only in case and accents."""

@@ -1,115 +1,122 @@
-"""Annotating the whole collection, and publishing the scores that have moved enough to matter."""
+"""Annotating the whole collection, or pictures from outside it, with the method that the collection remembers."""
 
-from collections.abc import Mapping
-from dataclasses import replace
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, get_args
 
 import numpy as np
 
+from indexer.annotation.features import Features, Kind
+from indexer.annotation.problem import UNKNOWN
 from indexer.errors import PrintroomError, did_you_mean
+from indexer.pipeline.predictions import Predictions, publish_predictions
+from indexer.pipeline.problems import described_rows, feature_kinds, features_of, problems_of, remember_names
 from indexer.progress import Progress
-from indexer.store import arrays
-from indexer.store.database import Database, to_json
+from indexer.store.database import Database
 from indexer.store.folder import Store
-from indexer.store.postings import Postings
-from indexer.store.published import NONE, Published
-from indexer.store.publishing import publish
+from indexer.store.published import Published
 from indexer.store.settings import Settings
-from mappings.arrays import Integers
-from mappings.vectors import to_histograms
-from mappings.work import SCORE_UNIT, ByColumn
+from mappings.work import SCORE_UNIT
 
 if TYPE_CHECKING:
-    from indexer.annotation.problem import Annotation, Problem
+    from indexer.annotation.problem import Problem
+    from mappings.arrays import Integers
 
-ANNOTATOR_VERSION = 1
-METHODS, FEATURES = ("ch",), ("words",)
-DRIFT = 0.05  # one new label moves every score a little; less than this is not worth publishing
+ANNOTATOR_VERSION = 2
+_MOST_ROUNDS = 3  # of catching up with decisions that were made while annotating
 
 
-def choose_method(store: Store, method: str | None, features: str | None) -> None:
-    for chosen, known in ((method, METHODS), (features, FEATURES)):
-        if chosen is not None and chosen not in known:
-            raise PrintroomError(f"Cannot annotate with {chosen!r}. {did_you_mean(chosen, known)}")
-    with store.writing() as db:
-        settings = Settings.of(db)
-        replace(settings, method=method or settings.method, features=features or settings.features).save(db)
+@dataclass(frozen=True)
+class Method:
+    """None keeps what the collection remembers."""
+
+    method: str | None = None
+    features: str | None = None
+    neighbours: int | None = None
+
+    def applied(self, published: Published) -> Settings:
+        from indexer.annotation.methods import METHODS
+
+        for chosen, known in ((self.method, METHODS), (self.features, get_args(Kind))):
+            if chosen is not None and chosen not in known:
+                raise PrintroomError(f"Cannot annotate with {chosen!r}. {did_you_mean(chosen, known)}")
+        if self.features == "networks" and "networks" not in feature_kinds(published):
+            raise PrintroomError("The collection has no network features. Add them with `printroom index --models`.")
+        if self.neighbours is not None and self.neighbours < 1:
+            raise PrintroomError("Label propagation needs at least one neighbour.")
+        return replace(published.settings, **{name: value for name, value in vars(self).items() if value is not None})
 
 
 def annotate_if_stale(store: Store, progress: Progress) -> int:
-    with store.reading() as db:
-        if db.get("annotated") == _stamp(db):
-            return 0
-    return annotate(store, progress, everything=False)
+    count = 0
+    for _ in range(_MOST_ROUNDS):
+        with store.reading() as db:
+            if db.get("annotated") == _stamp(db):
+                break
+        count = max(count, annotate(store, progress, everything=False))
+    return count
 
 
 def annotate(store: Store, progress: Progress, everything: bool) -> int:
     """Returns how many works were published anew. The caller holds the writer's lock."""
-    from indexer.annotation.paper import combinatorial_harmonic
-    from indexer.pipeline.problems import problems_of
-
     progress("Predicting labels", 0, 0)
     with store.reading() as db:
         published, stamp = Published(db), _stamp(db)
-        rows = published.rows.in_id_order
-        rows = rows[published.slots("words")[rows] != NONE]
-        problems = problems_of(published, rows)
-        histograms = to_histograms(published.vectors("words", rows if problems else rows[:0]))
-        annotations = combinatorial_harmonic(histograms, list(problems.values())) if problems else []
+        rows, features, problems = _evidence(published, published.settings)
+        predictions = _predict(published.settings, rows, features, problems)
     with store.writing() as db:
-        everything |= db.get("annotated", stamp)[1:] != stamp[1:]
-        count = _publish(Published(db), rows, problems, annotations, "ch", everything)
+        remember_names(db, problems)
+        count = publish_predictions(Published(db), predictions, everything or db.get("annotated", stamp)[1:] != stamp[1:])
         db.put("annotated", stamp)
     return count
 
 
+def annotate_pictures(published: Published, pictures: Sequence[Path | bytes], method: Method) -> list[dict[str, Any]]:
+    """The `predicted`, `scores`, `support` and `method` of pictures that join the graph for this once."""
+    from indexer.pipeline.examples import describe_example
+
+    settings = method.applied(published)
+    rows, features, problems = _evidence(published, settings)
+    if not problems or not pictures:
+        return [{"predicted": {}, "scores": {}, "support": {}, "method": None} for _ in pictures]
+    steps = {published.steps_by_array[block] for block in features.blocks}
+    described = [describe_example(published, picture, steps) for picture in pictures]
+    blocks = {name: np.vstack([block, *(one[name] for one in described)]) for name, block in features.blocks.items()}
+    padding = ((0, len(pictures)), (0, 0))
+    problems = {
+        column: replace(problem, states=np.pad(problem.states, padding, constant_values=UNKNOWN))
+        for column, problem in problems.items()
+    }
+    predictions = _predict(settings, rows, Features(features.kind, blocks), problems)
+    visitors = np.arange(len(rows), len(rows) + len(pictures))
+    found = predictions.described(published, visitors, predictions.supported(visitors))
+    for one, scores in zip(found, predictions.scores[visitors].tolist(), strict=True):
+        one["scores"] = {column: {} for column in problems}
+        for (column, label), score in zip(predictions.labels, scores, strict=True):
+            one["scores"][column][label] = score / SCORE_UNIT
+    return found
+
+
+def _evidence(published: Published, settings: Settings) -> tuple["Integers", Features, dict[str, "Problem"]]:
+    kinds = feature_kinds(published)
+    if not kinds or not published.label_columns:
+        return published.rows.in_id_order, Features("words", {}), {}
+    kind = next((kind for kind in kinds if kind == settings.features), kinds[0])
+    rows = described_rows(published, kind)
+    named = kind == "networks" and settings.method == "harmonic"
+    return rows, features_of(published, kind, rows), problems_of(published, rows, named) if len(rows) else {}
+
+
+def _predict(settings: Settings, rows: "Integers", features: Features, problems: dict[str, "Problem"]) -> Predictions:
+    from indexer.annotation.methods import annotate_with
+
+    found = annotate_with(settings.method, features, [*problems.values()], settings.neighbours) if problems else []
+    return Predictions.of(settings.method, rows, features, problems, found)
+
+
 def _stamp(db: Database) -> list[object]:
+    """First what was learnt from, then how."""
     settings = Settings.of(db)
-    return [db.get("evidence", 0), ANNOTATOR_VERSION, settings.method, settings.features]
-
-
-def _publish(
-    published: Published,
-    rows: Integers,
-    problems: Mapping[str, "Problem"],
-    annotations: list["Annotation"],
-    method: str,
-    everything: bool,
-) -> int:
-    db = published.db
-    labels = [(column, label) for column, problem in problems.items() for label in problem.labels]
-    if not labels and not published.scored_labels:
-        return 0
-    nothing = np.zeros((len(rows), 0), bool)
-    scores = np.rint(np.hstack([nothing, *(one.scores for one in annotations)]) * SCORE_UNIT).astype(np.int32)
-    predicted = np.hstack([nothing, *(one.predicted for one in annotations)])
-
-    due = np.ones(len(rows), bool)
-    if labels == published.scored_labels and not everything:
-        before = published.scores(rows)
-        shown = [
-            Postings.of(db, f"predicted.{name}").matrix(one.labels, published.size) for name, one in problems.items()
-        ]
-        due = (np.hstack(shown)[rows] != predicted).any(axis=1)
-        due |= ((np.abs(scores - before) >= DRIFT * SCORE_UNIT) | (before == NONE)).any(axis=1)
-        scores[~due] = before[~due]
-    if not due.any():
-        return 0
-
-    stored = np.full((published.size, len(labels)), NONE, np.int32)
-    stored[rows] = scores
-    arrays.discard(db, "scores")
-    if labels:
-        arrays.append(db, "scores", stored)
-    db.put("scored_labels", labels)
-
-    found: dict[int, ByColumn] = {row: {} for row in rows[due].tolist()}
-    works, positions = np.nonzero(predicted & due[:, None])
-    likeliest_first = np.argsort(-scores[works, positions], kind="stable")
-    for row, position in zip(rows[works[likeliest_first]].tolist(), positions[likeliest_first].tolist(), strict=True):
-        column, label = labels[position]
-        found[row].setdefault(column, []).append(label)
-    bodies = [(row, to_json({"predicted": one, "method": method if labels else None})) for row, one in found.items()]
-    db.run_many("INSERT OR REPLACE INTO predictions VALUES (?, ?)", bodies)
-    publish(db, found, predictions_only=True)
-    return len(found)
+    how = [settings.method, settings.features, settings.neighbours, settings.models]
+    return [db.get("evidence", 0), ANNOTATOR_VERSION, *how]

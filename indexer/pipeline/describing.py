@@ -66,7 +66,7 @@ class Describer:
 
     def _plan(self, db: Database, files: Mapping[str, str | None], refit: bool) -> tuple[str, ...]:
         settings, stamps = Settings.of(db), derived.stamps(db)
-        steps = {name: step for name, step in STEPS.items() if step.wanted(settings) or name in stamps}
+        steps = {name: step for name, step in STEPS.items() if step.wanted(settings)}
         if stamps.get("picture", {}).get("version") != STEPS["picture"].stamp or refit:
             db.run("DELETE FROM unreadable")
         self.failures = {digest: cause for digest, cause in db.run("SELECT * FROM unreadable") if digest in files}

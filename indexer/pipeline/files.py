@@ -1,4 +1,4 @@
-"""The files under a collection's sources, and their content hashes. A file is read only when its size or time is new."""
+"""The files under a collection's sources, and their content hashes. A file is read only if its size or time is new."""
 
 import hashlib
 import os

@@ -11,8 +11,7 @@ from pathlib import PurePath
 import orjson
 
 from indexer.store.database import Database
-
-ID_DIGITS = 12
+from mappings.work import ID_DIGITS
 
 
 @dataclass(frozen=True)

@@ -52,6 +52,10 @@ def index(store: Store, sources: Sequence[str], options: IndexOptions, progress:
 
             with suppress(ServerDownError):  # said at the end, when the local work is done
                 check_server(settings.server, store)
+        if settings.models:
+            from indexer.features.networks import prepare
+
+            prepare(settings.model_path, progress)
 
         inputs = _inputs(settings, catalogue_digest, files)
         named = set(sources) & files.keys()
@@ -109,7 +113,8 @@ def _update(
         before, now = Settings.of(db), summary.settings
         now.save(db)
         db.put("last_run", {})
-        if (before.labels, before.roles, db.get("publisher")) != (now.labels, now.roles, PUBLISHER_VERSION):
+        same = all(getattr(before, name) == getattr(now, name) for name in ("labels", "roles", "models"))
+        if not same or db.get("publisher") != PUBLISHER_VERSION:
             publish_all(db)
             db.put("publisher", PUBLISHER_VERSION)
     digests, unopened = hash_files(store, files, progress)
@@ -129,7 +134,7 @@ def _update(
 def _inputs(settings: Settings, catalogue_digest: str, files: Stats) -> str:
     """A hash of all that decides what a run does."""
     versions = [PUBLISHER_VERSION, *(step.stamp for step in STEPS.values())]
-    chosen = asdict(replace(settings, method=None, features=None))
+    chosen = asdict(replace(settings, method="", features=None, neighbours=0))
     return hashlib.sha256(orjson.dumps([versions, chosen, catalogue_digest, files])).hexdigest()
 
 

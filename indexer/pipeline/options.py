@@ -24,6 +24,7 @@ class IndexOptions:
     kinds: Mapping[str, Literal["one-of", "any-of"]] = field(default_factory=dict)  # by label column
     separators: str | None = None  # characters that part the labels in a cell
     models: bool | None = None
+    model_folder: PathLike | None = None  # "" returns to the usual place
     elasticsearch: str | Literal[False] | None = None
     index_name: str | None = None
     shards: int | None = None
@@ -50,8 +51,10 @@ def with_sources(settings: Settings, sources: Sequence[str], options: IndexOptio
     catalogue = settings.catalogue if options.catalogue is None else options.catalogue and absolute(options.catalogue)
     if catalogue and not os.path.exists(catalogue):
         raise CatalogueError(f"{catalogue}: no such file. Name the catalogue with --catalogue, or use --no-catalogue.")
+    models_at = settings.model_folder if options.model_folder is None else options.model_folder
     return replace(
         settings,
+        model_folder=absolute(models_at) if models_at else None,
         sources=list(dict.fromkeys([*settings.sources, *sources])),
         catalogue=catalogue or None,
         models=settings.models if options.models is None else options.models,

@@ -65,8 +65,28 @@ def _encode_words(descriptors: Any, model: Arrays) -> Derived:
     return Derived(arrays={"words": to_bytes(np.sqrt(Vocabulary(**model).histogram(descriptors)))})
 
 
+def _measure_subject(picture: "Picture", settings: Settings) -> Derived:
+    from indexer.features.networks import see_subject
+    from indexer.features.pooling import subject_blocks
+
+    return _as_bytes(subject_blocks(see_subject(picture.pixels, settings.model_path)))
+
+
+def _measure_structure(picture: "Picture", settings: Settings) -> Derived:
+    from indexer.features.networks import see_structure
+    from indexer.features.pooling import structure_blocks
+
+    return _as_bytes(structure_blocks(see_structure(picture.pixels, settings.model_path)))
+
+
+def _as_bytes(blocks: Arrays) -> Derived:
+    return Derived(arrays={name: to_bytes(block) for name, block in blocks.items()})
+
+
 STEPS = {
     "picture": Step(1, _measure_picture),
     "colour": Step(1, _measure_colour),
     "words": Step(1, _measure_words, _encode_words, _fit_words),
+    "subject": Step(1, _measure_subject, wanted=lambda settings: settings.models),
+    "structure": Step(1, _measure_structure, wanted=lambda settings: settings.models),
 }

@@ -59,18 +59,45 @@ def follow_picture(db: Database, work_id: str, digest: str, same_picture: bool) 
 
 
 class Labelling:
-    """The catalogue's labels, as the active decisions amend them."""
+    """The catalogue's labels, as the active decisions amend them.
+
+    Their details: `label` has column, label and present; `add` has column, label and description; `rename` has
+    column, label and to. A renaming applies to the catalogue, and to the decisions made before it.
+    """
 
     def __init__(self, db: Database, settings: Settings) -> None:
         self.settings = settings
+        self._renamings = logged(db, "state = 'active' AND kind = 'rename'")
         self._verdicts: dict[str, list[tuple[str, str, bool]]] = {}
-        for decision in logged(db, "state = 'active' AND kind = 'label'"):
+        self._descriptions: dict[tuple[str, str], str | None] = {}
+        for decision in logged(db, "state = 'active' AND kind IN ('label', 'add')"):
             said = decision.detail
-            self._verdicts.setdefault(decision.work or "", []).append((said["column"], said["label"], said["present"]))
+            column, label = said["column"], self._renamed(said["column"], said["label"], decision.number)
+            if decision.work:
+                self._verdicts.setdefault(decision.work, []).append((column, label, said["present"]))
+            else:
+                self._descriptions[column, label] = said["description"] or self._descriptions.get((column, label))
 
     def catalogued(self, column: str, typed: str) -> str:
         """The label that a value in a catalogue cell stands for."""
-        return self.settings.label_column(column).spellings.get(typed, typed)
+        return self._renamed(column, self.settings.label_column(column).spellings.get(typed, typed))
+
+    def added(self, column: str) -> list[str]:
+        return [label for its_column, label in self._descriptions if its_column == column]
+
+    def description(self, column: str, label: str) -> str:
+        """What the label looks like, in words: its name, unless it was given a description."""
+        return self._descriptions.get((column, label)) or label
+
+    def confirmed_works(self, column: str) -> list[str]:
+        """The works whose latest word on some label of this column is a confirmation."""
+        return [work for work in self._verdicts if column in self.of(work, {})[0]]
+
+    def _renamed(self, column: str, label: str, since: int = 0) -> str:
+        for renaming in self._renamings:
+            if renaming.number > since and (renaming.detail["column"], renaming.detail["label"]) == (column, label):
+                label = renaming.detail["to"]
+        return label
 
     def of(self, work_id: str, catalogue: Mapping[str, str]) -> tuple[ByColumn, ByColumn]:
         """A work's labels and its rejected labels."""

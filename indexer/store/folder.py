@@ -33,11 +33,9 @@ class Store:
         """Make the collection, unless it is there already."""
         if self.exists:
             return
-        if self.folder.exists() and not (self.folder / DATABASE).exists():
-            if not self.folder.is_dir() or any(not path.name.startswith(".") for path in self.folder.iterdir()):
-                raise PrintroomError(
-                    f"{self.folder}: holds other files. Name a new or empty folder for the collection."
-                )
+        others = self.folder.is_file() or any(self.folder.glob("[!.]*"))
+        if others and not (self.folder / DATABASE).exists():
+            raise PrintroomError(f"{self.folder}: holds other files. Name a new or empty folder for the collection.")
         self.folder.mkdir(parents=True, exist_ok=True)
         with self._connected() as connection, self._lock():
             if _format_of(connection) == 0:

@@ -11,9 +11,10 @@ import orjson
 from indexer.errors import QueryError
 from indexer.store import arrays
 from indexer.store.database import Database, to_json
+from indexer.store.postings import stored_facets
 from indexer.store.settings import Settings
 from mappings.arrays import Integers, Mask, Vectors
-from mappings.fields import SPACES
+from mappings.fields import NETWORK_STEPS, SPACES
 from mappings.work import SCORE_UNIT, Work
 
 if TYPE_CHECKING:
@@ -78,15 +79,31 @@ class Published:
         """One of the steps' arrays, by slot."""
         return arrays.mapped(self.db, name)
 
+    @cached_property
+    def steps_by_array(self) -> dict[str, str]:
+        """The arrays in use. Those of the networks lie idle, and are kept, while the models are switched off."""
+        steps = self.db.get("steps", {})
+        in_use = [step for step in steps if self.settings.models or step not in NETWORK_STEPS]
+        return {name: step for step in in_use for name in steps[step]["arrays"] if name in self.db.get("arrays", {})}
+
     @property
     def spaces(self) -> list[str]:
-        return [name for name in SPACES if name in self.db.get("arrays", {})]
+        return [name for name in SPACES if name in self.steps_by_array]
 
-    def vectors(self, space: str, rows: Integers) -> Vectors:
-        """(rows, dimensions); all zero for a work that has none yet."""
-        slots, stored = self.slots(SPACES[space].step)[rows], self.array(space)
-        if stored is None:
-            return np.zeros((len(rows), SPACES[space].dimensions), np.int8)
+    @cached_property
+    def label_columns(self) -> list[str]:
+        """The catalogue's label columns, then those that only decisions have."""
+        added = "SELECT json_extract(detail, '$.column') FROM decisions WHERE kind = 'add' AND state = 'active'"
+        groups = (facet.partition(".") for facet in stored_facets(self.db))
+        decided = [column for group, _, column in groups if group in ("labels", "rejected")]
+        return list(dict.fromkeys([*self.settings.labels, *(column for (column,) in self.db.run(added)), *decided]))
+
+    def vectors(self, name: str, rows: Integers) -> Vectors:
+        """(rows, dimensions) from a space or another of the steps' arrays; all zero for a work that has none yet."""
+        stored = self.array(name)
+        if stored is None or name not in self.steps_by_array:
+            return np.zeros((len(rows), SPACES[name].dimensions), np.int8)
+        slots = self.slots(self.steps_by_array[name])[rows]
         found: Vectors = stored.take(slots, axis=0)
         found[slots == NONE] = 0
         return found

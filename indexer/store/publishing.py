@@ -100,6 +100,10 @@ def _assembled(published: Published, rows: list[int]) -> Iterator[tuple[int, str
             labels=labels,
             rejected=rejected,
             predicted=predicted,
+            support={
+                column: {label: prediction["support"][column][label] for label in found}
+                for column, found in predicted.items()
+            },
             method=prediction.get("method"),
         )
         yield row, work_id, work

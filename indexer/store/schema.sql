@@ -14,6 +14,7 @@ CREATE TABLE decisions (
     state TEXT NOT NULL DEFAULT 'active' CHECK (state IN ('active', 'held', 'undone'))
 );
 CREATE INDEX decisions_by_work ON decisions (work);
+CREATE INDEX decisions_by_kind ON decisions (kind);
 
 -- Identity and catalogue. A removed work stays here, so that it keeps its id and decisions should it return.
 CREATE TABLE works (

@@ -1,6 +1,7 @@
 """The options that a collection remembers from one run to the next."""
 
 from dataclasses import asdict, dataclass, field
+from pathlib import Path
 from typing import Self
 
 from indexer.store.database import Database
@@ -35,8 +36,10 @@ class Settings:
     chosen_roles: dict[str, str] = field(default_factory=dict)
     labels: dict[str, LabelColumn] = field(default_factory=dict)
     models: bool = True
-    method: str | None = None
-    features: str | None = None
+    model_folder: str | None = None
+    method: str = "harmonic"
+    features: str | None = None  # None: the best that the collection has
+    neighbours: int = 10  # of label propagation
     server: Server | None = None
 
     @classmethod
@@ -47,6 +50,10 @@ class Settings:
 
     def save(self, db: Database) -> None:
         db.put("settings", asdict(self))
+
+    @property
+    def model_path(self) -> Path | None:
+        return Path(self.model_folder) if self.model_folder else None
 
     @property
     def separators(self) -> dict[str, str]:

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from indexer.errors import PrintroomError
-from printroom.cli import annotating, colours, indexing, searching
+from printroom.cli import annotating, colours, evaluating, indexing, labelling, searching
 from printroom.cli.terminal import printable
 
 
@@ -31,6 +31,8 @@ class _Commands(click.Group):
         indexing.index,
         searching.search,
         annotating.annotate,
+        labelling.label,
+        evaluating.evaluate,
         colours.colours,
         searching.export,
         indexing.status,

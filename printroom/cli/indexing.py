@@ -33,6 +33,7 @@ _FINDINGS = {
 @click.option("--any-of", multiple=True, metavar="COLUMN", help="A label column in which it may have several.")
 @click.option("--separators", metavar="CHARACTERS", help="What parts the labels in a cell.  [default: |;]")
 @click.option("--models/--no-models", default=None, help="Whether to use the neural networks.")
+@click.option("--model-folder", metavar="FOLDER", help="Where the models are, for a machine that is offline.")
 @click.option("--elasticsearch", metavar="URL", help="Keep a copy on this server, and search there.")
 @click.option("--no-elasticsearch", is_flag=True, help="Forget the server.")
 @click.option("--index-name", metavar="NAME", help="The alias in Elasticsearch.  [default: printroom]")
@@ -75,7 +76,7 @@ def _report(summary: "Summary") -> None:
     for source in summary.absent_sources:
         notice(f"{source} is not there. Its works stay, marked missing, until you run `printroom remove --missing`.")
     if summary.held:
-        notice(f"{counted(summary.held, 'decision')} held for review, as the file now shows another picture.")
+        notice(f"{counted(summary.held, 'decision')} held, as its file shows another picture: see `label history`.")
     counts = {"added": summary.added, "changed": summary.changed, "moved": summary.moved, "missing": summary.missing}
     counts["skipped"] = len(summary.findings.skipped)
     further = {"recatalogued": summary.recatalogued, "annotated": summary.annotated, "sent to the server": summary.sent}
