@@ -1,0 +1,177 @@
+"""A cataloguer's decisions about labels. Each is logged and takes effect at once; predictions then follow."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from indexer.errors import BusyError, PrintroomError, QueryError, did_you_mean
+from indexer.progress import Progress
+from indexer.store import decisions
+from indexer.store.database import Database
+from indexer.store.decisions import Decision
+from indexer.store.folder import Store
+from indexer.store.published import Published
+from indexer.store.publishing import publish, publish_all
+from mappings.fields import LONGEST_VALUE
+from mappings.text import fold
+from printroom.asking import listed
+from search.names import Names
+from search.suggestions import Suggestion, suggestions
+
+NEW_COLUMN = "subjects"  # for a first label in a collection that has no label column
+
+
+@dataclass(frozen=True)
+class Recorded:
+    batch: int  # what `undo` takes
+    count: int
+    followed: bool  # False if predictions have yet to follow, as when an index run is under way
+
+
+class Labels:
+    """A label is written `COLUMN=LABEL`, or `LABEL` alone where that is clear.
+
+    `who` defaults to the user's login name. With `follow=False` predictions wait for a later `follow()`.
+    """
+
+    def __init__(self, store: Store, progress: Progress) -> None:
+        self._store, self._progress = store, progress
+
+    def confirm(self, label: str, ids: str | Iterable[str], *, who: str | None = None, follow: bool = True) -> Recorded:
+        """These works have the label. In a one-of column it takes the place of the one they had."""
+        return self._judge(label, ids, True, who, follow)
+
+    def reject(self, label: str, ids: str | Iterable[str], *, who: str | None = None, follow: bool = True) -> Recorded:
+        """These works lack the label, whatever the catalogue says. It is never predicted for them again."""
+        return self._judge(label, ids, False, who, follow)
+
+    def add(self, label: str, description: str = "", *, who: str | None = None, follow: bool = True) -> Recorded:
+        """Make a label, or describe one that exists. A description stands for the name when pictures are compared."""
+        with self._store.writing() as db:
+            published = Published(db)
+            try:
+                column, name = _existing(published, label)
+            except QueryError:
+                column, name = _new(published, label)
+            detail = {"column": column, "label": name, "description": description.strip()[:LONGEST_VALUE]}
+            batch = decisions.record(db, "add", [(None, detail)], who)
+            db.advance("evidence")
+        return Recorded(batch, 1, follow and self.follow())
+
+    def rename(self, label: str, to: str, *, who: str | None = None, follow: bool = True) -> Recorded:
+        """Renaming to a label that exists merges the two. The catalogue's cells stay as typed."""
+        with self._store.writing() as db:
+            published = Published(db)
+            column, name = _existing(published, label)
+            others = [one for one in Names(published).known_values(f"labels.{column}") if one != name]
+            to = next((one for one in others if fold(one) == fold(to.strip())), _checked(published, column, to))
+            batch = decisions.record(db, "rename", [(None, {"column": column, "label": name, "to": to})], who)
+            _republish(db, batch)
+        return Recorded(batch, 1, follow and self.follow())
+
+    def undo(self, batch: int | None = None, *, follow: bool = True) -> Recorded:
+        """Take back a batch of decisions, by default the latest. They stay in the history."""
+        with self._store.writing() as db:
+            batch = batch or db.value("SELECT max(batch) FROM decisions WHERE state != 'undone'") or 0
+            count = db.run("UPDATE decisions SET state = 'undone' WHERE batch = ? AND state != 'undone'", batch).rowcount
+            if not count:
+                raise PrintroomError("There is nothing to undo. `printroom label history` lists the decisions.")
+            _republish(db, batch)
+        return Recorded(batch, count, follow and self.follow())
+
+    def keep(self, ids: str | Iterable[str]) -> int:
+        """Let these works' held decisions stand for the pictures that they now show."""
+        with self._store.writing() as db:
+            ids = [work.lower() for work in listed(ids)]
+            rows = list(map(Published(db).row_of, ids))
+            release = "UPDATE decisions SET state = 'active' WHERE work = ? AND state = 'held'"
+            count = sum(db.run(release, work).rowcount for work in ids)
+            publish(db, rows)
+        self.follow()
+        return count
+
+    def follow(self) -> bool:
+        """Bring predictions up to date. False if another run is writing, which will then do it."""
+        from indexer.pipeline.annotating import annotate_if_stale
+        from indexer.pipeline.syncing import sync
+
+        try:
+            with self._store.exclusive():
+                annotate_if_stale(self._store, self._progress)
+                sync(self._store, self._progress)
+        except BusyError:
+            return False
+        return True
+
+    def suggestions(self, label: str | None = None, *, limit: int = 20, unsure: bool = False) -> list[Suggestion]:
+        """What is most worth reviewing: the likeliest, or with `unsure` those that would teach the most."""
+        with self._store.reading() as db:
+            published = Published(db)
+            return suggestions(published, _existing(published, label) if label else None, limit, unsure)
+
+    def counts(self) -> list[dict[str, object]]:
+        """Every label, with its description and the number of works that have, lack or are predicted it."""
+        from printroom.status import label_counts
+
+        with self._store.reading() as db:
+            return label_counts(Published(db))
+
+    def history(self) -> list[Decision]:
+        with self._store.reading() as db:
+            return decisions.logged(db, "TRUE")
+
+    def _judge(self, label: str, ids: str | Iterable[str], present: bool, who: str | None, follow: bool) -> Recorded:
+        works = list(dict.fromkeys(work.lower() for work in listed(ids)))
+        if not works:
+            raise QueryError("No work was named. Give the ids that `printroom search` lists.")
+        with self._store.writing() as db:
+            published = Published(db)
+            (column, name), rows = _existing(published, label), list(map(published.row_of, works))
+            detail = {"column": column, "label": name, "present": present}
+            batch = decisions.record(db, "label", [(work, detail) for work in works], who)
+            publish(db, rows)
+        return Recorded(batch, len(works), follow and self.follow())
+
+
+def _republish(db: Database, batch: int) -> None:
+    made = decisions.logged(db, "batch = ?", batch)
+    if any(decision.kind == "rename" for decision in made):
+        publish_all(db)
+    publish(db, filter(None, (Published(db).find(decision.work) for decision in made if decision.work)))
+    db.advance("evidence")
+
+
+def _existing(published: Published, typed: str) -> tuple[str, str]:
+    names = Names(published)
+    known = [(column, label) for column in published.label_columns for label in names.known_values(f"labels.{column}")]
+    for same in (str.strip, lambda text: "=".join(part.strip() for part in fold(text).split("="))):
+        found = [pair for pair in known if same(typed) in (same("=".join(pair)), same(pair[1]))]
+        if len(found) == 1:
+            return found[0]
+        if found:
+            raise PrintroomError(f"{typed!r} could be {' or '.join(map('='.join, found))}. Write it in full.")
+    near = did_you_mean(typed, ["=".join(pair) if "=" in typed else pair[1] for pair in known])
+    raise QueryError(f"There is no label {typed!r}. {near} `printroom label add` makes a new one.")
+
+
+def _new(published: Published, typed: str) -> tuple[str, str]:
+    column, _, label = (part.strip() for part in typed.partition("=")) if "=" in typed else ("", "", typed)
+    columns, settings = published.label_columns, published.settings
+    if not column:
+        # A label that is added by name alone must not displace a work's theme.
+        open_columns = [one for one in columns if not settings.label_column(one).one_of]
+        taken = fold(NEW_COLUMN) in map(fold, [*columns, *settings.columns])
+        if len(open_columns) > 1 or (not open_columns and taken):
+            raise PrintroomError(f"Which column is {label!r} for? Write COLUMN={label}. {did_you_mean('?', columns)}")
+        column = open_columns[0] if open_columns else NEW_COLUMN
+    column = next((one for one in columns if fold(one) == fold(column)), column)
+    if column not in columns and fold(column) in map(fold, settings.columns):
+        raise PrintroomError(f"{column!r} is a catalogue column. Make it one of labels: `index --labels {column}`.")
+    return column, _checked(published, column, label)
+
+
+def _checked(published: Published, column: str, label: str) -> str:
+    label, separators = " ".join(label.split()), published.settings.label_column(column).separators + "|"
+    if not 0 < len(label) <= LONGEST_VALUE or len(column) > LONGEST_VALUE or set(label) & set(separators):
+        banned = " or ".join(dict.fromkeys(separators))
+        raise PrintroomError(f"A label has 1 to {LONGEST_VALUE} characters, and no {banned}. Choose another name.")
+    return label
