@@ -28,9 +28,9 @@ class Problem:
     names: Floats | None = None  # (labels, dimensions): their names or descriptions, in the "subject" space
 
     def undecided(self) -> Mask:
-        """(works, labels): where a label may be predicted."""
+        """(works, labels): where a label may be predicted. A new label can reach a work that already has another."""
         unknown: Mask = self.states == UNKNOWN
-        return unknown & ~(self.states == PRESENT).any(axis=1, keepdims=True) if self.one_of else unknown
+        return unknown
 
 
 @dataclass(frozen=True, eq=False)

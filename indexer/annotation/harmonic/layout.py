@@ -1,0 +1,68 @@
+"""What does not depend on labels: where each work lies, and which works are its neighbours."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import eigh
+
+from indexer.annotation.examples import spread
+from indexer.annotation.features import Features
+from indexer.matching.neighbours import nearest_neighbours
+from mappings.arrays import Floats, Integers
+from mappings.vectors import to_unit
+
+DIMENSIONS = 512
+NEIGHBOURS = 10
+MOST_FITTED = 4000  # works from which the axes are found
+BLOCK_ROWS = 4096
+BLOCK_WEIGHTS = {"subject": 1.0}  # shares of the variance, beside 1 for any other block
+WHITENING = 0.0
+TINY = 1e-6
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """`places` is (works, dimensions), of unit length; the others are (works, neighbours), as `nearest_neighbours`."""
+
+    places: Floats
+    neighbours: Integers
+    cosines: Floats
+
+
+def layout_of(features: Features) -> Layout:
+    """Project the works on their principal axes, and find each one's neighbours there."""
+    sample = features.of(spread(np.arange(len(features)), MOST_FITTED))
+    joined = Joiner(sample)
+    axes = _axes(joined(sample))
+    places = np.empty((len(features), axes.shape[1]), np.float32)
+    for rows in row_blocks(len(features)):
+        places[rows] = to_unit(joined(features.of(rows)) @ axes)
+    return Layout(places, *nearest_neighbours(places, NEIGHBOURS))
+
+
+class Joiner:
+    """Lays the blocks side by side, each centred and scaled as in a sample of the collection."""
+
+    def __init__(self, sample: Features) -> None:
+        self.centres = {name: to_unit(block).sum(axis=0) / max(len(block), 1) for name, block in sample.blocks.items()}
+
+    def __call__(self, features: Features) -> Floats:
+        parts = []
+        for name, centre in self.centres.items():
+            variance = max(1 - float(centre @ centre), TINY)
+            parts.append((to_unit(features.blocks[name]) - centre) * (BLOCK_WEIGHTS.get(name, 1) / variance) ** 0.5)
+        return np.hstack(parts)
+
+
+def row_blocks(count: int) -> Iterator[Integers]:
+    return (np.arange(start, min(start + BLOCK_ROWS, count)) for start in range(0, count, BLOCK_ROWS))
+
+
+def _axes(sample: Floats) -> Floats:
+    """(features, dimensions): the principal axes, found from the smaller of the two Gram matrices."""
+    few = len(sample) < sample.shape[1]
+    variances, axes = eigh(sample @ sample.T if few else sample.T @ sample, driver="evd")
+    variances, axes = variances[-DIMENSIONS:].clip(TINY), axes[:, -DIMENSIONS:]
+    axes = to_unit(axes.T @ sample).T if few else axes
+    return np.asarray(axes * (variances + variances.mean()) ** (-WHITENING / 2), np.float32)

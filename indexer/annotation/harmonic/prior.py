@@ -1,0 +1,106 @@
+"""The learnt prior: a Gaussian process (kernel ridge regression) whose mean is what the label's name suggests.
+
+Its leave-one-out scores have a closed form (Rasmussen and Williams 2006, section 5.4.2), and so has leaving out any set
+of examples. One inverse therefore serves every label of a column, whichever works are known for it, and every fold.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import inv, solve
+
+from indexer.annotation.harmonic.layout import TINY, row_blocks
+from indexer.annotation.problem import PRESENT, UNKNOWN, States
+from mappings.arrays import Floats, Integers, Mask
+
+SHARPNESS = 1.0
+NOISE = 0.3
+NAME_WEIGHT = 0.4  # the usual correlation between a label and a name that means it
+NAME_DOUBT = 0.15  # how far one label's departs from its column's
+COLUMN_DOUBT = 0.3  # how far a column's departs from the usual
+
+
+@dataclass(frozen=True, eq=False)
+class Prior:
+    """Scores on the scale of 0 for absent and 1 for present.
+
+    `scores` is (works, labels), each example scored without itself. `folded` is (folds, works, labels), each learnt
+    without one fold of the examples.
+    """
+
+    scores: Floats
+    folded: Floats
+
+
+def kernel(places: Floats, others: Floats) -> Floats:
+    """(places, others): a Gaussian of the distance between unit vectors."""
+    values = places @ others.T
+    values -= 1
+    values *= SHARPNESS
+    return np.exp(values, out=values)
+
+
+def learn_prior(places: Floats, works: Integers, states: States, hints: Floats, folds: Mask) -> Prior:
+    """Learn from the example `works` and their (examples, labels) states.
+
+    `hints` is (works, labels), the standardised evidence of the names. `folds` is (folds, examples).
+    """
+    gram = kernel(places[works], places[works]).astype(float) + NOISE * np.eye(len(works))
+    whole = _solved(gram, np.eye(len(works)))
+    known, present = states != UNKNOWN, states == PRESENT
+    shares = (present.sum(axis=0) + 0.5) / (known.sum(axis=0) + 1)
+    spreads = np.sqrt(shares * (1 - shares))
+    targets, hinted = np.where(known, present - shares, 0), np.where(known, hints[works] * spreads, 0)
+
+    # Everything is linear in the targets, so the labels and their hints are solved for side by side.
+    sides = np.stack([targets, hinted])
+    weights = np.zeros((1 + len(folds), *sides.shape))
+    diagonals = np.ones(states.shape)
+    for pattern, labels in _by_pattern(known):
+        rows = np.flatnonzero(pattern)
+        inverse = _inverse_within(pattern, gram, whole)
+        diagonals[np.ix_(rows, labels)] = inverse.diagonal()[:, None]
+        solved = np.hstack(list(inverse @ sides[:, rows][:, :, labels]))
+        for part, left_out in zip(weights, [np.zeros(len(rows), bool), *folds[:, rows]], strict=True):
+            kept = solved - inverse[:, left_out] @ _solved(inverse[np.ix_(left_out, left_out)], solved[left_out])
+            part[np.ix_([0, 1], rows, labels)] = np.hsplit(kept, 2)
+    trust = _trust_in_names(sides, weights[0], known)
+    combined = weights[:, 0] - trust * weights[:, 1]
+
+    scores = np.empty((len(combined), *hints.shape), np.float32)
+    examples, flat = places[works], np.hstack(list(combined)).astype(np.float32)
+    for rows in row_blocks(len(places)):
+        learnt = np.hsplit(kernel(places[rows], examples) @ flat, len(combined))
+        scores[:, rows] = learnt + (shares + hints[rows] * (spreads * trust)).astype(np.float32)
+    scores[0, works] = np.where(known, present - combined[0] / diagonals, scores[0, works])
+    return Prior(scores[0], scores[1:])
+
+
+def _trust_in_names(sides: Floats, weights: Floats, known: Mask) -> Floats:
+    """(labels,): each hint's weight by generalised least squares, drawn towards its column's and that to the usual."""
+    (targets, hinted), (for_targets, for_hints) = sides, weights
+    noise = np.maximum((targets * for_targets).sum(axis=0) / np.maximum(known.sum(axis=0), 1), TINY)
+    precision, agreement = (hinted * for_hints).sum(axis=0) / noise, (targets * for_hints).sum(axis=0) / noise
+    say = 1 / (1 + precision * NAME_DOUBT**2)
+    column = (say @ agreement + NAME_WEIGHT / COLUMN_DOUBT**2) / (say @ precision + 1 / COLUMN_DOUBT**2)
+    return np.asarray(np.maximum(say * (agreement * NAME_DOUBT**2 + column), 0))
+
+
+def _by_pattern(known: Mask) -> list[tuple[Mask, list[int]]]:
+    """The labels that are known for the same examples, with those examples."""
+    groups: dict[bytes, list[int]] = {}
+    for label in np.flatnonzero(known.any(axis=0)).tolist():
+        groups.setdefault(known[:, label].tobytes(), []).append(label)
+    return [(known[:, labels[0]], labels) for labels in groups.values()]
+
+
+def _inverse_within(kept: Mask, gram: Floats, whole: Floats) -> Floats:
+    """The inverse of the Gram matrix of some examples: directly if they are few, else from the whole inverse."""
+    if 2 * kept.sum() < len(kept):
+        return np.asarray(inv(gram[np.ix_(kept, kept)]))
+    across = whole[np.ix_(~kept, kept)]
+    return np.asarray(whole[np.ix_(kept, kept)] - across.T @ _solved(whole[np.ix_(~kept, ~kept)], across))
+
+
+def _solved(matrix: Floats, sides: Floats) -> Floats:
+    return np.asarray(solve(matrix, sides, assume_a="pos")) if len(matrix) else sides

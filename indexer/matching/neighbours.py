@@ -1,0 +1,96 @@
+"""Each work's nearest neighbours, without comparing every work with every other.
+
+A small collection is searched exhaustively, a block of rows at a time. A large one is divided into cells by k-means,
+and each work looks only in the few cells nearest to it (an inverted file).
+"""
+
+import numpy as np
+
+from mappings.arrays import Floats, Integers
+from mappings.vectors import to_unit
+
+MOST_EXHAUSTIVE = 10_000  # works; beyond this the cells are quicker
+CELL_SIZE = 256  # works in an average cell
+LARGEST_CELL = 16 * CELL_SIZE  # a larger one, such as a heap of blank pages, is searched in parts
+PROBES = 8  # cells in which each work looks
+FITTED_PER_CELL = 32
+FITTING_ROUNDS = 4
+BLOCK_ROWS = 1024
+
+
+def nearest_neighbours(vectors: Floats, count: int) -> tuple[Integers, Floats]:
+    """The rows nearest to each of (works, dimensions) unit vectors, and their cosines, both (works, count).
+
+    The nearest comes first, and a work is not its own neighbour. Places that cannot be filled hold -1 and -inf.
+    """
+    works = np.arange(len(vectors))
+    nearest = Nearest(len(works), count)
+    for seekers, members in [(works, works)] if len(works) <= MOST_EXHAUSTIVE else _cells(vectors):
+        candidates = vectors[members]
+        for start in range(0, len(seekers), BLOCK_ROWS):
+            rows = seekers[start : start + BLOCK_ROWS]
+            nearest.offer(rows, rows, members, vectors[rows] @ candidates.T)
+    return nearest.works, nearest.cosines
+
+
+class Nearest:
+    """The nearest works seen so far for each of several searches, the nearest first."""
+
+    def __init__(self, searches: int, count: int) -> None:
+        self.works = np.full((searches, count), -1, np.int32)
+        self.cosines = np.full((searches, count), -np.inf, np.float32)
+
+    def offer(self, searches: Integers, seekers: Integers, candidates: Integers, cosines: Floats) -> None:
+        """Consider ascending candidates, given their (seekers, candidates) cosines. A seeker never finds itself."""
+        own = np.searchsorted(candidates, seekers).clip(max=len(candidates) - 1)
+        inside = np.flatnonzero(candidates[own] == seekers)
+        cosines[inside, own[inside]] = -np.inf
+        count = self.works.shape[1]
+        best = _largest(cosines, count)
+        merged = np.hstack([self.cosines[searches], np.take_along_axis(cosines, best, axis=1)])
+        kept = np.argsort(-merged, axis=1, kind="stable")[:, :count]
+        self.works[searches] = np.take_along_axis(np.hstack([self.works[searches], candidates[best]]), kept, axis=1)
+        self.cosines[searches] = np.take_along_axis(merged, kept, axis=1)
+
+
+def _largest(values: Floats, count: int) -> Integers:
+    """The columns of each row's `count` largest values, or all if there are fewer, in no order."""
+    count = min(count, values.shape[1])
+    return np.argpartition(values, -count, axis=1)[:, -count:]
+
+
+def _cells(vectors: Floats) -> list[tuple[Integers, Integers]]:
+    """For each cell, the works that look in it and the works that lie in it, both ascending."""
+    centres = _centres(vectors)
+    home = _nearest_centres(vectors, centres, PROBES)
+    seekers = [places // home.shape[1] for places in _grouped(home.ravel(), len(centres))]
+    cells = []
+    for looking, members in zip(seekers, _grouped(home[:, 0], len(centres)), strict=True):
+        if len(members):
+            parts = -(-len(members) // LARGEST_CELL)
+            cells += [(looking[part::parts], members[part::parts]) for part in range(parts)]
+    return cells
+
+
+def _centres(vectors: Floats) -> Floats:
+    sample = vectors[:: CELL_SIZE // FITTED_PER_CELL]
+    centres = sample[::FITTED_PER_CELL]
+    for _ in range(FITTING_ROUNDS):
+        groups = _grouped(_nearest_centres(sample, centres, 1)[:, 0], len(centres))
+        centres = to_unit(np.array([sample[group].sum(axis=0) for group in groups if len(group)]))
+    return centres
+
+
+def _nearest_centres(vectors: Floats, centres: Floats, count: int) -> Integers:
+    """(vectors, count), the nearest first."""
+    nearest = []
+    for start in range(0, len(vectors), BLOCK_ROWS):
+        block = vectors[start : start + BLOCK_ROWS] @ centres.T
+        best = _largest(block, count)
+        nearest.append(np.take_along_axis(best, np.argsort(-np.take_along_axis(block, best, axis=1)), axis=1))
+    return np.concatenate(nearest)
+
+
+def _grouped(cells: Integers, count: int) -> list[Integers]:
+    """The ascending places at which each cell's number occurs."""
+    return np.split(np.argsort(cells, kind="stable"), np.cumsum(np.bincount(cells, minlength=count))[:-1])
