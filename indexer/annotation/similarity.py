@@ -4,31 +4,22 @@ A picture uses only a small part of the vocabulary, and a word that it lacks add
 it has is several times as fast as the L1 distances of SciPy and OpenCV, which give the same value as 1 − L1 / 2.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from mappings.arrays import Floats
 
-BLOCK_ROWS = 512  # histograms whose similarities are held at once
-
 
 def intersection(histograms: Floats, references: Floats) -> Floats:
     """(histograms, references) similarities, in 0..1 for rows that each sum to one."""
-    return _intersection(histograms, _by_word(references))
+    return intersection_with(references)(histograms)
 
 
-def intersection_blocks(histograms: Floats, references: Floats) -> Iterator[tuple[slice, Floats]]:
-    """Successive slices of the histograms, each with its (rows, references) similarities."""
-    by_word = _by_word(references)
-    for start in range(0, len(histograms), BLOCK_ROWS):
-        rows = slice(start, min(start + BLOCK_ROWS, len(histograms)))
-        yield rows, _intersection(histograms[rows], by_word)
-
-
-def _by_word(references: Floats) -> Floats:
-    """(words, references), so that one word's entries lie side by side."""
-    return np.ascontiguousarray(references.T, np.float32)
+def intersection_with(references: Floats) -> Callable[[Floats], Floats]:
+    """The same for many batches of histograms. The references are laid out once, each word's entries side by side."""
+    return partial(_intersection, by_word=np.ascontiguousarray(references.T, np.float32))
 
 
 def _intersection(histograms: Floats, by_word: Floats) -> Floats:
