@@ -1,0 +1,139 @@
+"""SigLIP 2 and DINOv2, rebuilt from their published weights as 8-bit graphs."""
+
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+from onnx import TensorProto
+from safetensors import safe_open
+
+from indexer.features.networks.folder import Converted
+from indexer.features.networks.graph import Affine, Block, Graph, Value, quantise_rows
+from indexer.features.networks.originals import DINO, SIGLIP, TOKENISER, Original
+from indexer.features.networks.texts import CONTEXT, WIDTH
+from indexer.progress import Progress
+from mappings.arrays import Floats
+
+DEPTH = 12  # blocks in each of the three transformers
+VOCABULARY = 256_000
+TOKENS_AT_ONCE = 8_000
+# Layers in the order of Block's fields.
+SIGLIP_LAYERS = (
+    "layer_norm1",
+    *(f"self_attn.{name}_proj" for name in ("q", "k", "v", "out")),
+    *("layer_norm2", "mlp.fc1", "mlp.fc2"),
+)
+DINO_LAYERS = (
+    "norm1",
+    *(f"attention.attention.{name}" for name in ("query", "key", "value")),
+    *("attention.output.dense", "norm2", "mlp.fc1", "mlp.fc2"),
+)
+
+
+class Weights:
+    """The tensors of a safetensors file whose names share a prefix."""
+
+    def __init__(self, path: Path, prefix: str = "") -> None:
+        self._path, self._prefix = path, prefix
+
+    def tensor(self, name: str, rows: slice = slice(None)) -> Floats:
+        # Opened anew each time, so that the pages already read leave this process's memory.
+        with safe_open(self._path, "numpy") as file:
+            return np.asarray(file.get_slice(self._prefix + name)[rows])
+
+    def layer(self, name: str) -> Affine:
+        return Affine(self.tensor(f"{name}.weight"), self.tensor(f"{name}.bias"))
+
+    def blocks(self, prefix: str, layers: tuple[str, ...]) -> list[Block]:
+        return [Block(*(self.layer(f"{prefix}.{depth}.{name}") for name in layers)) for depth in range(DEPTH)]
+
+
+def convert(originals: Mapping[Original, Path], folder: Path, progress: Progress) -> None:
+    """Write every converted file into the folder."""
+    folder.mkdir(exist_ok=True)
+    text, dino = Weights(originals[SIGLIP], "text_model."), Weights(originals[DINO])
+    steps = (
+        (_write_subject, Weights(originals[SIGLIP], "vision_model."), Converted.SUBJECT),
+        (_write_text, text, Converted.TEXT),
+        (_write_tokens, text, Converted.TOKENS),
+        (_write_structure, dino, Converted.STRUCTURE),
+        (_write_positions, dino, Converted.POSITIONS),
+    )
+    shutil.copyfile(originals[TOKENISER], folder / Converted.TOKENISER)
+    stage = "Converting the models"
+    progress(stage, 0, len(steps))
+    for done, (write, weights, name) in enumerate(steps, 1):
+        write(weights, folder / name)
+        progress(stage, done, len(steps))
+
+
+def _embed_patches(graph: Graph, convolution: Affine) -> Value:
+    """Tokens from an input of flattened patches, each laid out as (height, width, colour)."""
+    weight = convolution.weight.transpose(0, 2, 3, 1).reshape(len(convolution.bias), -1)
+    return graph.linear(graph.input("patches", (1, "count", weight.shape[1])), Affine(weight, convolution.bias))
+
+
+def _write_subject(weights: Weights, path: Path) -> None:
+    graph = Graph()
+    tokens = _embed_patches(graph, weights.layer("embeddings.patch_embedding"))
+    tokens = graph.apply("Add", tokens, weights.tensor("embeddings.position_embedding.weight"))
+    tokens = graph.encode(tokens, weights.blocks("encoder.layers", SIGLIP_LAYERS), weights.layer("post_layernorm"))
+
+    # The pooling head is one more block, in which a learned probe attends to the patches.
+    query, key, value = map(
+        Affine, *(np.split(weights.tensor(f"head.attention.in_proj_{part}"), 3) for part in Affine._fields)
+    )
+    rest = (weights.layer(f"head.{name}") for name in ("attention.out_proj", "layernorm", "mlp.fc1", "mlp.fc2"))
+    head = Block(weights.layer("post_layernorm"), query, key, value, *rest)
+    probe = graph.quantise(graph.constant(weights.tensor("head.probe")))
+    pooled = graph.apply("Add", graph.attend(probe, graph.quantise(tokens), head), head.output.bias)
+    update = graph.apply("Add", graph.perceptron(graph.norm(pooled, head.perceptron_norm), head), head.narrow.bias)
+    graph.save(path, graph.apply("Add", pooled, update), tokens)
+
+
+def _write_text(weights: Weights, path: Path) -> None:
+    graph = Graph()
+    tokens = graph.input("tokens", (1, CONTEXT, WIDTH))
+    tokens = graph.apply("Add", tokens, weights.tensor("embeddings.position_embedding.weight"))
+    tokens = graph.encode(tokens, weights.blocks("encoder.layers", SIGLIP_LAYERS), weights.layer("final_layer_norm"))
+    graph.save(path, graph.linear(graph.apply("Gather", tokens, CONTEXT - 1, axis=1), weights.layer("head")))
+
+
+def _write_tokens(weights: Weights, path: Path) -> None:
+    """The table of token embeddings, kept outside the graph so that a query reads only its own rows."""
+    table = np.empty(VOCABULARY, [("scale", "<f4"), ("levels", "i1", WIDTH)])
+    for start in range(0, VOCABULARY, TOKENS_AT_ONCE):
+        rows = slice(start, start + TOKENS_AT_ONCE)
+        embeddings = weights.tensor("embeddings.token_embedding.weight", rows)
+        table["levels"][rows], table["scale"][rows] = quantise_rows(embeddings)
+    np.save(path, table)
+
+
+def _write_structure(weights: Weights, path: Path) -> None:
+    graph = Graph(gelu="BiasGelu")
+    patches = _embed_patches(graph, weights.layer("embeddings.patch_embeddings.projection"))
+    first = weights.tensor("embeddings.cls_token") + weights.tensor("embeddings.position_embeddings")[:, :1]
+    patches = graph.apply("Add", patches, graph.input("positions", (1, "count", first.shape[-1])))
+
+    def scaled(layer: Affine, name: str) -> Affine:
+        gains = weights.tensor(f"encoder.layer.{name}.lambda1")
+        return Affine(layer.weight * gains[:, None], layer.bias * gains)
+
+    blocks = [
+        block._replace(
+            output=scaled(block.output, f"{depth}.layer_scale1"), narrow=scaled(block.narrow, f"{depth}.layer_scale2")
+        )
+        for depth, block in enumerate(weights.blocks("encoder.layer", DINO_LAYERS))
+    ]
+    graph.save(path, graph.encode(graph.apply("Concat", first, patches, axis=1), blocks, weights.layer("layernorm")))
+
+
+def _write_positions(weights: Weights, path: Path) -> None:
+    """DINOv2's square of position embeddings, resized to any grid. ONNX's default cubic is PyTorch's bicubic."""
+    graph = Graph()
+    learned = weights.tensor("embeddings.position_embeddings")[0, 1:]
+    side, width = round(len(learned) ** 0.5), learned.shape[1]
+    sizes = graph.apply("Concat", [1, width], graph.input("grid", (2,), TensorProto.INT64), axis=0)
+    resized = graph.apply("Resize", learned.T.reshape(1, width, side, side), "", "", sizes, mode="cubic")
+    graph.save(path, graph.apply("Transpose", graph.apply("Reshape", resized, [1, width, -1]), perm=(0, 2, 1)))

@@ -1,0 +1,153 @@
+"""Writing a transformer as an ONNX graph whose large products run in 8 bits.
+
+Weights have a scale per output channel. Activations have a scale per token, found as the graph runs: a few tokens
+are far larger than the rest, and one scale for all would flatten the others. Biases are left to the fused operator
+that follows each product. Every value has the shape (1, tokens, channels).
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import onnx
+from numpy.typing import ArrayLike
+from onnx import helper, numpy_helper
+
+from mappings.arrays import Floats, Vectors
+
+FUSED = "com.microsoft"  # the domain of ONNX Runtime's own operators
+HEAD_WIDTH = 64  # in both networks, as is the next
+NORM_EPSILON = 1e-6
+GELU_FLOOR = 0.17  # GELU never falls below minus this
+GELU_ZERO = 32  # so its output needs few of the 256 levels below zero
+SMALLEST_SCALE = 1e-12
+
+Value = str  # the name of a tensor in the graph
+
+
+class Affine(NamedTuple):
+    """A linear layer, with weight (outputs, inputs), or a layer norm, with weight (channels,)."""
+
+    weight: Floats
+    bias: Floats
+
+
+class Block(NamedTuple):
+    """One layer of a transformer that normalises before attention and before its perceptron."""
+
+    attention_norm: Affine
+    query: Affine
+    key: Affine
+    value: Affine
+    output: Affine
+    perceptron_norm: Affine
+    widen: Affine
+    narrow: Affine
+
+
+class Quantised(NamedTuple):
+    """Activations as (levels - zero) * scales."""
+
+    levels: Value
+    scales: Value
+    zero: Value
+
+
+def quantise_rows(matrix: Floats) -> tuple[Vectors, Floats]:
+    """Levels (rows, columns) and scales (rows,) whose product is close to the matrix."""
+    scales = np.maximum(np.abs(matrix).max(axis=1) / 127, SMALLEST_SCALE)
+    return np.rint(matrix / scales[:, None]).astype(np.int8), scales
+
+
+class Graph:
+    """A graph under construction. `gelu` names the fused operator: BiasGelu is exact, FastGelu the tanh form."""
+
+    def __init__(self, gelu: str = "FastGelu") -> None:
+        self._gelu = gelu
+        self._model = helper.make_model(
+            onnx.GraphProto(name="printroom"),
+            ir_version=10,
+            opset_imports=[helper.make_opsetid("", 21), helper.make_opsetid(FUSED, 1)],
+        )
+        self._graph = self._model.graph
+
+    def input(self, name: str, shape: Sequence[int | str], kind: int = onnx.TensorProto.FLOAT) -> Value:
+        self._graph.input.append(helper.make_tensor_value_info(name, kind, shape))
+        return name
+
+    def constant(self, array: ArrayLike) -> Value:
+        name = f"c{len(self._graph.initializer)}"
+        self._graph.initializer.append(numpy_helper.from_array(np.asarray(array), name))
+        return name
+
+    def apply(self, operator: str, *inputs: Value | ArrayLike, **attributes: Any) -> Value:
+        """Add a node. Inputs that are not values of the graph become constants."""
+        names = [each if isinstance(each, str) else self.constant(each) for each in inputs]
+        output = f"v{len(self._graph.node)}"
+        self._graph.node.append(helper.make_node(operator, names, [output], **attributes))
+        return output
+
+    def save(self, path: Path, *outputs: Value) -> None:
+        """Write the graph, with its weights in a file beside it that ONNX Runtime can map."""
+        self._graph.output.extend(helper.make_tensor_value_info(each, onnx.TensorProto.FLOAT, None) for each in outputs)
+        weights = path.with_suffix(".weights")
+        weights.write_bytes(b"")  # onnx appends to what an interrupted run left
+        onnx.save(self._model, path, save_as_external_data=True, location=weights.name)
+
+    def linear(self, tokens: Value, layer: Affine) -> Value:
+        """A linear layer in float32."""
+        return self.apply("Add", self.apply("MatMul", tokens, layer.weight.T), layer.bias)
+
+    def norm(self, tokens: Value, norm: Affine) -> Value:
+        return self.apply("LayerNormalization", tokens, *norm, epsilon=NORM_EPSILON)
+
+    def add_and_norm(self, stream: Value, update: Value, bias: Floats, norm: Affine) -> tuple[Value, Value]:
+        """The sum of stream, update and bias, and that sum normalised."""
+        normed = self.apply("SkipLayerNormalization", update, stream, *norm, bias, epsilon=NORM_EPSILON, domain=FUSED)
+        total = f"{normed}-sum"
+        self._graph.node[-1].output.extend(["", "", total])
+        return total, normed
+
+    def quantise(self, tokens: Value, *, after_gelu: bool = False) -> Quantised:
+        zero, least = (GELU_ZERO, GELU_FLOOR / GELU_ZERO) if after_gelu else (128, SMALLEST_SCALE)
+        peaks = self.apply("ReduceMax", tokens if after_gelu else self.apply("Abs", tokens), [2])
+        scales = self.apply("Max", self.apply("Div", peaks, np.float32(255 - zero)), np.float32(least))
+        flat = self.apply("Reshape", scales, [-1])
+        zeros = self.apply("Expand", np.uint8(zero), self.apply("Shape", flat))
+        levels = self.apply("QuantizeLinear", tokens, flat, zeros, axis=1)
+        return Quantised(levels, scales, self.constant(np.uint8(zero)))
+
+    def product(self, tokens: Quantised, layer: Affine) -> Value:
+        """A linear layer in 8 bits, without its bias."""
+        levels, scales = quantise_rows(layer.weight)
+        inputs = tokens.levels, levels.T, tokens.scales, scales, tokens.zero, np.int8(0)
+        return self.apply("MatMulIntegerToFloat", *inputs, domain=FUSED)
+
+    def attend(self, askers: Quantised, tokens: Quantised, block: Block) -> Value:
+        """The attention of `askers` to `tokens`, without the output's bias."""
+        layers = block.query, block.key, block.value
+        mixed = self.apply(
+            "MultiHeadAttention",
+            *map(self.product, (askers, tokens, tokens), layers),
+            np.concatenate([layer.bias for layer in layers]),
+            num_heads=len(block.query.bias) // HEAD_WIDTH,
+            domain=FUSED,
+        )
+        return self.product(self.quantise(mixed), block.output)
+
+    def perceptron(self, tokens: Value, block: Block) -> Value:
+        """The block's two-layer perceptron, without the last bias."""
+        wide = self.apply(self._gelu, self.product(self.quantise(tokens), block.widen), block.widen.bias, domain=FUSED)
+        return self.product(self.quantise(wide, after_gelu=True), block.narrow)
+
+    def encode(self, stream: Value, blocks: Sequence[Block], last_norm: Affine) -> Value:
+        """Tokens after all the blocks and the last norm."""
+        norms = [*(block.attention_norm for block in blocks), last_norm]
+        normed = self.norm(stream, norms[0])
+        for block, next_norm in zip(blocks, norms[1:], strict=True):
+            tokens = self.quantise(normed)
+            update = self.attend(tokens, tokens, block)
+            stream, normed = self.add_and_norm(stream, update, block.output.bias, block.perceptron_norm)
+            stream, normed = self.add_and_norm(stream, self.perceptron(normed, block), block.narrow.bias, next_norm)
+        return normed

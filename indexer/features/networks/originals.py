@@ -1,0 +1,106 @@
+"""The publishers' files, pinned by revision and checksum: found in the model folder, or else downloaded."""
+
+import hashlib
+import logging
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from indexer.errors import PrintroomError
+from indexer.features.networks.folder import REMEDY
+from indexer.progress import Progress
+
+
+class Original(NamedTuple):
+    repository: str
+    revision: str
+    name: str
+    size: int
+    sha256: str
+
+    def within(self, folder: Path) -> Path:
+        """Where a clone of the repository, made in `folder`, has this file."""
+        return folder / self.repository.partition("/")[2] / self.name
+
+
+_SIGLIP = "google/siglip2-base-patch16-224", "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2"
+_DINO = "facebook/dinov2-small", "ed25f3a31f01632728cabb09d1542f84ab7b0056"
+SIGLIP = Original(
+    *_SIGLIP, "model.safetensors", 1_500_800_904, "612923381c76ec5a9bed335d1c48827e3f2e506ac31b044b63b2031fadee6a0b"
+)
+TOKENISER = Original(
+    *_SIGLIP, "tokenizer.model", 4_241_003, "61a7b147390c64585d6c3543dd6fc636906c9af3865a5548f27f31aee1d4c8e2"
+)
+DINO = Original(
+    *_DINO, "model.safetensors", 88_249_960, "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"
+)
+ORIGINALS = (TOKENISER, DINO, SIGLIP)
+
+
+def gather(folder: Path, downloads: Path, progress: Progress) -> dict[Original, Path]:
+    """A checked copy of every original: the user's own in `folder` if there is one, else one in `downloads`."""
+    paths = {original: original.within(folder) for original in ORIGINALS if original.within(folder).exists()}
+    for original, path in paths.items():
+        if not _is_intact(original, path):
+            raise PrintroomError(
+                f"{path} is not the file of {original.repository} at revision {original.revision}. "
+                "Copy it again, or delete it to have it downloaded."
+            )
+    missing = [original for original in ORIGINALS if original not in paths]
+    total, done = sum(original.size for original in missing), 0
+    stage = (
+        f"Downloading the models ({total / 1e9:.1f} GB, once)"
+        if total > 1e9
+        else (f"Downloading the models ({total / 1e6:.0f} MB, once)")
+    )
+
+    def report(received: int) -> None:
+        progress(stage, min(done + received, total), total)
+
+    for original in missing:
+        report(0)
+        path = paths[original] = original.within(downloads)
+        if not path.exists():
+            _download(original, path.parent, report)
+        report(original.size)
+        if not _is_intact(original, path):
+            path.unlink()
+            raise PrintroomError(f"{original.name} of {original.repository} arrived damaged: try again. {REMEDY}")
+        done += original.size
+    return paths
+
+
+def _is_intact(original: Original, path: Path) -> bool:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest() == original.sha256
+
+
+def _download(original: Original, destination: Path, report: Callable[[int], None]) -> None:
+    from huggingface_hub import constants, errors, hf_hub_download
+    from tqdm import tqdm
+
+    class Reporter(tqdm):  # type: ignore[misc]
+        """A progress bar that draws nothing."""
+
+        def __init__(self, *, initial: int = 0, **_: Any) -> None:
+            super().__init__(initial=initial, disable=True)
+
+        def update(self, n: float | None = 1) -> None:
+            self.n += n or 0
+            report(int(self.n))
+
+    # The client logs its retries and advice straight to the terminal.
+    logger = logging.getLogger("huggingface_hub")
+    level = logger.level
+    logger.setLevel(logging.CRITICAL)
+    try:
+        hf_hub_download(
+            original.repository, original.name, revision=original.revision, local_dir=destination, tqdm_class=Reporter
+        )
+    except (OSError, RuntimeError, errors.HTTPError) as error:  # RuntimeError is how its Xet transfers fail
+        cause = str(error.__cause__ or error).strip().partition("\n")[0].rstrip(".")
+        raise PrintroomError(
+            f"Cannot download {original.repository} from {constants.ENDPOINT}: {cause}. {REMEDY}"
+        ) from error
+    finally:
+        logger.setLevel(level)
