@@ -1,7 +1,7 @@
 """Annotating as Carneiro 2011 does: a method gives each label a score p(m|x), and eqs. 3 to 5 decide.
 
-For a graph method, the score is the share of a picture's mass that reaches the label's positive examples (eqs. 1, 10, 14
-and 19). Each label is learnt from the works that are known for it.
+For a graph method, the score is the share of a picture's mass that reaches the label's positive examples (eqs. 1, 10,
+14 and 19). Each label is learnt from the works that are known for it.
 """
 
 from collections.abc import Callable, Sequence
@@ -23,13 +23,12 @@ def annotate(
     method: str, neighbours: int, space: Space, problems: Sequence[Problem], works: Integers
 ) -> list[Annotation]:
     """Annotate these works for each problem. A label with no positive example scores zero."""
+    most = MOST_CANDIDATES if method == "lp" else MOST_EXAMPLES
     annotations = []
     for problem in problems:
         training = with_stand_ins(problem)
         scores = np.zeros((len(works), len(problem.labels)), np.float32)
-        for labels, examples in choose_examples(
-            training, MOST_CANDIDATES if method == "lp" else MOST_EXAMPLES
-        ).by_known_works():
+        for labels, examples in choose_examples(training, most).by_known_works():
             scorer = _scorer(method, neighbours, space, examples, problems)
             for batch in batches(len(works)):
                 scores[batch, labels] = scorer(works[batch]).clip(0, 1)
