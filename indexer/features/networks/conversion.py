@@ -11,13 +11,18 @@ from safetensors import safe_open
 from indexer.features.networks.folder import Converted
 from indexer.features.networks.graph import Affine, Block, Graph, Value, quantise_rows
 from indexer.features.networks.originals import DINO, SIGLIP, TOKENISER, Original
+from indexer.features.networks.sessions import PROBE_SHAPE
 from indexer.features.networks.texts import CONTEXT, WIDTH
 from indexer.progress import Progress
 from mappings.arrays import Floats
 
 DEPTH = 12  # blocks in each of the three transformers
+# Patches of bare paper differ so little that rounding them in the first block changes what a network sees: for a
+# blank sheet DINOv2's cosine to float32 is 0.88 with that block in 8 bits, and 0.998 without.
+EXACT_BLOCKS = 1
 VOCABULARY = 256_000
 TOKENS_AT_ONCE = 8_000
+PROBE_OUTPUTS = 16
 # Layers in the order of Block's fields.
 SIGLIP_LAYERS = (
     "layer_norm1",
@@ -45,8 +50,12 @@ class Weights:
     def layer(self, name: str) -> Affine:
         return Affine(self.tensor(f"{name}.weight"), self.tensor(f"{name}.bias"))
 
-    def blocks(self, prefix: str, layers: tuple[str, ...]) -> list[Block]:
-        return [Block(*(self.layer(f"{prefix}.{depth}.{name}") for name in layers)) for depth in range(DEPTH)]
+    def blocks(self, prefix: str, layers: tuple[str, ...], exact: int = 0) -> list[Block]:
+        """Every block, with the first `exact` of them kept in float32."""
+        return [
+            Block._make([*(self.layer(f"{prefix}.{depth}.{name}") for name in layers), depth < exact])
+            for depth in range(DEPTH)
+        ]
 
 
 def convert(originals: Mapping[Original, Path], folder: Path, progress: Progress) -> None:
@@ -61,11 +70,21 @@ def convert(originals: Mapping[Original, Path], folder: Path, progress: Progress
         (_write_positions, dino, Converted.POSITIONS),
     )
     shutil.copyfile(originals[TOKENISER], folder / Converted.TOKENISER)
+    _write_probe(folder / Converted.PROBE)
     stage = "Converting the models"
     progress(stage, 0, len(steps))
     for done, (write, weights, name) in enumerate(steps, 1):
         write(weights, folder / name)
         progress(stage, done, len(steps))
+
+
+def _write_probe(path: Path) -> None:
+    """The mean of its input by way of the largest 8-bit products, which comes out too small where they overflow."""
+    graph = Graph()
+    tokens = graph.quantise(graph.input("ones", PROBE_SHAPE))
+    width = PROBE_SHAPE[-1]
+    mean = Affine(np.full((PROBE_OUTPUTS, width), 1 / width, np.float32), np.zeros(PROBE_OUTPUTS))
+    graph.save(path, graph.product(tokens, mean))
 
 
 def _embed_patches(graph: Graph, convolution: Affine) -> Value:
@@ -78,14 +97,15 @@ def _write_subject(weights: Weights, path: Path) -> None:
     graph = Graph()
     tokens = _embed_patches(graph, weights.layer("embeddings.patch_embedding"))
     tokens = graph.apply("Add", tokens, weights.tensor("embeddings.position_embedding.weight"))
-    tokens = graph.encode(tokens, weights.blocks("encoder.layers", SIGLIP_LAYERS), weights.layer("post_layernorm"))
+    last_norm = weights.layer("post_layernorm")
+    tokens = graph.encode(tokens, weights.blocks("encoder.layers", SIGLIP_LAYERS, EXACT_BLOCKS), last_norm)
 
     # The pooling head is one more block, in which a learned probe attends to the patches.
     query, key, value = map(
         Affine, *(np.split(weights.tensor(f"head.attention.in_proj_{part}"), 3) for part in Affine._fields)
     )
     rest = (weights.layer(f"head.{name}") for name in ("attention.out_proj", "layernorm", "mlp.fc1", "mlp.fc2"))
-    head = Block(weights.layer("post_layernorm"), query, key, value, *rest)
+    head = Block._make([last_norm, query, key, value, *rest, False])
     probe = graph.quantise(graph.constant(weights.tensor("head.probe")))
     pooled = graph.apply("Add", graph.attend(probe, graph.quantise(tokens), head), head.output.bias)
     update = graph.apply("Add", graph.perceptron(graph.norm(pooled, head.perceptron_norm), head), head.narrow.bias)
@@ -124,7 +144,7 @@ def _write_structure(weights: Weights, path: Path) -> None:
         block._replace(
             output=scaled(block.output, f"{depth}.layer_scale1"), narrow=scaled(block.narrow, f"{depth}.layer_scale2")
         )
-        for depth, block in enumerate(weights.blocks("encoder.layer", DINO_LAYERS))
+        for depth, block in enumerate(weights.blocks("encoder.layer", DINO_LAYERS, EXACT_BLOCKS))
     ]
     graph.save(path, graph.encode(graph.apply("Concat", first, patches, axis=1), blocks, weights.layer("layernorm")))
 

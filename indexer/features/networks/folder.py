@@ -27,6 +27,7 @@ class Converted(StrEnum):
     STRUCTURE_WEIGHTS = "dinov2-1.weights"
     POSITIONS = "dinov2-positions-1.onnx"
     POSITIONS_WEIGHTS = "dinov2-positions-1.weights"
+    PROBE = "overflow-probe-1.onnx"
 
 
 def model_folder(folder: Path | None) -> Path:

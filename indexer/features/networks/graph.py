@@ -1,7 +1,7 @@
 """Writing a transformer as an ONNX graph whose large products run in 8 bits.
 
 Weights have a scale per output channel. Activations have a scale per token, found as the graph runs: a few tokens
-are far larger than the rest, and one scale for all would flatten the others. Biases are left to the fused operator
+are far larger than the rest, and one scale for all would flatten the others. Biases are left to the operator
 that follows each product. Every value has the shape (1, tokens, channels).
 """
 
@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import onnx
 from numpy.typing import ArrayLike
-from onnx import helper, numpy_helper
+from onnx import external_data_helper, helper, numpy_helper
 
 from mappings.arrays import Floats, Vectors
 
@@ -22,6 +22,7 @@ NORM_EPSILON = 1e-6
 GELU_FLOOR = 0.17  # GELU never falls below minus this
 GELU_ZERO = 32  # so its output needs few of the 256 levels below zero
 SMALLEST_SCALE = 1e-12
+INLINE_BYTES = 1024  # shapes and axes must stay in the graph's own file
 
 Value = str  # the name of a tensor in the graph
 
@@ -44,6 +45,7 @@ class Block(NamedTuple):
     perceptron_norm: Affine
     widen: Affine
     narrow: Affine
+    exact: bool = False  # whether its products stay in float32
 
 
 class Quantised(NamedTuple):
@@ -93,21 +95,23 @@ class Graph:
         self._graph.output.extend(helper.make_tensor_value_info(each, onnx.TensorProto.FLOAT, None) for each in outputs)
         weights = path.with_suffix(".weights")
         weights.write_bytes(b"")  # onnx appends to what an interrupted run left
-        onnx.save(self._model, path, save_as_external_data=True, location=weights.name)
+        for tensor in self._graph.initializer:
+            if len(tensor.raw_data) > INLINE_BYTES:
+                external_data_helper.set_external_data(tensor, weights.name)
+        onnx.save(self._model, path)
 
     def linear(self, tokens: Value, layer: Affine) -> Value:
         """A linear layer in float32."""
-        return self.apply("Add", self.apply("MatMul", tokens, layer.weight.T), layer.bias)
+        return self.apply("Add", self.product(tokens, layer), layer.bias)
 
     def norm(self, tokens: Value, norm: Affine) -> Value:
         return self.apply("LayerNormalization", tokens, *norm, epsilon=NORM_EPSILON)
 
     def add_and_norm(self, stream: Value, update: Value, bias: Floats, norm: Affine) -> tuple[Value, Value]:
         """The sum of stream, update and bias, and that sum normalised."""
-        normed = self.apply("SkipLayerNormalization", update, stream, *norm, bias, epsilon=NORM_EPSILON, domain=FUSED)
-        total = f"{normed}-sum"
-        self._graph.node[-1].output.extend(["", "", total])
-        return total, normed
+        # The fused SkipLayerNormalization takes several times as long as these three.
+        total = self.apply("Add", stream, self.apply("Add", update, bias))
+        return total, self.norm(total, norm)
 
     def quantise(self, tokens: Value, *, after_gelu: bool = False) -> Quantised:
         zero, least = (GELU_ZERO, GELU_FLOOR / GELU_ZERO) if after_gelu else (128, SMALLEST_SCALE)
@@ -118,13 +122,19 @@ class Graph:
         levels = self.apply("QuantizeLinear", tokens, flat, zeros, axis=1)
         return Quantised(levels, scales, self.constant(np.uint8(zero)))
 
-    def product(self, tokens: Quantised, layer: Affine) -> Value:
-        """A linear layer in 8 bits, without its bias."""
+    def product(self, tokens: Value | Quantised, layer: Affine) -> Value:
+        """A linear layer without its bias, in 8 bits if the tokens are."""
+        if not isinstance(tokens, Quantised):
+            return self.apply("MatMul", tokens, layer.weight.T)
         levels, scales = quantise_rows(layer.weight)
         inputs = tokens.levels, levels.T, tokens.scales, scales, tokens.zero, np.int8(0)
         return self.apply("MatMulIntegerToFloat", *inputs, domain=FUSED)
 
-    def attend(self, askers: Quantised, tokens: Quantised, block: Block) -> Value:
+    def operand(self, tokens: Value, block: Block, *, after_gelu: bool = False) -> Value | Quantised:
+        """Tokens in the precision of a block's products."""
+        return tokens if block.exact else self.quantise(tokens, after_gelu=after_gelu)
+
+    def attend(self, askers: Value | Quantised, tokens: Value | Quantised, block: Block) -> Value:
         """The attention of `askers` to `tokens`, without the output's bias."""
         layers = block.query, block.key, block.value
         mixed = self.apply(
@@ -134,19 +144,20 @@ class Graph:
             num_heads=len(block.query.bias) // HEAD_WIDTH,
             domain=FUSED,
         )
-        return self.product(self.quantise(mixed), block.output)
+        return self.product(self.operand(mixed, block), block.output)
 
     def perceptron(self, tokens: Value, block: Block) -> Value:
         """The block's two-layer perceptron, without the last bias."""
-        wide = self.apply(self._gelu, self.product(self.quantise(tokens), block.widen), block.widen.bias, domain=FUSED)
-        return self.product(self.quantise(wide, after_gelu=True), block.narrow)
+        wide = self.product(self.operand(tokens, block), block.widen)
+        wide = self.apply(self._gelu, wide, block.widen.bias, domain=FUSED)
+        return self.product(self.operand(wide, block, after_gelu=True), block.narrow)
 
     def encode(self, stream: Value, blocks: Sequence[Block], last_norm: Affine) -> Value:
         """Tokens after all the blocks and the last norm."""
         norms = [*(block.attention_norm for block in blocks), last_norm]
         normed = self.norm(stream, norms[0])
         for block, next_norm in zip(blocks, norms[1:], strict=True):
-            tokens = self.quantise(normed)
+            tokens = self.operand(normed, block)
             update = self.attend(tokens, tokens, block)
             stream, normed = self.add_and_norm(stream, update, block.output.bias, block.perceptron_norm)
             stream, normed = self.add_and_norm(stream, self.perceptron(normed, block), block.narrow.bias, next_norm)

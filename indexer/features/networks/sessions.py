@@ -7,11 +7,14 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
+import numpy as np
 from numpy.typing import NDArray
 
 from indexer.errors import PrintroomError
 from indexer.features.networks.folder import REMEDY, Converted, model_folder
 from mappings.arrays import Floats
+
+PROBE_SHAPE = (1, 16, 64)
 
 Loaded = TypeVar("Loaded")
 _loading = threading.Lock()
@@ -26,7 +29,7 @@ def load(name: Converted, folder: Path | None, reader: Callable[[Path], Loaded])
 
 def run(name: Converted, folder: Path | None, **inputs: NDArray[Any]) -> list[Floats]:
     """The outputs of a graph."""
-    outputs: list[Floats] = load(name, folder, _open_session).run(None, inputs)
+    outputs: list[Floats] = load(name, folder, _open_graph).run(None, inputs)
     return outputs
 
 
@@ -42,7 +45,20 @@ def _read(path: Path, reader: Callable[[Path], Any]) -> Any:
         ) from error
 
 
-def _open_session(path: Path) -> Any:
+def _open_graph(path: Path) -> Any:
+    return _open_session(path, unsigned_weights=_read(path.parent / Converted.PROBE, _overflows))
+
+
+def _overflows(probe: Path) -> bool:
+    """Whether this processor needs unsigned weights, which are exact everywhere but take over twice as long.
+
+    Without VNNI, x86 adds pairs of unsigned-by-signed products in 16 bits. Trying it is surer than reading flags.
+    """
+    (means,) = _open_session(probe, unsigned_weights=False).run(None, {"ones": np.ones(PROBE_SHAPE, np.float32)})
+    return not np.allclose(means, 1, atol=0.01)
+
+
+def _open_session(path: Path, *, unsigned_weights: bool) -> Any:
     import onnxruntime
     from onnxruntime.capi import onnxruntime_pybind11_state as failures
 
@@ -51,9 +67,7 @@ def _open_session(path: Path) -> Any:
     options.log_severity_level = 4  # failures are raised; they need not be printed too
     threads = os.environ.get("OMP_NUM_THREADS", "")
     options.intra_op_num_threads = int(threads) if threads.isdecimal() else 0  # 0 is one for each core
-    # Without VNNI, x86 sums pairs of unsigned-by-signed products in 16 bits, which overflows. There, and only there,
-    # this makes the weights unsigned as well.
-    options.add_session_config_entry("session.x64quantprecision", "1")
+    options.add_session_config_entry("session.x64quantprecision", str(int(unsigned_weights)))
     # Idle threads would otherwise spin, on the cores that the next network needs.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     try:
