@@ -88,7 +88,9 @@ def evaluate(
     training = [known[~np.isin(known, fold)] for fold in held_out]
     described = {kind: features_of(published, kind, rows) for kind in kinds}
     done, total = count(), len(held_out) * sum(len(entry.shares) for entry in entries)
-    table, per_label, points = [], [], []
+    table: list[MethodFigures] = []
+    points: list[MethodFigures] = []
+    per_label: list[LabelFigures] = []
     for entry in entries:
         annotate = annotator(entry.method, described[entry.kind], entry.neighbours)
         for share in entry.shares:

@@ -98,7 +98,7 @@ def random_forest(space: Space, examples: Examples) -> Scorer:
             found.append(tree.tree_.value[paths.indices[ends], :, 0])
         return np.array(found, np.float32)
 
-    held, trees, height = validation_part(present.any(axis=1)), TREES[0], HEIGHTS[0]
+    held, trees, height = validation_part(present.sum(axis=1) > 0), TREES[0], HEIGHTS[0]
     if held.sum() > 1:
         tallest = fit(~held, max(TREES), max(HEIGHTS))
         cut = {height: votes(tallest, vectors[held], height) for height in HEIGHTS}

@@ -30,7 +30,7 @@ def split(states: States, groups: Integers, most: int) -> list[Integers]:
 
 
 def _deal(present: Mask, group_of: Integers, count: int) -> Integers:
-    """(groups,) folds. Each group, largest first, goes where its rarest label is scarcest, then to the smallest fold."""
+    """(groups,) folds. Each group, largest first, goes where its rarest label, then any work, is scarcest."""
     sizes = np.bincount(group_of)
     positives = np.zeros((len(sizes), present.shape[1]), np.int32)
     np.add.at(positives, group_of, present)

@@ -83,4 +83,4 @@ def stationary_solution(weights: Floats, edges: Floats) -> Reach:
 def over_row_sums(masses: Floats) -> Floats:
     """Rows that sum to one; an empty row stays empty."""
     sums = masses.sum(axis=1, keepdims=True)
-    return np.divide(masses, sums, out=np.zeros_like(masses), where=sums > 0)
+    return np.asarray(np.divide(masses, sums, out=np.zeros_like(masses), where=sums > 0))
