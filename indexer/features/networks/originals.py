@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import shutil
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -48,14 +49,10 @@ def gather(folder: Path, downloads: Path, progress: Progress) -> dict[Original, 
             )
     missing = [original for original in ORIGINALS if original not in paths]
     total, done = sum(original.size for original in missing), 0
-    stage = (
-        f"Downloading the models ({total / 1e9:.1f} GB, once)"
-        if total > 1e9
-        else (f"Downloading the models ({total / 1e6:.0f} MB, once)")
-    )
+    size = f"{total / 1e9:.1f} GB" if total > 1e9 else f"{total / 1e6:.0f} MB"
 
     def report(received: int) -> None:
-        progress(stage, min(done + received, total), total)
+        progress(f"Downloading the models ({size}, once)", min(done + received, total), total)
 
     for original in missing:
         report(0)
@@ -76,28 +73,35 @@ def _is_intact(original: Original, path: Path) -> bool:
 
 
 def _download(original: Original, destination: Path, report: Callable[[int], None]) -> None:
-    from huggingface_hub import constants, errors, hf_hub_download
+    from httpx2 import HTTPError
+    from huggingface_hub import constants, get_hf_file_metadata, hf_hub_download, hf_hub_url
     from tqdm import tqdm
 
     class Reporter(tqdm):  # type: ignore[misc]
-        """A progress bar that draws nothing."""
+        """A progress bar that draws nothing. Some transfers count on two bars at once: the furthest speaks."""
 
-        def __init__(self, *, initial: int = 0, **_: Any) -> None:
-            super().__init__(initial=initial, disable=True)
+        furthest = 0
+
+        def __init__(self, *, total: int | None = None, initial: int = 0, **_: Any) -> None:
+            super().__init__(total=total, initial=initial, disable=True)
 
         def update(self, n: float | None = 1) -> None:
             self.n += n or 0
-            report(int(self.n))
+            Reporter.furthest = max(Reporter.furthest, int(self.n))
+            report(Reporter.furthest)
 
+    shutil.rmtree(destination / ".cache", ignore_errors=True)  # a killed download's part file is never resumed
     # The client logs its retries and advice straight to the terminal.
     logger = logging.getLogger("huggingface_hub")
     level = logger.level
     logger.setLevel(logging.CRITICAL)
     try:
+        # Asked once first: on a machine that is offline, the download itself retries for half a minute.
+        get_hf_file_metadata(hf_hub_url(original.repository, original.name, revision=original.revision))
         hf_hub_download(
             original.repository, original.name, revision=original.revision, local_dir=destination, tqdm_class=Reporter
         )
-    except (OSError, RuntimeError, errors.HTTPError) as error:  # RuntimeError is how its Xet transfers fail
+    except (OSError, RuntimeError, HTTPError) as error:  # RuntimeError is how its Xet transfers fail
         cause = str(error.__cause__ or error).strip().partition("\n")[0].rstrip(".")
         raise PrintroomError(
             f"Cannot download {original.repository} from {constants.ENDPOINT}: {cause}. {REMEDY}"

@@ -46,7 +46,9 @@ def _read(path: Path, reader: Callable[[Path], Any]) -> Any:
 
 
 def _open_graph(path: Path) -> Any:
-    return _open_session(path, unsigned_weights=_read(path.parent / Converted.PROBE, _overflows))
+    unsigned_weights = _read(path.parent / Converted.PROBE, _overflows)
+    # Packing the weights takes as long as reading two texts, and a search usually has only one.
+    return _open_session(path, unsigned_weights=unsigned_weights, pack=path.name != Converted.TEXT)
 
 
 def _overflows(probe: Path) -> bool:
@@ -58,7 +60,8 @@ def _overflows(probe: Path) -> bool:
     return not np.allclose(means, 1, atol=0.01)
 
 
-def _open_session(path: Path, *, unsigned_weights: bool) -> Any:
+def _open_session(path: Path, *, unsigned_weights: bool, pack: bool = True) -> Any:
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # read as the library starts
     import onnxruntime
     from onnxruntime.capi import onnxruntime_pybind11_state as failures
 
@@ -67,7 +70,11 @@ def _open_session(path: Path, *, unsigned_weights: bool) -> Any:
     options.log_severity_level = 4  # failures are raised; they need not be printed too
     threads = os.environ.get("OMP_NUM_THREADS", "")
     options.intra_op_num_threads = int(threads) if threads.isdecimal() else 0  # 0 is one for each core
-    options.add_session_config_entry("session.x64quantprecision", str(int(unsigned_weights)))
+    options.add_session_config_entry("session.disable_prepacking", str(int(not pack)))
+    if unsigned_weights:
+        options.add_session_config_entry("session.x64quantprecision", "1")
+    else:  # the graphs are fused already, and only that conversion needs the optimiser
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     # Idle threads would otherwise spin, on the cores that the next network needs.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     try:
