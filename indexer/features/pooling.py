@@ -1,5 +1,6 @@
 """From what the networks give to what is kept: a few vectors for each picture, and one for each label's name."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
@@ -9,7 +10,8 @@ from mappings.arrays import Floats
 from mappings.vectors import to_unit
 
 # Ours. A bare word reads as text to be found in the picture; a caption reads as its subject.
-CAPTIONS = ("{}", "a picture of {}.", "a painting of {}.", "an old print showing {}.")
+CAPTIONS = ("an artwork depicting {}", "a painting of {}.", "a picture of {}.")
+WORD = re.compile(r"\b[^\W\d_]{2,}\b|[^\W\d\x00-\u2e7f]")  # two letters apart from digits, or one East Asian sign
 
 
 class Seen(Protocol):
@@ -34,6 +36,10 @@ def structure_blocks(seen: Seen) -> dict[str, Floats]:
 
 
 def name_vectors(names: Sequence[str], read: Callable[[Sequence[str]], Floats]) -> Floats:
-    """(names, dimensions) unit vectors in the "subject" space. `read` gives the vectors of texts."""
+    """(names, dimensions) unit vectors in the "subject" space. `read` gives the vectors of texts.
+
+    A code such as "73A52" says nothing of what a picture shows, and gets a vector of zeros.
+    """
     vectors = to_unit(read([caption.format(name) for name in names for caption in CAPTIONS]))
-    return to_unit(vectors.reshape(len(names), len(CAPTIONS), vectors.shape[-1]).mean(axis=1))
+    worded = np.array([WORD.search(name) is not None for name in names], bool)
+    return to_unit(vectors.reshape(len(names), len(CAPTIONS), vectors.shape[-1]).mean(axis=1) * worded[:, None])

@@ -36,7 +36,7 @@ def decide(problems: Sequence[Problem], scores: Sequence[Floats]) -> list[Mask]:
 
 def clashes(states: States) -> Mask:
     """(labels, labels): pairs that the known works all but never share, though chance would often have joined them."""
-    states = states[(states == PRESENT).any(axis=1) | states.any(axis=1)]
+    states = states[states.any(axis=1)]
     present, known = (states == PRESENT).astype(np.float32), (states != UNKNOWN).astype(np.float32)
     having = present.T @ known  # works with one label that are known for the other
     expected = having * having.T / np.maximum(known.T @ known, 1)

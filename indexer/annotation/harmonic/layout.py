@@ -8,6 +8,7 @@ from scipy.linalg import eigh
 
 from indexer.annotation.examples import spread
 from indexer.annotation.features import Features
+from indexer.annotation.space import Space
 from indexer.matching.neighbours import nearest_neighbours
 from mappings.arrays import Floats, Integers
 from mappings.vectors import to_unit
@@ -16,8 +17,7 @@ DIMENSIONS = 512
 NEIGHBOURS = 10
 MOST_FITTED = 4000  # works from which the axes are found
 BLOCK_ROWS = 4096
-BLOCK_WEIGHTS = {"subject": 1.0}  # shares of the variance, beside 1 for any other block
-WHITENING = 0.0
+WHITENING = 0.5  # half way to equal variances: the strongest axes tell of paper and style more than of subject
 TINY = 1e-6
 
 
@@ -32,27 +32,12 @@ class Layout:
 
 def layout_of(features: Features) -> Layout:
     """Project the works on their principal axes, and find each one's neighbours there."""
-    sample = features.of(spread(np.arange(len(features)), MOST_FITTED))
-    joined = Joiner(sample)
-    axes = _axes(joined(sample))
+    space = Space(features)
+    axes = _axes(space.vectors(spread(np.arange(len(features)), MOST_FITTED)))
     places = np.empty((len(features), axes.shape[1]), np.float32)
     for rows in row_blocks(len(features)):
-        places[rows] = to_unit(joined(features.of(rows)) @ axes)
+        places[rows] = to_unit(space.vectors(rows) @ axes)
     return Layout(places, *nearest_neighbours(places, NEIGHBOURS))
-
-
-class Joiner:
-    """Lays the blocks side by side, each centred and scaled as in a sample of the collection."""
-
-    def __init__(self, sample: Features) -> None:
-        self.centres = {name: to_unit(block).sum(axis=0) / max(len(block), 1) for name, block in sample.blocks.items()}
-
-    def __call__(self, features: Features) -> Floats:
-        parts = []
-        for name, centre in self.centres.items():
-            variance = max(1 - float(centre @ centre), TINY)
-            parts.append((to_unit(features.blocks[name]) - centre) * (BLOCK_WEIGHTS.get(name, 1) / variance) ** 0.5)
-        return np.hstack(parts)
 
 
 def row_blocks(count: int) -> Iterator[Integers]:

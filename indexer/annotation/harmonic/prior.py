@@ -7,7 +7,7 @@ of examples. One inverse therefore serves every label of a column, whichever wor
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import inv, solve
+from scipy.linalg import solve
 
 from indexer.annotation.harmonic.layout import TINY, row_blocks
 from indexer.annotation.problem import PRESENT, UNKNOWN, States
@@ -15,7 +15,7 @@ from mappings.arrays import Floats, Integers, Mask
 
 SHARPNESS = 1.0
 NOISE = 0.3
-NAME_WEIGHT = 0.4  # the usual correlation between a label and a name that means it
+NAME_WEIGHT = 0.3  # the usual correlation between a label and a name that means it
 NAME_DOUBT = 0.15  # how far one label's departs from its column's
 COLUMN_DOUBT = 0.3  # how far a column's departs from the usual
 
@@ -32,6 +32,11 @@ class Prior:
     folded: Floats
 
 
+def shares_of(states: States) -> Floats:
+    """(labels,): how common each is among the works known for it, never quite 0 or 1."""
+    return np.asarray(((states == PRESENT).sum(axis=0) + 0.5) / ((states != UNKNOWN).sum(axis=0) + 1), np.float32)
+
+
 def kernel(places: Floats, others: Floats) -> Floats:
     """(places, others): a Gaussian of the distance between unit vectors."""
     values = places @ others.T
@@ -40,15 +45,16 @@ def kernel(places: Floats, others: Floats) -> Floats:
     return np.exp(values, out=values)
 
 
-def learn_prior(places: Floats, works: Integers, states: States, hints: Floats, folds: Mask) -> Prior:
+def learn_prior(places: Floats, works: Integers, states: States, hints: Floats, folds: Mask, thin: Mask) -> Prior:
     """Learn from the example `works` and their (examples, labels) states.
 
-    `hints` is (works, labels), the standardised evidence of the names. `folds` is (folds, examples).
+    `hints` is (works, labels), the standardised evidence of the names. `folds` is (folds, examples). The
+    examples of a `thin` label do not tell how common it is, so it is taken to be absent far from them.
     """
     gram = kernel(places[works], places[works]).astype(float) + NOISE * np.eye(len(works))
     whole = _solved(gram, np.eye(len(works)))
     known, present = states != UNKNOWN, states == PRESENT
-    shares = (present.sum(axis=0) + 0.5) / (known.sum(axis=0) + 1)
+    shares = np.where(thin, 0, shares_of(states))
     spreads = np.sqrt(shares * (1 - shares))
     targets, hinted = np.where(known, present - shares, 0), np.where(known, hints[works] * spreads, 0)
 
@@ -97,7 +103,7 @@ def _by_pattern(known: Mask) -> list[tuple[Mask, list[int]]]:
 def _inverse_within(kept: Mask, gram: Floats, whole: Floats) -> Floats:
     """The inverse of the Gram matrix of some examples: directly if they are few, else from the whole inverse."""
     if 2 * kept.sum() < len(kept):
-        return np.asarray(inv(gram[np.ix_(kept, kept)]))
+        return np.asarray(np.linalg.inv(gram[np.ix_(kept, kept)]))
     across = whole[np.ix_(~kept, kept)]
     return np.asarray(whole[np.ix_(kept, kept)] - across.T @ _solved(whole[np.ix_(~kept, ~kept)], across))
 

@@ -11,8 +11,8 @@ from indexer.annotation.harmonic.layout import Layout
 from indexer.annotation.problem import PRESENT, UNKNOWN, States
 from mappings.arrays import Floats
 
-ONWARD = 0.6  # the chance that a walk goes on from an unknown work
-STEPS = 6  # the error left is at most ONWARD ** STEPS of the graph's correction
+ONWARD = 0.5  # the chance that a walk goes on from an unknown work
+STEPS = 5  # the error left is at most ONWARD ** STEPS of the graph's correction
 EDGE_SHARPNESS = 8.0
 
 
@@ -26,13 +26,13 @@ def transitions(layout: Layout) -> csr_array:
     return edges
 
 
-def harmonic_solution(steps: csr_array, states: States, prior: Floats, rounds: int = STEPS) -> Floats:
+def harmonic_solution(steps: csr_array, states: States, prior: Floats) -> Floats:
     """(works, labels): the harmonic solution, in which known works keep their labels."""
     unknown = states == UNKNOWN
     onward = unknown * np.float32(ONWARD)
     values = np.where(unknown, prior, states == PRESENT)
     stopped = values * (1 - onward)
-    for _ in range(rounds):
+    for _ in range(STEPS):
         values = steps @ values
         values *= onward
         values += stopped
