@@ -51,7 +51,8 @@ SPACES = {
     "subject": Space("subject", 768),  # SigLIP 2: what a picture shows, in the space of texts
     "composition": Space("structure", 768),  # DINOv2's class token beside its mean patch
 }
-NETWORK_BLOCKS = ("subject", "composition")  # the arrays that labels are learnt from
+NETWORK_STEPS = ("subject", "structure")
+NETWORK_BLOCKS = ("subject", "variety", "composition")  # the arrays that labels are learnt from
 
 
 def split_cell(cell: str, separators: str) -> list[str]:

@@ -2,37 +2,29 @@
 
 import re
 from collections.abc import Callable, Sequence
-from typing import Protocol
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from mappings.arrays import Floats
 from mappings.vectors import to_unit
 
+if TYPE_CHECKING:
+    from indexer.features.networks import Seen
+
 # Ours. A bare word reads as text to be found in the picture; a caption reads as its subject.
 CAPTIONS = ("an artwork depicting {}", "a painting of {}.", "a picture of {}.")
 WORD = re.compile(r"\b[^\W\d_]{2,}\b|[^\W\d\x00-\u2e7f]")  # two letters apart from digits, or one East Asian sign
 
 
-class Seen(Protocol):
-    """A network's view of one picture."""
-
-    @property
-    def vector(self) -> Floats: ...
-
-    @property
-    def patches(self) -> Floats: ...
+def subject_blocks(seen: "Seen") -> dict[str, Floats]:
+    """What is stored of SigLIP 2's view. The variety among its patches keeps small things that its vector drops."""
+    return {"subject": to_unit(seen.vector), "variety": to_unit(to_unit(seen.patches).std(axis=(0, 1)))}
 
 
-def subject_blocks(seen: Seen) -> dict[str, Floats]:
-    """What is stored of SigLIP 2's view."""
-    return {"subject": to_unit(seen.vector)}
-
-
-def structure_blocks(seen: Seen) -> dict[str, Floats]:
+def structure_blocks(seen: "Seen") -> dict[str, Floats]:
     """What is stored of DINOv2's view."""
-    patches = seen.patches.reshape(-1, seen.patches.shape[-1])
-    return {"composition": np.concatenate([to_unit(seen.vector), to_unit(patches.mean(axis=0, dtype=np.float32))])}
+    return {"composition": np.concatenate([to_unit(seen.vector), to_unit(seen.patches.mean(axis=(0, 1)))])}
 
 
 def name_vectors(names: Sequence[str], read: Callable[[Sequence[str]], Floats]) -> Floats:

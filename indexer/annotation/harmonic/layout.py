@@ -1,10 +1,13 @@
-"""What does not depend on labels: where each work lies, and which works are its neighbours."""
+"""What does not depend on labels: where each work lies, and which works are its neighbours.
+
+Near neighbours mostly share their labels, so what tells them apart (inking, paper, the scan) is noise. The projection
+plays those directions down, as a linear discriminant would if each neighbourhood were a class.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import eigh
 
 from indexer.annotation.examples import spread
 from indexer.annotation.features import Features
@@ -17,7 +20,7 @@ DIMENSIONS = 512
 NEIGHBOURS = 10
 MOST_FITTED = 4000  # works from which the axes are found
 BLOCK_ROWS = 4096
-WHITENING = 0.5  # half way to equal variances: the strongest axes tell of paper and style more than of subject
+ALIKE = 3  # nearest neighbours whose differences from a work are taken for noise
 TINY = 1e-6
 
 
@@ -32,6 +35,8 @@ class Layout:
 
 def layout_of(features: Features) -> Layout:
     """Project the works on their principal axes, and find each one's neighbours there."""
+    if len(features) == 0:
+        return Layout(np.zeros((0, 0)), np.zeros((0, 0), int), np.zeros((0, 0)))
     space = Space(features)
     axes = _axes(space.vectors(spread(np.arange(len(features)), MOST_FITTED)))
     places = np.empty((len(features), axes.shape[1]), np.float32)
@@ -45,9 +50,15 @@ def row_blocks(count: int) -> Iterator[Integers]:
 
 
 def _axes(sample: Floats) -> Floats:
-    """(features, dimensions): the principal axes, found from the smaller of the two Gram matrices."""
+    """(features, dimensions): the principal axes, then shrunk in the directions along which near neighbours differ."""
     few = len(sample) < sample.shape[1]
-    variances, axes = eigh(sample @ sample.T if few else sample.T @ sample, driver="evd")
+    variances, axes = np.linalg.eigh(sample @ sample.T if few else sample.T @ sample)
     variances, axes = variances[-DIMENSIONS:].clip(TINY), axes[:, -DIMENSIONS:]
     axes = to_unit(axes.T @ sample).T if few else axes
-    return np.asarray(axes * (variances + variances.mean()) ** (-WHITENING / 2), np.float32)
+
+    projected = to_unit(sample @ axes)
+    # Half way to equal variances, as the strongest axes would otherwise choose neighbours by paper and style.
+    alike, _ = nearest_neighbours(to_unit(projected * (variances + variances.mean()) ** -0.25), ALIKE)
+    differences = (projected[:, None] - projected[alike])[alike >= 0]
+    nuisances, directions = np.linalg.eigh(differences.T @ differences)
+    return np.asarray(axes @ directions / np.sqrt(nuisances.clip(0) + max(nuisances.mean(), TINY)), np.float32)

@@ -10,6 +10,7 @@ from mappings.arrays import Floats
 from mappings.vectors import to_unit
 
 RIVALRY = 40  # log odds for each unit of cosine; a third of SigLIP's own, which is too sure of itself on art
+COMMON_SHARE = 0.6  # taken out of what all names have in common: some pictures suit any caption
 
 
 def name_matches(features: Features, problem: Problem) -> Floats:
@@ -25,8 +26,14 @@ def name_matches(features: Features, problem: Problem) -> Floats:
 def hints_from(matches: Floats, one_of: bool) -> Floats:
     """The matches in deviations from each label's mean. In a one-of problem the names first compete for each work."""
     named = matches.any(axis=0)
-    hints = matches - matches.mean(axis=0)
-    if one_of and named.sum() > 1:
-        hints[:, named] = softmax(RIVALRY * hints[:, named], axis=1)
-        hints -= hints.mean(axis=0)
-    return np.asarray(hints / np.maximum(hints.std(axis=0), TINY))
+    hints = _standardised(matches)
+    if named.sum() > 1 and one_of:
+        hints[:, named] = softmax(RIVALRY * (matches - matches.mean(axis=0))[:, named], axis=1)
+    elif named.sum() > 1:
+        common = _standardised(hints.mean(axis=1, keepdims=True))
+        hints -= COMMON_SHARE * common * (common * hints).mean(axis=0)
+    return _standardised(hints)
+
+
+def _standardised(values: Floats) -> Floats:
+    return np.asarray((values - values.mean(axis=0)) / np.maximum(values.std(axis=0), TINY))

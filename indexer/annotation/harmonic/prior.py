@@ -13,11 +13,11 @@ from indexer.annotation.harmonic.layout import TINY, row_blocks
 from indexer.annotation.problem import PRESENT, UNKNOWN, States
 from mappings.arrays import Floats, Integers, Mask
 
-SHARPNESS = 1.0
-NOISE = 0.3
+SHARPNESS = 1.3  # the kernel falls by a factor of e to this power, from a twin to an unrelated work
+NOISE = 0.25  # the variance of a label that no picture explains, beside 1 for what pictures do
 NAME_WEIGHT = 0.3  # the usual correlation between a label and a name that means it
-NAME_DOUBT = 0.15  # how far one label's departs from its column's
-COLUMN_DOUBT = 0.3  # how far a column's departs from the usual
+NAME_DOUBT = 0.08  # how far one label's departs from its column's
+COLUMN_DOUBT = 0.15  # how far a column's departs from the usual
 
 
 @dataclass(frozen=True, eq=False)
