@@ -16,6 +16,7 @@ Where = str | Iterable[str] | Mapping[str, object]
 class Asked(TypedDict, total=False):
     """The fields of a Query, with lists for tuples, and one thing for a list of one."""
 
+    meaning: bool
     like: Pictures
     unlike: Pictures
     by: str | None

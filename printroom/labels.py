@@ -72,7 +72,9 @@ class Labels:
         """Take back a batch of decisions, by default the latest. They stay in the history."""
         with self._store.writing() as db:
             batch = batch or db.value("SELECT max(batch) FROM decisions WHERE state != 'undone'") or 0
-            count = db.run("UPDATE decisions SET state = 'undone' WHERE batch = ? AND state != 'undone'", batch).rowcount
+            count = db.run(
+                "UPDATE decisions SET state = 'undone' WHERE batch = ? AND state != 'undone'", batch
+            ).rowcount
             if not count:
                 raise PrintroomError("There is nothing to undo. `printroom label history` lists the decisions.")
             _republish(db, batch)

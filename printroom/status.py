@@ -54,7 +54,10 @@ def label_counts(published: Published) -> list[dict[str, object]]:
         {
             "column": column,
             "label": label,
-            **{key: len(Postings.of(published.db, f"{group}.{column}").rows_with(label)) for key, group in groups.items()},
+            **{
+                key: len(Postings.of(published.db, f"{group}.{column}").rows_with(label))
+                for key, group in groups.items()
+            },
             "description": described if (described := labelling.description(column, label)) != label else None,
         }
         for column in published.label_columns

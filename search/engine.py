@@ -1,6 +1,7 @@
 """A search, written once for both back ends.
 
-The matches fall into tiers that never mix (catalogued before predicted). Within a tier the rankers' heads are
+The matches fall into tiers that never mix (words in the catalogue before words that a picture shows, and
+catalogued labels before predicted ones). Within a tier the rankers' heads are
 blended, and whatever lies beyond them follows in id order.
 """
 
@@ -15,6 +16,7 @@ from mappings.arrays import Integers
 from mappings.fields import FIXED_FACETS, LABEL_GROUPS
 from mappings.text import query_terms
 from search.backends.protocol import (
+    DEEPEST,
     AllOf,
     Among,
     AnyOf,
@@ -31,6 +33,7 @@ from search.backends.protocol import (
 from search.examples import example_rankers
 from search.explaining import filter_reasons, word_reasons
 from search.filters import DATED, Filter, parse_filter, select
+from search.meaning import meaning_ranker
 from search.names import DATE, ID, Names
 from search.query import Hit, Query, Results
 from search.ranking import Ranker, ScoreRanker, WordRanker, blend
@@ -45,7 +48,10 @@ class Search:
         self._filters = [parse_filter(text, published, self._names) for text in query.where]
         self._terms = query_terms(query.words)
         self._examples = example_rankers(published, query)
-        self._worded: Selection = Mentions(self._terms) if self._terms else AnyOf() if query.words.strip() else AllOf()
+        self._meaning = meaning_ranker(published, query.words) if self._terms and query.meaning else None
+        self._notices: list[str] = []
+        self._by_words = self._word_tiers()
+        self._worded = AnyOf(self._by_words)
         self._tiers = self._split_into_tiers()
 
     def results(self) -> Results:
@@ -64,6 +70,7 @@ class Search:
                 for request, counts in zip(requests, facets, strict=True)
             },
             undated=sum(totals[len(sizes) :]),
+            notices=self._notices,
         )
 
     def hits(self) -> Iterator[Hit]:
@@ -74,16 +81,27 @@ class Search:
         """Every match, in id order."""
         return self._backend.ordered(AnyOf(tuple(self._tiers)), "id", 0, self._published.size)
 
+    def _word_tiers(self) -> tuple[Selection, ...]:
+        """Works whose catalogue has the words, then those that only show them."""
+        if not self._terms:
+            return (AnyOf() if self._query.words.strip() else AllOf(),)
+        mentioned = Mentions(self._terms)
+        shown = self._meaning.matches(self._backend).tolist() if self._meaning else []
+        if len(shown) == DEEPEST:
+            self._notices.append(f"Only the {DEEPEST:,} pictures most like the words are counted. Be more specific.")
+        return (mentioned, AllOf((Among(tuple(shown)), Not(mentioned)))) if shown else (mentioned,)
+
     def _split_into_tiers(self) -> list[Selection]:
-        selected = AllOf((self._worded, select(self._filters)))
+        filtered = select(self._filters)
+        if self._query.sort != "relevance":
+            return [AllOf((self._worded, filtered))]
         catalogued = [
             Filter(one.field, one.operator, one.typed, Has("labels" + one.field.removeprefix("either"), one.values))
             for one in self._filters
             if one.field.startswith("either.") and one.values and one.operator != "!="
         ]
-        if not catalogued or self._query.sort != "relevance":
-            return [selected]
-        return [AllOf((selected, select(catalogued))), AllOf((selected, Not(select(catalogued))))]
+        by_label = [select(catalogued), Not(select(catalogued))] if catalogued else [AllOf()]
+        return [AllOf((worded, filtered, labelled)) for worded in self._by_words for labelled in by_label]
 
     def _hits(self, sizes: list[int]) -> Iterator[Hit]:
         placed = self._page(sizes)
@@ -119,6 +137,7 @@ class Search:
         if self._query.sort != "relevance":
             return [], self._query.sort
         rankers: list[Ranker] = [*self._examples, *([WordRanker(self._terms)] if self._terms else [])]
+        rankers += [self._meaning] if self._meaning else []
         labels = [] if rankers else self._labels_asked_for()
         if len(labels) == 1:  # the paper's retrieval (eq. 6), to any depth
             return [], labels[0]

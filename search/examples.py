@@ -13,6 +13,7 @@ from search.backends.protocol import Backend, Selection
 from search.query import Example, Query
 from search.ranking import HEAD
 
+BY_DEFAULT = ("subject", "composition")  # blended; visual words serve where there are no models
 AGAINST = 0.5  # the weight of the examples against, beside those for
 
 
@@ -60,9 +61,9 @@ def example_rankers(published: Published, query: Query) -> list[ExampleRanker]:
         raise QueryError(f"Pictures cannot be compared by {query.by!r}. {did_you_mean(query.by, SPACES)}")
     if not query.like + query.unlike or not published.rows.live.any():
         return []
-    spaces = [query.by or "words"]
+    spaces = [query.by] if query.by else [name for name in BY_DEFAULT if name in published.spaces] or ["words"]
     if not set(spaces) <= set(published.spaces):
-        raise QueryError(f"The collection has no {spaces[0]} vectors yet. Let `printroom index` finish.")
+        raise QueryError(f"The collection has no {spaces[0]} vectors yet. `printroom index --models` makes them.")
     found = [_vectors_of(published, example, spaces) for example in query.like + query.unlike]
     stacked = {space: np.stack([vectors[space] for vectors in found]) for space in spaces}
     return [ExampleRanker(published, space, *np.split(stacked[space], [len(query.like)])) for space in spaces]

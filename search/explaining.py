@@ -3,13 +3,15 @@
 from collections.abc import Iterable, Iterator
 
 from mappings.fields import LABEL_GROUPS, facet_values
-from mappings.text import terms_of
+from mappings.text import searchable_text, terms_of
 from mappings.work import Work
 from search.backends.protocol import Overlaps, Scored
 from search.filters import Filter
 
 
 def word_reasons(work: Work, terms: tuple[str, ...]) -> list[str]:
+    if not set(terms) <= set(searchable_text(work).split()):
+        return ["the picture looks like the words"]
     places = {**work.catalogue, **{column: " ".join(labels) for column, labels in work.labels.items()}}
     found = [place for place, text in places.items() if not set(terms).isdisjoint(terms_of(text))]
     return [f"words in {', '.join(found) or 'the file name'}"]

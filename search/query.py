@@ -20,6 +20,7 @@ class Query:
     """Words and filters select works; examples rank them."""
 
     words: str = ""
+    meaning: bool = True  # whether words also find pictures that show them
     like: tuple[Example, ...] = ()
     unlike: tuple[Example, ...] = ()
     by: str | None = None  # the vectors that examples are compared by; None for the best that the collection has

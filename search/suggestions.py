@@ -44,10 +44,14 @@ def suggestions(published: Published, only: tuple[str, str] | None, limit: int, 
         works = np.flatnonzero(worthwhile & (states != PRESENT) & ~rejected)
         urgency = np.abs(scores[works] - LIKELY) if unsure else -scores[works]
         best = np.argsort(urgency, kind="stable")[:limit]
-        queue += [(turn, urgency[at], int(rows[works[at]]), column, label, scores[works[at]]) for turn, at in enumerate(best)]
+        queue += [
+            (turn, urgency[at], int(rows[works[at]]), column, label, scores[works[at]]) for turn, at in enumerate(best)
+        ]
     chosen = sorted(queue)[:limit]
     found = dict(published.works({row for _, _, row, *_ in chosen}))
-    return [_suggestion(published, found[row], column, label, float(score)) for _, _, row, column, label, score in chosen]
+    return [
+        _suggestion(published, found[row], column, label, float(score)) for _, _, row, column, label, score in chosen
+    ]
 
 
 def _has(published: Published, facet: str, label: str, rows: Integers) -> Mask:

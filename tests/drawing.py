@@ -26,6 +26,34 @@ def draw(motif="rings", seed=0, ink="black", size=(200, 160)):
     return image
 
 
+def draw_thing(thing, seed=0):
+    """A plain picture of a ship, a house or a tree, which the networks know by name."""
+    chance = np.random.default_rng(seed)
+    image = Image.new("RGB", (300, 300), (235, 242, 250))
+    pen, (x, y), brown = ImageDraw.Draw(image), chance.integers(-18, 18, 2), (110, 65, 30)
+
+    def shape(colour, *corners, kind="polygon"):
+        getattr(pen, kind)([(across + x, down + y) for across, down in corners], fill=colour, outline="black")
+
+    pen.rectangle((0, 230 + y, 300, 300), fill=(40, 90, 190) if thing == "ship" else (90, 160, 70))
+    if thing == "ship":
+        shape(brown, (50, 205), (250, 205), (215, 245), (85, 245))
+        shape(brown, (147, 40), (153, 205), kind="rectangle")
+        shape("white", (157, 45), (157, 195), (240, 195))
+        shape("white", (143, 70), (143, 195), (70, 195))
+    elif thing == "house":
+        shape((235, 215, 160), (75, 140), (225, 240), kind="rectangle")
+        shape((180, 45, 35), (55, 140), (245, 140), (150, 60))
+        shape(brown, (135, 180), (165, 240), kind="rectangle")
+        for left in (90, 180):
+            shape((140, 190, 235), (left, 160), (left + 30, 190), kind="rectangle")
+    else:
+        shape(brown, (138, 140), (162, 245), kind="rectangle")
+        for left, top in ((70, 85), (140, 85), (105, 40)):
+            shape((35, 120, 45), (left, top), (left + 90, top + 90), kind="ellipse")
+    return image
+
+
 def save(path, *arguments, **options):
     path.parent.mkdir(parents=True, exist_ok=True)
     draw(*arguments, **options).save(path)

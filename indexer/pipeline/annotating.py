@@ -67,7 +67,9 @@ def annotate(store: Store, progress: Progress, everything: bool) -> int:
         predictions = _predict(published.settings, rows, features, problems)
     with store.writing() as db:
         remember_names(db, problems)
-        count = publish_predictions(Published(db), predictions, everything or db.get("annotated", stamp)[1:] != stamp[1:])
+        count = publish_predictions(
+            Published(db), predictions, everything or db.get("annotated", stamp)[1:] != stamp[1:]
+        )
         db.put("annotated", stamp)
     return count
 

@@ -39,7 +39,9 @@ class Predictions:
         labels = [(column, label) for column, problem in problems.items() for label in problem.labels]
         nothing = [np.zeros((len(rows), 0), bool)]
         scores = np.rint(np.hstack([one.scores for one in found] or nothing) * SCORE_UNIT).astype(np.int32)
-        return cls(method, rows, features, problems, labels, scores, np.hstack([one.predicted for one in found] or nothing))
+        return cls(
+            method, rows, features, problems, labels, scores, np.hstack([one.predicted for one in found] or nothing)
+        )
 
     def supported(self, works: Integers) -> Integers:
         """A line for each prediction of these works: work, label, then its supporters' rows or NONE."""

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _VALUES_IN_A_LINE = 6
 _scores = click.option("--scores", is_flag=True, help="Add each work's score for every label (jsonl and csv).")
+_meaning = click.option("--meaning/--no-meaning", default=True, help="Whether words also find what pictures show.")
 _sort = click.option("--sort", type=click.Choice(["relevance", "date", "-date", "id"]), default="relevance")
 
 
@@ -23,7 +24,8 @@ _sort = click.option("--sort", type=click.Choice(["relevance", "date", "-date", 
 @click.argument("words", nargs=-1)
 @click.option("--like", multiple=True, metavar="PICTURE|ID", help="Rank by likeness to this example.")
 @click.option("--unlike", multiple=True, metavar="PICTURE|ID", help="Rank against this example.")
-@click.option("--by", metavar="FEATURE", help="What examples are compared by: words.")
+@click.option("--by", metavar="FEATURE", help="What examples are compared by: subject, composition or words.")
+@_meaning
 @options.where
 @click.option("--facet", "facets", multiple=True, metavar="FIELD", help="Count this field's values.")
 @click.option("--facet-limit", type=click.IntRange(1), help="Values to count in each field.")
@@ -65,6 +67,7 @@ def search(
 
 @click.command()
 @click.argument("words", nargs=-1)
+@_meaning
 @options.where
 @_sort
 @_scores

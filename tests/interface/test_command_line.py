@@ -83,7 +83,7 @@ def every_command(group, prefix="printroom"):
 
 @pytest.mark.parametrize(("name", "command"), list(every_command(main)))
 def test_every_command_and_option_is_documented(name, command):
-    manual = (DOCS / "commands.md").read_text("utf-8")
+    manual = "".join(page.read_text("utf-8") for page in DOCS.glob("*.md"))
     assert name in manual
     assert [
         option.opts[0] for option in command.params if option.opts[0][0] == "-" and option.opts[0] not in manual

@@ -9,22 +9,27 @@ from tests.drawing import print_room
 
 
 @pytest.fixture(scope="session")
-def room(tmp_path_factory, elasticsearch_url):
-    """One collection, on both back ends."""
-    folder, name = tmp_path_factory.mktemp("room"), f"printroom-test-{uuid.uuid4().hex}"
+def index_on_both(elasticsearch_url):
+    """Indexes a folder's pictures and catalogue into a collection there, which both back ends can search."""
+    names = []
+
+    def index(folder, **options):
+        names.append(f"printroom-test-{uuid.uuid4().hex}")
+        options |= {"elasticsearch": elasticsearch_url, "index_name": names[-1], "shards": 3}
+        Collection(folder / "collection").index(folder / "pictures", catalogue=folder / "catalogue.csv", **options)
+        return folder
+
+    yield index
+    for name in names:
+        with connected(Server(elasticsearch_url, name), "") as client:
+            client.indices.delete(index=list(client.indices.get_alias(name=name)))
+
+
+@pytest.fixture(scope="session")
+def room(tmp_path_factory, index_on_both):
+    folder = tmp_path_factory.mktemp("room")
     print_room(folder)
-    Collection(folder / "collection").index(
-        folder / "pictures",
-        catalogue=folder / "catalogue.csv",
-        labels=["theme", "subjects"],
-        models=False,
-        elasticsearch=elasticsearch_url,
-        index_name=name,
-        shards=3,
-    )
-    yield folder
-    with connected(Server(elasticsearch_url, name), "") as client:
-        client.indices.delete(index=list(client.indices.get_alias(name=name)))
+    return index_on_both(folder, labels=["theme", "subjects"], models=False)
 
 
 @pytest.fixture(scope="session", params=["embedded", "elasticsearch"])

@@ -1,0 +1,41 @@
+"""Finding pictures by what they show: the words become a vector in the space of the pictures' subjects."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from indexer.store.published import Published
+from mappings.arrays import Integers, Vectors
+from mappings.vectors import to_bytes
+from search.backends.protocol import Backend, Selection
+from search.ranking import HEAD
+
+SPACE = "subject"
+# Both were chosen with benchmarks/meaning.py. Nonsense seldom reaches the first cosine. The second matters where
+# most of a collection is somewhat like the words, as religious paintings all are to "annunciation".
+LEAST_COSINE = 0.09
+LEAST_SHARE_OF_BEST = 0.7
+
+
+@dataclass(frozen=True, eq=False)
+class MeaningRanker:
+    vector: Vectors
+
+    def matches(self, backend: Backend) -> Integers:
+        """In the whole collection, so that filters cannot change what the words mean."""
+        rows, cosines = backend.similar(SPACE, self.vector, LEAST_COSINE)
+        return rows[cosines >= LEAST_SHARE_OF_BEST * cosines.max(initial=0)]
+
+    def head(self, backend: Backend, selection: Selection) -> Integers:
+        return backend.nearest(SPACE, self.vector, selection, HEAD).rows
+
+
+def meaning_ranker(published: Published, words: str) -> MeaningRanker | None:
+    return MeaningRanker(_vector_of(words, published.settings.model_path)) if SPACE in published.spaces else None
+
+
+@lru_cache(maxsize=256)  # each page and each facet click asks again
+def _vector_of(words: str, folder: Path | None) -> Vectors:
+    from indexer.features.networks import read_texts
+
+    return to_bytes(read_texts([words], folder)[0])

@@ -1,0 +1,140 @@
+"""Decisions about labels, and the predictions that follow them."""
+
+import shutil
+
+import pytest
+
+from indexer.annotation.problem import ABSENT, PRESENT, UNKNOWN
+from indexer.pipeline.problems import problems_of
+from indexer.store.folder import Store
+from indexer.store.published import Published
+from printroom import Collection, PrintroomError
+from tests.drawing import print_room, save, write_catalogue
+
+
+@pytest.fixture(scope="module")
+def made(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("labels")
+    rows = print_room(folder)
+    for row in rows:
+        row["subjects"] = {"rings": "round|ink", "bars": "ink", "stars": "ink", "": ""}[row["theme"]]
+    rows[0]["subjects"] = "ink"  # a cataloguer's oversight
+    write_catalogue(folder / "catalogue.csv", rows)
+    Collection(folder / "collection").index(
+        folder / "pictures", catalogue=folder / "catalogue.csv", labels=["theme", "subjects"], models=False
+    )
+    return folder
+
+
+@pytest.fixture
+def collection(made, tmp_path):
+    return Collection(shutil.copytree(made / "collection", tmp_path / "printroom-collection"))
+
+
+def work(collection, number):
+    return collection.search(where=f"file=box{number % 2}/{number:03}.png").hits[0].work
+
+
+def states_of(collection, column, number):
+    with Store(collection.folder).reading() as db:
+        published = Published(db)
+        rows = published.rows.in_id_order[published.rows.in_id_order == published.row_of(work(collection, number).id)]
+        problem = problems_of(published, rows, named=False)[column]
+    return dict(zip(problem.labels, problem.states[0].tolist(), strict=True))
+
+
+def test_a_confirmed_prediction_becomes_a_label_and_records_who_said_so(collection):
+    assert work(collection, 9).predicted["theme"] == ["rings"]
+    assert collection.labels.confirm("rings", work(collection, 9).id, who="cataloguer").followed
+    assert (work(collection, 9).labels, "theme" in work(collection, 9).predicted) == ({"theme": ["rings"]}, False)
+    assert [(one.who, one.work) for one in collection.labels.history()] == [("cataloguer", work(collection, 9).id)]
+
+
+def test_a_rejection_never_returns(collection):
+    rejected = work(collection, 9).id
+    collection.labels.reject("theme=rings", rejected)
+    for step in (collection.annotate, lambda: collection.annotate("lp"), lambda: collection.index(refit=True)):
+        step()
+        assert rejected not in [hit.work.id for hit in collection.export(where="theme=rings")]
+        assert rejected not in [one.work.id for one in collection.labels.suggestions("rings", limit=99)]
+
+
+def test_a_decision_outranks_the_catalogue_until_it_is_undone(collection):
+    before = work(collection, 1)
+    collection.labels.confirm("theme=bars", before.id)
+    collection.labels.reject("ink", before.id)
+    assert work(collection, 1).labels == {"theme": ["bars"], "subjects": ["round"]}
+    assert work(collection, 1).catalogue == before.catalogue
+    collection.labels.undo()
+    collection.labels.undo()
+    assert work(collection, 1).labels == before.labels
+    assert [one.state for one in collection.labels.history()] == ["undone", "undone"]
+    with pytest.raises(PrintroomError, match="nothing to undo"):
+        collection.labels.undo()
+
+
+def test_a_filled_cell_counts_against_the_catalogues_labels_but_not_against_new_ones(collection):
+    collection.labels.add("crossed")
+    collection.labels.confirm("crossed", work(collection, 35).id)
+    assert states_of(collection, "subjects", 12) == {"crossed": UNKNOWN, "ink": PRESENT, "round": ABSENT}
+    assert states_of(collection, "subjects", 35) == {"crossed": PRESENT, "ink": UNKNOWN, "round": UNKNOWN}
+
+
+def test_a_new_label_reaches_catalogued_works(collection):
+    collection.labels.add("crossed")
+    collection.labels.confirm("crossed", [work(collection, number).id for number in (34, 35)])
+    suggested = collection.labels.suggestions("crossed", limit=10)
+    assert all("stars" in one.work.catalogue["title"] for one in suggested)
+    assert any("subjects" in one.work.catalogue for one in suggested)
+
+
+def test_a_label_that_the_catalogue_omits_is_suggested_as_missing_and_not_predicted(collection):
+    (missing,) = [one for one in collection.labels.suggestions(limit=99) if one.kind == "missing"]
+    assert (missing.work.id, missing.label, missing.work.predicted) == (work(collection, 0).id, "round", {})
+
+
+def test_a_prediction_names_known_works_and_never_one_that_lost_the_label(collection):
+    support = work(collection, 9).support["theme"]["rings"]
+    assert [collection.work(one).labels["theme"] for one in support] == [["rings"]] * 3
+    collection.labels.reject("rings", support[0])
+    assert support[0] not in work(collection, 9).support.get("theme", {}).get("rings", [])
+
+
+def test_renaming_covers_the_catalogue_and_earlier_decisions_and_survives_indexing(collection):
+    collection.labels.confirm("rings", work(collection, 9).id)
+    collection.labels.rename("rings", "Hoops")
+    collection.index(labels=["theme", "subjects"])
+    assert collection.search(facets="labels.theme").facets["labels.theme"] == {"Hoops": 9, "bars": 8, "stars": 8}
+    assert work(collection, 10).predicted["theme"] == ["Hoops"]
+    collection.labels.rename("bars", "hoops")
+    assert collection.search(facets="labels.theme").facets["labels.theme"] == {"Hoops": 17, "stars": 8}
+
+
+def test_labelling_goes_on_while_another_run_writes(collection):
+    with Store(collection.folder).exclusive():
+        assert not collection.labels.reject("rings", work(collection, 9).id).followed
+        assert "theme" not in work(collection, 9).predicted
+
+
+def test_a_mistyped_label_is_not_made(collection):
+    with pytest.raises(PrintroomError, match="Did you mean 'rings'"):
+        collection.labels.confirm("rigns", work(collection, 9).id)
+    assert collection.labels.history() == []
+
+
+def test_pictures_are_labelled_without_being_indexed(collection, tmp_path):
+    (found,) = collection.predict(save(tmp_path / "new.png", "stars", 99))
+    assert (found["predicted"]["theme"], len(collection)) == (["stars"], 36)
+    assert max(found["scores"]["theme"], key=found["scores"]["theme"].get) == "stars"
+
+
+def test_the_label_command(collection, run, tmp_path):
+    unlabelled = work(collection, 9).id
+    assert unlabelled in run("label", "suggest", "theme=rings").stdout
+    run("label", "add", "25F", "--description", "animals")
+    assert run("label", "confirm", "25f", unlabelled, "--who", "cataloguer").stdout.endswith("1 work (batch 2).\n")
+    run("label", "rename", "25F", "25F1")
+    assert "subjects,25F1,1," in run("label", "list", "--format", "csv").stdout
+    run("label", "undo")
+    assert "cataloguer" in run("label", "history").stdout
+    assert "stars" in run("annotate", save(tmp_path / "new.png", "stars", 99), "--method", "lp").stdout
