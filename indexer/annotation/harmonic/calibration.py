@@ -14,7 +14,7 @@ from mappings.arrays import Floats, Mask
 # For the terms of `_terms`: the usual weight, and how far a column and then a label may depart from it.
 USUAL = np.array([0.0, 1.0, 2.0, 1.0, 0.0])
 COLUMN_DOUBT = np.array([1.0, 0.5, 1.0, 1.0, 0.5])
-LABEL_DOUBT = np.array([0.3, 0.01, 0.3, 0.3, 0.1])
+LABEL_DOUBT = np.array([0.6, 0.01, 0.4, 0.4, 0.1])
 MOST_CALIBRATING = 4000  # works
 NEWTON_STEPS = 20
 LONGEST_STEP = 1.0
@@ -23,7 +23,7 @@ LONGEST_ODDS = 60  # as a logarithm; sums of such odds still fit a float32
 
 
 def log_odds(prior: Floats, around: Floats, states: States, one_of: bool) -> Floats:
-    """(works, labels), from the prior and the neighbours' mean, both held out for known works."""
+    """(works, labels), from each work's prior and its neighbours' mean, both held out for known works."""
     known, shares = states != UNKNOWN, shares_of(states)
     sample = choose_examples(states, MOST_CALIBRATING)
     terms = np.stack(np.broadcast_arrays(*_terms(prior[sample.works], around[sample.works], shares)), axis=-1)
@@ -44,6 +44,7 @@ def probabilities(odds: Floats, rivals: Mask, one_of: bool) -> Floats:
 
 
 def _terms(prior: Floats, around: Floats, shares: Floats) -> list[Floats]:
+    """A constant, the label's share, the two kinds of evidence, and a bend for the prior's extremes."""
     deviation = np.sqrt(shares * (1 - shares))
     own, around = (prior - shares) / deviation, (around - shares) / deviation
     return [np.ones_like(shares), logit(shares), own, around, own - np.arcsinh(own)]

@@ -10,16 +10,16 @@ from indexer.annotation.features import Features
 from indexer.annotation.harmonic.calibration import log_odds, probabilities
 from indexer.annotation.harmonic.deciding import decide
 from indexer.annotation.harmonic.layout import Layout, layout_of
-from indexer.annotation.harmonic.naming import hints_from, name_matches
-from indexer.annotation.harmonic.prior import learn_prior
-from indexer.annotation.harmonic.scarce import is_scarce, scarce_log_odds
+from indexer.annotation.harmonic.naming import hints_from, meaning, name_matches
+from indexer.annotation.harmonic.prior import Prior, learn_prior
+from indexer.annotation.harmonic.scarce import is_scarce, scarce_log_odds, with_rivals
 from indexer.annotation.harmonic.spreading import harmonic_solution, transitions
 from indexer.annotation.problem import Annotation, Problem, States
 from mappings.arrays import Floats, Mask
 
 FOLDS = 5
 MOST_EXAMPLES = 2000  # from which the prior is learnt; the graph carries every known work
-NEIGHBOURS_SAY = 0.3  # the graph's share of the evidence for a label whose examples cannot set it
+NEIGHBOURS_SAY = 0.3  # the graph's share of a piece of evidence, where no examples set it
 
 
 def harmonic(features: Features, problems: Sequence[Problem], layout: Layout | None = None) -> list[Annotation]:
@@ -33,19 +33,22 @@ def harmonic(features: Features, problems: Sequence[Problem], layout: Layout | N
 
 
 def _scores(features: Features, layout: Layout, steps: csr_array, problem: Problem) -> Floats:
-    states = problem.states
+    states = with_rivals(problem)
     if not states.size:
         return np.zeros(states.shape, np.float32)
     matches, scarce = name_matches(features, problem), is_scarce(layout.places, states)
-    own, around = _evidence(layout, steps, states, hints_from(matches, problem.one_of), scarce)
+    hints = hints_from(matches, problem.one_of)
+    prior, around = _evidence(layout, steps, states, hints, scarce)
 
-    odds = np.empty_like(own)
-    if not scarce.all():
-        odds[:, ~scarce] = log_odds(own[:, ~scarce], around[:, ~scarce], states[:, ~scarce], problem.one_of)
+    odds, ample = np.empty_like(around), ~scarce
+    if ample.any():
+        odds[:, ample] = log_odds(prior.scores[:, ample], around[:, ample], states[:, ample], problem.one_of)
+    if problem.one_of:
+        odds[:, ample] -= prior.strangeness[:, None]
     for label in np.flatnonzero(scarce):
-        named = matches[:, label] + NEIGHBOURS_SAY * (steps @ matches[:, label] - matches[:, label])
-        learnt = own[:, label] + NEIGHBOURS_SAY * (around[:, label] - own[:, label])
-        odds[:, label] = scarce_log_odds(learnt, named, states[:, label])
+        learnt = prior.scores[:, label] + NEIGHBOURS_SAY * (around[:, label] - prior.scores[:, label])
+        named = hints[:, label] + NEIGHBOURS_SAY * (steps @ hints[:, label] - hints[:, label])
+        odds[:, label] = scarce_log_odds(learnt, named, meaning(matches[:, label]), states[:, label])
 
     # What is known of a work is kept from its own scores, but a label that is settled is no rival to one that is open.
     open_labels = problem.undecided()
@@ -53,7 +56,7 @@ def _scores(features: Features, layout: Layout, steps: csr_array, problem: Probl
     return np.where(open_labels, probabilities(odds, open_labels, problem.one_of), held_out).astype(np.float32)
 
 
-def _evidence(layout: Layout, steps: csr_array, states: States, hints: Floats, scarce: Mask) -> tuple[Floats, Floats]:
+def _evidence(layout: Layout, steps: csr_array, states: States, hints: Floats, scarce: Mask) -> tuple[Prior, Floats]:
     """Each work's prior, and its neighbours' mean in the harmonic solution. Neither has seen the work's own labels."""
     examples, known = choose_examples(states, MOST_EXAMPLES), states.any(axis=1)
     folds = (np.cumsum(known) % FOLDS == np.arange(FOLDS)[:, None]) & known
@@ -62,4 +65,4 @@ def _evidence(layout: Layout, steps: csr_array, states: States, hints: Floats, s
     around = steps @ harmonic_solution(steps, states, prior.scores)
     for fold, folded in zip(folds, prior.folded, strict=True):
         around[fold] = steps[fold] @ harmonic_solution(steps, states * ~fold[:, None], folded)
-    return prior.scores, around
+    return prior, around

@@ -18,6 +18,9 @@ NOISE = 0.25  # the variance of a label that no picture explains, beside 1 for w
 NAME_WEIGHT = 0.3  # the usual correlation between a label and a name that means it
 NAME_DOUBT = 0.08  # how far one label's departs from its column's
 COLUMN_DOUBT = 0.15  # how far a column's departs from the usual
+LONELY = 0.1  # the share of examples, those furthest from any other, that would themselves seem strange
+STRANGENESS = 2.0  # log odds lost for lying as far beyond them as they lie beyond the median example
+LEAST_GAP = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,11 +28,13 @@ class Prior:
     """Scores on the scale of 0 for absent and 1 for present.
 
     `scores` is (works, labels), each example scored without itself. `folded` is (folds, works, labels), each learnt
-    without one fold of the examples.
+    without one fold of the examples. `strangeness` is (works,): the log odds against any of the labels, for a work that
+    is further from every example than the examples are from each other.
     """
 
     scores: Floats
     folded: Floats
+    strangeness: Floats
 
 
 def shares_of(states: States) -> Floats:
@@ -74,12 +79,24 @@ def learn_prior(places: Floats, works: Integers, states: States, hints: Floats, 
     combined = weights[:, 0] - trust * weights[:, 1]
 
     scores = np.empty((len(combined), *hints.shape), np.float32)
+    nearest = np.empty(len(places), np.float32)
     examples, flat = places[works], np.hstack(list(combined)).astype(np.float32)
     for rows in row_blocks(len(places)):
-        learnt = np.hsplit(kernel(places[rows], examples) @ flat, len(combined))
+        likeness = kernel(places[rows], examples)
+        nearest[rows] = likeness.max(axis=1, initial=0)
+        learnt = np.hsplit(likeness @ flat, len(combined))
         scores[:, rows] = learnt + (shares + hints[rows] * (spreads * trust)).astype(np.float32)
     scores[0, works] = np.where(known, present - combined[0] / diagonals, scores[0, works])
-    return Prior(scores[0], scores[1:])
+    nearest[works] = (gram - np.diag(gram.diagonal())).max(axis=1, initial=0)
+    return Prior(scores[0], scores[1:], _strangeness(nearest, works))
+
+
+def _strangeness(nearest: Floats, works: Integers) -> Floats:
+    """From each work's likeness to its nearest example but itself."""
+    if len(works) < 2:
+        return np.zeros_like(nearest)
+    lonely, usual = np.quantile(nearest[works], (LONELY, 0.5))
+    return np.asarray(np.maximum(lonely - nearest, 0) * STRANGENESS / max(usual - lonely, LEAST_GAP))
 
 
 def _trust_in_names(sides: Floats, weights: Floats, known: Mask) -> Floats:

@@ -6,10 +6,10 @@ that has the label stands out; without them it must stand out by more than chanc
 """
 
 import numpy as np
-from scipy.special import expit
 
 from indexer.annotation.harmonic.layout import TINY
-from indexer.annotation.problem import ABSENT, PRESENT, UNKNOWN, States
+from indexer.annotation.harmonic.naming import standardised
+from indexer.annotation.problem import ABSENT, PRESENT, UNKNOWN, Problem, States
 from mappings.arrays import Floats, Mask
 
 FEWEST_POSITIVES = 2  # so that one remains when another is held out
@@ -17,14 +17,22 @@ FEWEST_NEGATIVES = 8
 AMPLE_NEGATIVES = 50  # with so many, the known works calibrate a label even if they are not typical
 MOST_DRIFT = 4.0  # squared distance of the known works' mean from the collection's; a random sample has 1
 
-# SigLIP 2 cosines of a name's best matches: gibberish stays below the first, and a subject that is there nears the second.
-NO_MEANING, FULL_MEANING = 0.10, 0.13
-BEST_MATCHES = 0.995  # their quantile
 NAME_HEIGHT = 2.0  # deviations by which a work stands out for a meaningful name that it bears
-EXAMPLE_HEIGHT = 2.0  # and for the examples of a label that it has
-EVEN_HEIGHT = 2.75  # deviations at which, for all that is known, a work is as likely as not to have a label
-SLOPE = 2.0  # log odds for each deviation
+EXAMPLE_HEIGHT = 3.0  # and for very many examples of a label that it has
+HALF_LEARNT = 4  # examples with which half of that is reached
+EVEN_HEIGHT = 3.0  # deviations at which, for all that is known, a work is as likely as not to have a label
+SLOPE = 1.5  # log odds for each deviation
+USUAL_SAY = 5  # positives that it takes to move that height half way to their own median
 DEVIATION_PER_MAD = 1.4826  # of a normal distribution
+
+
+def with_rivals(problem: Problem) -> States:
+    """In a one-of problem, labels that have only positive examples count against each other."""
+    if not problem.one_of:
+        return problem.states
+    unopposed = ~(problem.states == ABSENT).any(axis=0)
+    taken = (problem.states[:, unopposed] == PRESENT).any(axis=1, keepdims=True)
+    return np.where(taken & unopposed & (problem.states == UNKNOWN), np.int8(ABSENT), problem.states)
 
 
 def is_scarce(places: Floats, states: States) -> Mask:
@@ -37,29 +45,22 @@ def is_scarce(places: Floats, states: States) -> Mask:
     return np.asarray(scarce)
 
 
-def scarce_log_odds(learnt: Floats, matches: Floats, states: States) -> Floats:
-    """(works,) for one label, from the held-out evidence of its examples and the cosines to its name."""
+def scarce_log_odds(learnt: Floats, named: Floats, meaning: float, states: States) -> Floats:
+    """(works,) for one label, from the held-out evidence of its examples and that of its name."""
     present = states == PRESENT
-    meaning = np.interp(np.quantile(matches, BEST_MATCHES), (NO_MEANING, FULL_MEANING), (0, 1))
-    by_name, by_examples = _heights(matches), _heights(learnt)
+    count = int(present.sum())
+    by_name, by_examples = standardised(named), standardised(learnt)
     # Each kind of evidence weighs as much as it sets the positives apart, as in a linear discriminant.
-    name_weight = max(NAME_HEIGHT * meaning + by_name[present].sum(), 0) / (1 + present.sum())
-    example_weight = EXAMPLE_HEIGHT * present.sum() / (1 + present.sum())
-    heights = _heights(min(name_weight, NAME_HEIGHT) * by_name + example_weight * by_examples)
-    if present.sum() < FEWEST_POSITIVES:
-        return SLOPE * (heights - EVEN_HEIGHT / (1 if present.any() else max(meaning, 0.2)))
-    return SLOPE * (heights - _even_height(heights, present))
-
-
-def _even_height(heights: Floats, present: Mask) -> float:
-    """Half of the works that have the label stand higher than the median positive, which tells their number."""
-    typical = float(np.median(heights[present]))
-    share = min(2 * float(expit(SLOPE * 2 * (heights - typical)).mean()), 0.5)
-    counted = float(np.quantile(heights, 1 - share))
-    return max((present.sum() * counted + 2 * EVEN_HEIGHT) / (present.sum() + 2), 0.5)
+    name_weight = np.clip((NAME_HEIGHT * meaning + by_name[present].sum()) / (1 + count), 0, NAME_HEIGHT)
+    heights = _heights(name_weight * by_name + EXAMPLE_HEIGHT * count / (count + HALF_LEARNT) * by_examples)
+    if count == 0:
+        return SLOPE * (meaning * heights - EVEN_HEIGHT)
+    typical = float(np.median(heights[present])) if count >= FEWEST_POSITIVES else EVEN_HEIGHT
+    return SLOPE * (heights - (count * min(typical, EVEN_HEIGHT) + USUAL_SAY * EVEN_HEIGHT) / (count + USUAL_SAY))
 
 
 def _heights(scores: Floats) -> Floats:
-    """Deviations above the median. They are measured on the lower half, which the works with the label leave alone."""
-    middle = np.median(scores)
-    return np.asarray((scores - middle) / max(DEVIATION_PER_MAD * (middle - np.quantile(scores, 0.25)), TINY))
+    """Deviations above the median. A common label inflates the standard deviation, so the median one has half a say."""
+    above = scores - np.median(scores)
+    deviation = np.sqrt(scores.std() * DEVIATION_PER_MAD * np.median(np.abs(above)))
+    return np.asarray(above / max(deviation, TINY))
