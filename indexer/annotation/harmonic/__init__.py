@@ -1,7 +1,8 @@
 """The default method: the harmonic solution over the collection's neighbour graph, with a learnt prior.
 
 `layout` places the works and joins them; `prior` learns each label from its examples and its name; `spreading` carries
-the known labels along the graph; `calibration` weighs the two into probabilities; `deciding` picks the predictions.
+the known labels along the graph; `calibration` weighs the two into probabilities, or `scarce` if the examples are too
+few for that; `deciding` picks the predictions.
 """
 
 from indexer.annotation.harmonic.layout import Layout, layout_of

@@ -6,7 +6,7 @@ A column's labels share one set of weights, from which each departs as far as it
 import numpy as np
 from scipy.special import expit, logit
 
-from indexer.annotation.examples import choose_examples
+from indexer.annotation.examples import choose_examples, spread
 from indexer.annotation.harmonic.prior import shares_of
 from indexer.annotation.problem import UNKNOWN, States
 from mappings.arrays import Floats, Mask
@@ -14,12 +14,15 @@ from mappings.arrays import Floats, Mask
 # For the terms of `_terms`: the usual weight, and how far a column and then a label may depart from it.
 USUAL = np.array([0.0, 1.0, 2.0, 1.0, 0.0])
 COLUMN_DOUBT = np.array([1.0, 0.5, 1.0, 1.0, 0.5])
-LABEL_DOUBT = np.array([0.6, 0.01, 0.4, 0.4, 0.1])
+LABEL_DOUBT = np.array([0.4, 0.01, 0.25, 0.25, 0.1])
+RIVAL_DOUBT = np.array([1.5, 0.01, 0.25, 0.25, 0.1])  # in a one-of problem, where every example informs every label
 MOST_CALIBRATING = 4000  # works
 NEWTON_STEPS = 20
 LONGEST_STEP = 1.0
 DAMPING = 0.7  # of a one-of problem's steps, whose curvature leaves out that labels compete
 LONGEST_ODDS = 60  # as a logarithm; sums of such odds still fit a float32
+KNOWN_SHARES_SAY = 1 / 3  # in the shares expected among the unknown works
+SHIFT_ROUNDS = 20
 
 
 def log_odds(prior: Floats, around: Floats, states: States, one_of: bool) -> Floats:
@@ -43,6 +46,21 @@ def probabilities(odds: Floats, rivals: Mask, one_of: bool) -> Floats:
     return np.asarray(ratios / (1 + (ratios * rivals).sum(axis=1, keepdims=True) + ratios * ~rivals))
 
 
+def shift_in_shares(odds: Floats, states: States) -> Floats:
+    """(labels,) log odds to add for the unknown works of a one-of problem.
+
+    Five examples of each theme say nothing of how common each is. So the shares are estimated from the probabilities
+    and the probabilities from the shares, in turn (expectation maximisation).
+    """
+    odds = odds[spread(np.flatnonzero(~states.any(axis=1)), MOST_CALIBRATING)]
+    shares, shift = shares_of(states), np.zeros(states.shape[1], np.float32)
+    for _ in range(SHIFT_ROUNDS if len(odds) else 0):
+        masses = probabilities(odds + shift, np.ones(odds.shape, bool), one_of=True).sum(axis=0)
+        found = (masses + shares) / (masses.sum() + shares.sum())
+        shift = np.log(KNOWN_SHARES_SAY + (1 - KNOWN_SHARES_SAY) * found * shares.sum() / shares)
+    return shift
+
+
 def _terms(prior: Floats, around: Floats, shares: Floats) -> list[Floats]:
     """A constant, the label's share, the two kinds of evidence, and a bend for the prior's extremes."""
     deviation = np.sqrt(shares * (1 - shares))
@@ -52,7 +70,7 @@ def _terms(prior: Floats, around: Floats, shares: Floats) -> list[Floats]:
 
 def _fitted(terms: Floats, outcomes: Floats, counts: Floats, one_of: bool) -> Floats:
     """(labels, terms) likeliest weights, by Newton's method. `terms` is (labels, works, terms)."""
-    tie, anchor = np.diag(LABEL_DOUBT**-2), np.diag(COLUMN_DOUBT**-2)
+    tie, anchor = np.diag((RIVAL_DOUBT if one_of else LABEL_DOUBT) ** -2), np.diag(COLUMN_DOUBT**-2)
     column, weights = USUAL.copy(), np.tile(USUAL, (len(terms), 1))
     for _ in range(NEWTON_STEPS):
         chances = probabilities((terms @ weights[..., None])[..., 0].T, counts.T > 0, one_of).T

@@ -7,14 +7,14 @@ from scipy.sparse import csr_array
 
 from indexer.annotation.examples import choose_examples
 from indexer.annotation.features import Features
-from indexer.annotation.harmonic.calibration import log_odds, probabilities
+from indexer.annotation.harmonic.calibration import log_odds, probabilities, shift_in_shares
 from indexer.annotation.harmonic.deciding import decide
 from indexer.annotation.harmonic.layout import Layout, layout_of
 from indexer.annotation.harmonic.naming import hints_from, meaning, name_matches
 from indexer.annotation.harmonic.prior import Prior, learn_prior
 from indexer.annotation.harmonic.scarce import is_scarce, scarce_log_odds, with_rivals
 from indexer.annotation.harmonic.spreading import harmonic_solution, transitions
-from indexer.annotation.problem import Annotation, Problem, States
+from indexer.annotation.problem import PRESENT, Annotation, Problem, States
 from mappings.arrays import Floats, Mask
 
 FOLDS = 5
@@ -43,8 +43,9 @@ def _scores(features: Features, layout: Layout, steps: csr_array, problem: Probl
     odds, ample = np.empty_like(around), ~scarce
     if ample.any():
         odds[:, ample] = log_odds(prior.scores[:, ample], around[:, ample], states[:, ample], problem.one_of)
-    if problem.one_of:
+    if ample.any() and problem.one_of:
         odds[:, ample] -= prior.strangeness[:, None]
+        odds[:, ample] += shift_in_shares(odds[:, ample], states[:, ample])
     for label in np.flatnonzero(scarce):
         learnt = prior.scores[:, label] + NEIGHBOURS_SAY * (around[:, label] - prior.scores[:, label])
         named = hints[:, label] + NEIGHBOURS_SAY * (steps @ hints[:, label] - hints[:, label])
@@ -58,11 +59,19 @@ def _scores(features: Features, layout: Layout, steps: csr_array, problem: Probl
 
 def _evidence(layout: Layout, steps: csr_array, states: States, hints: Floats, scarce: Mask) -> tuple[Prior, Floats]:
     """Each work's prior, and its neighbours' mean in the harmonic solution. Neither has seen the work's own labels."""
-    examples, known = choose_examples(states, MOST_EXAMPLES), states.any(axis=1)
-    folds = (np.cumsum(known) % FOLDS == np.arange(FOLDS)[:, None]) & known
-    folds = folds[folds.any(axis=1)]
+    examples, folds = choose_examples(states, MOST_EXAMPLES), _folds(states)
     prior = learn_prior(layout.places, examples.works, examples.states, hints, folds[:, examples.works], scarce)
     around = steps @ harmonic_solution(steps, states, prior.scores)
     for fold, folded in zip(folds, prior.folded, strict=True):
         around[fold] = steps[fold] @ harmonic_solution(steps, states * ~fold[:, None], folded)
     return prior, around
+
+
+def _folds(states: States) -> Mask:
+    """(folds, works): the known works, dealt out by their rarest label so that no fold takes all of its examples."""
+    known = np.flatnonzero(states.any(axis=1))
+    present = states[known] == PRESENT
+    rarest = (present / np.maximum(present.sum(axis=0), 1).astype(np.float32)).argmax(axis=1)
+    folds = np.zeros((min(FOLDS, len(known)), len(states)), bool)
+    folds[np.arange(len(known)) % FOLDS, known[np.argsort(rarest, kind="stable")]] = True
+    return folds

@@ -1,0 +1,143 @@
+"""Measure the default annotation method beside scikit-learn's LabelSpreading and logistic regression.
+
+    python -m benchmarks.labels DATA [--cache FOLDER] [--works N]
+
+Each folder of DATA with a task.csv is a task. Its columns are `file`, `subjects` (split on |) and `known_in`, the
+splits in which a work's labels are known. All methods see the same vectors. With --works, the default is also timed on
+that many works, mixed from those of the largest task.
+"""
+
+import argparse
+import csv
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from scipy.sparse import csr_array
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import average_precision_score, f1_score
+from sklearn.semi_supervised import LabelSpreading
+from threadpoolctl import threadpool_limits
+
+from indexer.annotation.features import Features
+from indexer.annotation.harmonic import harmonic, layout_of
+from indexer.annotation.problem import ABSENT, PRESENT, Annotation, Problem, States
+from indexer.annotation.space import Space
+from indexer.features.networks import prepare, read_texts, see_structure, see_subject
+from indexer.features.pooling import name_vectors, structure_blocks, subject_blocks
+from indexer.matching.neighbours import nearest_neighbours
+from indexer.reading.pictures import read_picture
+from mappings.arrays import Floats, Mask
+from mappings.vectors import to_bytes
+
+TIMED_LABELS = 100
+
+
+def features_of(paths: list[Path], cached: Path | None) -> Features:
+    if cached and cached.exists():
+        return Features("networks", dict(np.load(cached)))
+    pictures = (read_picture(path).pixels for path in paths)
+    seen = [subject_blocks(see_subject(pixels)) | structure_blocks(see_structure(pixels)) for pixels in pictures]
+    blocks = {name: to_bytes(np.array([one[name] for one in seen])) for name in seen[0]}
+    if cached:
+        cached.parent.mkdir(parents=True, exist_ok=True)
+        np.savez(cached, allow_pickle=False, **blocks)
+    return Features("networks", blocks)
+
+
+def states_of(truth: Mask, known: Mask) -> States:
+    return (np.where(truth, PRESENT, ABSENT) * known[:, None]).astype(np.int8)
+
+
+def calibration_error(truth: Mask, scores: Floats) -> float:
+    """Expected calibration error over scores of 0.5 and more, in bins 0.1 wide."""
+    high = scores >= 0.5
+    gaps = np.bincount(np.minimum(scores[high] * 10, 9).astype(int), scores[high] - truth[high])
+    return float(np.abs(gaps).sum() / max(high.sum(), 1))
+
+
+def peer(score: Callable[[Mask, Mask], Floats], problem: Problem) -> Annotation:
+    """One model a label; the likeliest label in a one-of problem, else all above one half."""
+    scores = np.array([score(states == PRESENT, states != 0) for states in problem.states.T], np.float32).T
+    return Annotation(scores, scores == scores.max(axis=1, keepdims=True) if problem.one_of else scores > 0.5)
+
+
+def compare(features: Features, labels: list[str], truth: Mask, splits: list[Mask]) -> None:
+    vectors, layout = Space(features).vectors(np.arange(len(features))), layout_of(features)
+    near = nearest_neighbours(vectors.astype(np.float32), 10)[0]
+    graph = csr_array((np.ones(near.size), near.ravel(), np.arange(len(near) + 1) * near.shape[1]))
+
+    def spreading(present: Mask, known: Mask) -> Floats:
+        model = LabelSpreading(lambda *_: (graph + graph.T).tocsr(), alpha=0.8, max_iter=100)
+        return np.asarray(model.fit(vectors[:, :1], np.where(known, present, -1)).label_distributions_[:, 1])
+
+    def regression(present: Mask, known: Mask) -> Floats:
+        model = LogisticRegression(C=10, class_weight="balanced").fit(vectors[known], present[known])
+        return np.asarray(model.predict_proba(vectors)[:, 1])
+
+    methods: dict[str, Callable[[Problem], Annotation]] = {
+        "harmonic": lambda problem: harmonic(features, [problem], layout)[0],
+        "LabelSpreading": partial(peer, spreading),
+        "logistic regression": partial(peer, regression),
+    }
+    names, one_of = name_vectors(labels, read_texts), bool(truth.sum(axis=1).max() == 1)
+    ours = None
+    for name, method in methods.items():
+        figures = []
+        for known in splits:
+            answer = method(Problem(tuple(labels), one_of, states_of(truth, known), names))
+            right, scores, said = truth[~known], answer.scores[~known], answer.predicted[~known]
+            f1 = f1_score(right, said, average="macro", zero_division=0)
+            figures.append((average_precision_score(right, scores), f1, calibration_error(right, scores)))
+        mean_ap, f1, error = np.mean(figures, axis=0)
+        ours = ours or mean_ap
+        print(f"  {name:20} MAP {mean_ap:.3f}  F1 {f1:.3f}  calibration error {error:.3f}  ratio {ours / mean_ap:.2f}x")
+
+
+def time_at_scale(features: Features, truth: Mask, works: int) -> None:
+    """Each made work is a real one, whose labels it keeps, with a quarter of another mixed in."""
+    chance = np.random.default_rng(0)
+    first, second = chance.integers(len(features), size=(2, works))
+    mixed = {name: block[first] // 4 * 3 + block[second] // 4 for name, block in features.blocks.items()}
+    features, truth = Features("networks", mixed), truth[first][:, np.arange(TIMED_LABELS) % truth.shape[1]]
+    start = time.process_time()
+    layout = layout_of(features)
+    print(f"{works} works: layout {time.process_time() - start:.1f} s")
+    for count in (300, works):
+        problem = Problem(tuple(map(str, range(TIMED_LABELS))), False, states_of(truth, np.arange(works) < count))
+        start = time.process_time()
+        harmonic(features, [problem], layout)
+        print(f"  {TIMED_LABELS} labels, {count} works known: {time.process_time() - start:.1f} s")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--cache", type=Path, help="a folder in which to keep the pictures' vectors")
+    parser.add_argument("--works", type=int)
+    options = parser.parse_args()
+    if not (tasks := sorted(options.data.glob("*/task.csv"))):
+        parser.error("no folder there holds a task.csv")
+    prepare()
+    threadpool_limits(1)
+
+    measured = []
+    for task in tasks:
+        rows = list(csv.DictReader(task.read_text("utf-8").splitlines()))
+        subjects, known_in = ([set(row[key].split("|")) - {""} for row in rows] for key in ("subjects", "known_in"))
+        labels = sorted(set().union(*subjects))
+        truth = np.array([[label in cell for label in labels] for cell in subjects])
+        splits = [np.array([split in cell for cell in known_in]) for split in sorted(set().union(*known_in))]
+        cached = options.cache and options.cache / f"{task.parent.name}.npz"
+        features = features_of([task.parent / row["file"] for row in rows], cached)
+        print(f"{task.parent.name}: {len(rows)} works, {splits[0].sum()} known, {len(labels)} labels")
+        compare(features, labels, truth, splits)
+        measured.append((features, truth))
+    if options.works:
+        time_at_scale(*max(measured, key=lambda pair: len(pair[0])), options.works)
+
+
+if __name__ == "__main__":
+    main()
