@@ -12,10 +12,10 @@ from indexer.annotation.problem import UNKNOWN, States
 from mappings.arrays import Floats, Mask
 
 # For the terms of `_terms`: the usual weight, and how far a column and then a label may depart from it.
-USUAL = np.array([0.0, 1.0, 2.0, 1.0, 0.0])
-COLUMN_DOUBT = np.array([1.0, 0.5, 1.0, 1.0, 0.5])
-LABEL_DOUBT = np.array([0.4, 0.01, 0.25, 0.25, 0.1])
-RIVAL_DOUBT = np.array([1.5, 0.01, 0.25, 0.25, 0.1])  # in a one-of problem, where every example informs every label
+USUAL = np.array([0.0, 1.0, 2.0, 1.0, 0.25, 0.0])
+COLUMN_DOUBT = np.array([1.0, 0.5, 1.0, 1.0, 0.1, 0.5])
+LABEL_DOUBT = np.array([0.3, 0.01, 0.15, 0.15, 0.1, 0.1])
+RIVAL_DOUBT = np.array([1.5, 0.01, 0.25, 0.25, 0.1, 0.1])  # of a label in a one-of problem
 MOST_CALIBRATING = 4000  # works
 NEWTON_STEPS = 20
 LONGEST_STEP = 1.0
@@ -25,15 +25,17 @@ KNOWN_SHARES_SAY = 1 / 3  # in the shares expected among the unknown works
 SHIFT_ROUNDS = 20
 
 
-def log_odds(prior: Floats, around: Floats, states: States, one_of: bool) -> Floats:
-    """(works, labels), from each work's prior and its neighbours' mean, both held out for known works."""
+def log_odds(prior: Floats, around: Floats, hints: Floats, states: States, one_of: bool) -> Floats:
+    """(works, labels), from each work's held-out prior and neighbours' mean, and from the names' hints."""
     known, shares = states != UNKNOWN, shares_of(states)
     sample = choose_examples(states, MOST_CALIBRATING)
-    terms = np.stack(np.broadcast_arrays(*_terms(prior[sample.works], around[sample.works], shares)), axis=-1)
+    # Competing names are already sharp, and counting them again beside the prior favours rare labels too much.
+    evidence = (prior, around, hints * (not one_of))
+    terms = np.stack(np.broadcast_arrays(*_terms(shares, *(kind[sample.works] for kind in evidence))), axis=-1)
     counts = known[sample.works] * sample.weights[:, None]
     weights = _fitted(terms.swapaxes(0, 1).astype(float), sample.present.T, counts.T, one_of).astype(np.float32)
     odds = np.zeros_like(prior)
-    for term, weight in zip(_terms(prior, around, shares), weights.T, strict=True):
+    for term, weight in zip(_terms(shares, *evidence), weights.T, strict=True):
         odds += term * weight
     return odds
 
@@ -61,11 +63,11 @@ def shift_in_shares(odds: Floats, states: States) -> Floats:
     return shift
 
 
-def _terms(prior: Floats, around: Floats, shares: Floats) -> list[Floats]:
-    """A constant, the label's share, the two kinds of evidence, and a bend for the prior's extremes."""
+def _terms(shares: Floats, prior: Floats, around: Floats, hints: Floats) -> list[Floats]:
+    """A constant, the label's share, the three kinds of evidence, and a bend for the prior's extremes."""
     deviation = np.sqrt(shares * (1 - shares))
     own, around = (prior - shares) / deviation, (around - shares) / deviation
-    return [np.ones_like(shares), logit(shares), own, around, own - np.arcsinh(own)]
+    return [np.ones_like(shares), logit(shares), own, around, hints, own - np.arcsinh(own)]
 
 
 def _fitted(terms: Floats, outcomes: Floats, counts: Floats, one_of: bool) -> Floats:

@@ -16,7 +16,7 @@ from indexer.matching.neighbours import nearest_neighbours
 from mappings.arrays import Floats, Integers
 from mappings.vectors import to_unit
 
-DIMENSIONS = 512
+DIMENSIONS = 768
 NEIGHBOURS = 10
 MOST_FITTED = 4000  # works from which the axes are found
 BLOCK_ROWS = 4096

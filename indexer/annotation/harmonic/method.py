@@ -42,7 +42,9 @@ def _scores(features: Features, layout: Layout, steps: csr_array, problem: Probl
 
     odds, ample = np.empty_like(around), ~scarce
     if ample.any():
-        odds[:, ample] = log_odds(prior.scores[:, ample], around[:, ample], states[:, ample], problem.one_of)
+        odds[:, ample] = log_odds(
+            prior.scores[:, ample], around[:, ample], hints[:, ample], states[:, ample], problem.one_of
+        )
     if ample.any() and problem.one_of:
         odds[:, ample] -= prior.strangeness[:, None]
         odds[:, ample] += shift_in_shares(odds[:, ample], states[:, ample])

@@ -13,7 +13,7 @@ from mappings.arrays import Floats
 
 ONWARD = 0.5  # the chance that a walk goes on from an unknown work
 STEPS = 5  # the error left is at most ONWARD ** STEPS of the graph's correction
-EDGE_SHARPNESS = 8.0
+EDGE_SHARPNESS = 8.0  # an edge weighs exp(this × cosine)
 
 
 def transitions(layout: Layout) -> csr_array:
