@@ -2,9 +2,11 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.special import expit
 
 from indexer.annotation.features import Features
 from indexer.annotation.harmonic import harmonic, layout_of, prior, spreading, supporters
+from indexer.annotation.harmonic.calibration import legible
 from indexer.annotation.harmonic.deciding import decide
 from indexer.annotation.problem import ABSENT, PRESENT, UNKNOWN, Problem
 from mappings.vectors import to_bytes, to_unit
@@ -161,3 +163,7 @@ def test_any_problem_gets_a_lawful_and_repeatable_answer(works, labels, one_of, 
     assert not (answer.predicted & ~problem.undecided()).any()
     assert not one_of or answer.predicted.sum(axis=1).max() <= 1
     assert np.array_equal(answer.scores, again.scores)
+
+
+def test_near_certain_scores_keep_their_order_to_six_decimals():
+    assert (np.diff(legible(expit(np.arange(-30.0, 30.0))).round(6)) > 0).all()

@@ -20,9 +20,10 @@ MOST_CALIBRATING = 4000  # works
 NEWTON_STEPS = 20
 LONGEST_STEP = 1.0
 DAMPING = 0.7  # of a one-of problem's steps, whose curvature leaves out that labels compete
-LONGEST_ODDS = 60  # as a logarithm; sums of such odds still fit a float32
+LONGEST_ODDS = 80  # as a logarithm; sums of such odds still fit a float32
 KNOWN_SHARES_SAY = 1 / 3  # in the shares expected among the unknown works
 SHIFT_ROUNDS = 20
+SURE = 7.0  # log odds, about a thousand to one
 
 
 def log_odds(prior: Floats, around: Floats, hints: Floats, states: States, one_of: bool) -> Floats:
@@ -48,6 +49,13 @@ def probabilities(odds: Floats, rivals: Mask, one_of: bool) -> Floats:
     return np.asarray(ratios / (1 + (ratios * rivals).sum(axis=1, keepdims=True) + ratios * ~rivals))
 
 
+def legible(chances: Floats) -> Floats:
+    """Probabilities that are all but certain, drawn back from 0 and 1 so that six decimals still order them."""
+    odds = logit(chances.clip(np.finfo(float).tiny, 1 - np.finfo(float).eps))
+    plain = odds.clip(-SURE, SURE)
+    return np.asarray(expit(plain + np.arcsinh(odds - plain) / 3))
+
+
 def shift_in_shares(odds: Floats, states: States) -> Floats:
     """(labels,) log odds to add for the unknown works of a one-of problem.
 
@@ -70,7 +78,7 @@ def _terms(shares: Floats, prior: Floats, around: Floats, hints: Floats) -> list
     return [np.ones_like(shares), logit(shares), own, around, hints, own - np.arcsinh(own)]
 
 
-def _fitted(terms: Floats, outcomes: Floats, counts: Floats, one_of: bool) -> Floats:
+def _fitted(terms: Floats, outcomes: Mask, counts: Floats, one_of: bool) -> Floats:
     """(labels, terms) likeliest weights, by Newton's method. `terms` is (labels, works, terms)."""
     tie, anchor = np.diag((RIVAL_DOUBT if one_of else LABEL_DOUBT) ** -2), np.diag(COLUMN_DOUBT**-2)
     column, weights = USUAL.copy(), np.tile(USUAL, (len(terms), 1))

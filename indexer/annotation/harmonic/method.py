@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 
 from indexer.annotation.examples import choose_examples
 from indexer.annotation.features import Features
-from indexer.annotation.harmonic.calibration import log_odds, probabilities, shift_in_shares
+from indexer.annotation.harmonic.calibration import legible, log_odds, probabilities, shift_in_shares
 from indexer.annotation.harmonic.deciding import decide
 from indexer.annotation.harmonic.layout import Layout, layout_of
 from indexer.annotation.harmonic.naming import hints_from, meaning, name_matches
@@ -40,7 +40,7 @@ def _scores(features: Features, layout: Layout, steps: csr_array, problem: Probl
     hints = hints_from(matches, problem.one_of)
     prior, around = _evidence(layout, steps, states, hints, scarce)
 
-    odds, ample = np.empty_like(around), ~scarce
+    odds, ample = np.empty(around.shape), ~scarce
     if ample.any():
         odds[:, ample] = log_odds(
             prior.scores[:, ample], around[:, ample], hints[:, ample], states[:, ample], problem.one_of
@@ -56,7 +56,7 @@ def _scores(features: Features, layout: Layout, steps: csr_array, problem: Probl
     # What is known of a work is kept from its own scores, but a label that is settled is no rival to one that is open.
     open_labels = problem.undecided()
     held_out = probabilities(odds, np.ones_like(open_labels), problem.one_of)
-    return np.where(open_labels, probabilities(odds, open_labels, problem.one_of), held_out).astype(np.float32)
+    return legible(np.where(open_labels, probabilities(odds, open_labels, problem.one_of), held_out)).astype(np.float32)
 
 
 def _evidence(layout: Layout, steps: csr_array, states: States, hints: Floats, scarce: Mask) -> tuple[Prior, Floats]:

@@ -50,16 +50,16 @@ def kernel(places: Floats, others: Floats) -> Floats:
     return np.exp(values, out=values)
 
 
-def learn_prior(places: Floats, works: Integers, states: States, hints: Floats, folds: Mask, thin: Mask) -> Prior:
+def learn_prior(places: Floats, works: Integers, states: States, hints: Floats, folds: Mask, scarce: Mask) -> Prior:
     """Learn from the example `works` and their (examples, labels) states.
 
     `hints` is (works, labels), the standardised evidence of the names. `folds` is (folds, examples). The
-    examples of a `thin` label do not tell how common it is, so it is taken to be absent far from them.
+    examples of a `scarce` label do not tell how common it is, so it is taken to be absent far from them.
     """
     gram = kernel(places[works], places[works]).astype(float) + NOISE * np.eye(len(works))
     whole = _solved(gram, np.eye(len(works)))
     known, present = states != UNKNOWN, states == PRESENT
-    shares = np.where(thin, 0, shares_of(states))
+    shares = np.where(scarce, 0, shares_of(states))
     spreads = np.sqrt(shares * (1 - shares))
     targets, hinted = np.where(known, present - shares, 0), np.where(known, hints[works] * spreads, 0)
 
@@ -74,18 +74,18 @@ def learn_prior(places: Floats, works: Integers, states: States, hints: Floats, 
         solved = np.hstack(list(inverse @ sides[:, rows][:, :, labels]))
         for part, left_out in zip(weights, [np.zeros(len(rows), bool), *folds[:, rows]], strict=True):
             kept = solved - inverse[:, left_out] @ _solved(inverse[np.ix_(left_out, left_out)], solved[left_out])
-            part[np.ix_([0, 1], rows, labels)] = np.hsplit(kept, 2)
+            part[:, rows[:, None], labels] = np.hsplit(kept, 2)
     trust = _trust_in_names(sides, weights[0], known)
     combined = weights[:, 0] - trust * weights[:, 1]
 
     scores = np.empty((len(combined), *hints.shape), np.float32)
     nearest = np.empty(len(places), np.float32)
     examples, flat = places[works], np.hstack(list(combined)).astype(np.float32)
-    for rows in row_blocks(len(places)):
-        likeness = kernel(places[rows], examples)
-        nearest[rows] = likeness.max(axis=1, initial=0)
+    for block in row_blocks(len(places)):
+        likeness = kernel(places[block], examples)
+        nearest[block] = likeness.max(axis=1, initial=0)
         learnt = np.hsplit(likeness @ flat, len(combined))
-        scores[:, rows] = learnt + (shares + hints[rows] * (spreads * trust)).astype(np.float32)
+        scores[:, block] = learnt + (shares + hints[block] * (spreads * trust)).astype(np.float32)
     scores[0, works] = np.where(known, present - combined[0] / diagonals, scores[0, works])
     nearest[works] = (gram - np.diag(gram.diagonal())).max(axis=1, initial=0)
     return Prior(scores[0], scores[1:], _strangeness(nearest, works))
@@ -109,12 +109,12 @@ def _trust_in_names(sides: Floats, weights: Floats, known: Mask) -> Floats:
     return np.asarray(np.maximum(say * (agreement * NAME_DOUBT**2 + column), 0))
 
 
-def _by_pattern(known: Mask) -> list[tuple[Mask, list[int]]]:
+def _by_pattern(known: Mask) -> list[tuple[Mask, Integers]]:
     """The labels that are known for the same examples, with those examples."""
     groups: dict[bytes, list[int]] = {}
     for label in np.flatnonzero(known.any(axis=0)).tolist():
         groups.setdefault(known[:, label].tobytes(), []).append(label)
-    return [(known[:, labels[0]], labels) for labels in groups.values()]
+    return [(known[:, labels[0]], np.array(labels)) for labels in groups.values()]
 
 
 def _inverse_within(kept: Mask, gram: Floats, whole: Floats) -> Floats:
