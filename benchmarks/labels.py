@@ -12,6 +12,7 @@ import csv
 import time
 from collections.abc import Callable
 from functools import partial
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -130,6 +131,8 @@ def main() -> None:
         labels = sorted(set().union(*subjects))
         truth = np.array([[label in cell for label in labels] for cell in subjects])
         splits = [np.array([split in cell for cell in known_in]) for split in sorted(set().union(*known_in))]
+        taught = np.all([truth[known].any(axis=0) for known in splits], axis=0)
+        labels, truth = list(compress(labels, taught)), truth[:, taught]
         cached = options.cache and options.cache / f"{task.parent.name}.npz"
         features = features_of([task.parent / row["file"] for row in rows], cached)
         print(f"{task.parent.name}: {len(rows)} works, {splits[0].sum()} known, {len(labels)} labels")
