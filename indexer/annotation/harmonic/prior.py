@@ -15,9 +15,9 @@ from mappings.arrays import Floats, Integers, Mask
 
 SHARPNESS = 1.3  # the kernel falls by a factor of e to this power, from a twin to an unrelated work
 NOISE = 0.25  # the variance of a label that no picture explains, beside 1 for what pictures do
-NAME_WEIGHT = 0.3  # the usual correlation between a label and a name that means it
-NAME_DOUBT = 0.08  # how far one label's departs from its column's
-COLUMN_DOUBT = 0.15  # how far a column's departs from the usual
+NAME_WEIGHT = 0.5  # the usual correlation between a label and a name that means it
+NAME_DOUBT = 0.04  # how far one label's departs from its column's
+COLUMN_DOUBT = 0.05  # how far a column's departs from the usual
 LONELY = 0.1  # the share of examples, those furthest from any other, that would themselves seem strange
 STRANGENESS = 2.0  # log odds lost for lying as far beyond them as they lie beyond the median example
 LEAST_GAP = 0.02
