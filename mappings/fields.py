@@ -33,6 +33,8 @@ def _colour_facet(name: str) -> Facet:
 FIXED_FACETS = {
     "work.folder": Facet(lambda work: work.folders),
     "work.missing": Facet(lambda work: ["yes" if work.missing else "no"], ("yes", "no")),
+    "work.plate": Facet(lambda work: filter(None, [work.plate])),
+    "work.family": Facet(lambda work: filter(None, [work.family])),
     **{f"colour.{name}": _colour_facet(name) for name in colour.VALUES},
 }
 

@@ -32,4 +32,5 @@ def cosines(vector: Vectors, others: Vectors) -> Floats:
 
     if len(others) == 0:
         return np.zeros(0)
-    return 1 - np.asarray(simsimd.cdist(vector[None], others, "cosine"), float).ravel()
+    distances: Floats = np.asarray(simsimd.cdist(vector[None], others, "cosine")).ravel()
+    return 1 - distances

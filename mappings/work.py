@@ -29,6 +29,8 @@ class Work:
     predicted: ByColumn = field(default_factory=dict)
     support: dict[str, ByColumn] = field(default_factory=dict)  # column → predicted label → ids of known works
     method: str | None = None
+    plate: str | None = None  # shared by impressions of one block or plate; None for a work that stands alone
+    family: str | None = None  # shared by all versions of one composition, impressions included
     scores: dict[str, dict[str, float]] | None = None
 
     def as_dict(self) -> dict[str, Any]:

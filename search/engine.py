@@ -100,7 +100,7 @@ class Search:
             for one in self._filters
             if one.field.startswith("either.") and one.values and one.operator != "!="
         ]
-        by_label = [select(catalogued), Not(select(catalogued))] if catalogued else [AllOf()]
+        by_label: list[Selection] = [select(catalogued), Not(select(catalogued))] if catalogued else [AllOf()]
         return [AllOf((worded, filtered, labelled)) for worded in self._by_words for labelled in by_label]
 
     def _hits(self, sizes: list[int]) -> Iterator[Hit]:

@@ -24,7 +24,7 @@ class MeaningRanker:
     def matches(self, backend: Backend) -> Integers:
         """In the whole collection, so that filters cannot change what the words mean."""
         rows, cosines = backend.similar(SPACE, self.vector, LEAST_COSINE)
-        return rows[cosines >= LEAST_SHARE_OF_BEST * cosines.max(initial=0)]
+        return rows.compress(cosines >= LEAST_SHARE_OF_BEST * cosines.max(initial=0))
 
     def head(self, backend: Backend, selection: Selection) -> Integers:
         return backend.nearest(SPACE, self.vector, selection, HEAD).rows

@@ -55,7 +55,7 @@ def suggestions(published: Published, only: tuple[str, str] | None, limit: int, 
 
 
 def _has(published: Published, facet: str, label: str, rows: Integers) -> Mask:
-    return Postings.of(published.db, facet).matrix([label], published.size)[rows, 0]
+    return np.isin(rows, Postings.of(published.db, facet).rows_with(label))
 
 
 def _suggestion(published: Published, work: Work, column: str, label: str, score: float) -> Suggestion:

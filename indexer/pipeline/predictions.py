@@ -118,4 +118,4 @@ def _badly_supported(published: Published, new: Predictions, support: Integers) 
     has = np.zeros((published.size, len(new.labels)), bool)
     has[new.rows] = np.hstack([problem.states == PRESENT for problem in new.problems.values()])
     named = support[:, 2:]
-    return support[((named != NONE) & ~has[named, support[:, 1:2]]).any(axis=1), 0]
+    return support[:, 0].compress(((named != NONE) & ~has[named, support[:, 1:2]]).any(axis=1))

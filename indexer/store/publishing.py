@@ -24,8 +24,9 @@ from mappings.text import searchable_text
 from mappings.work import Work, closed, sorting_year
 
 _RECORDS = """
-    SELECT row, works.id, works.path, state, catalogue, predictions.body, picture.facts, colour.facts
-    FROM json_each(?) AS asked CROSS JOIN works ON works.row = asked.value LEFT JOIN predictions USING (row)
+    SELECT row, works.id, works.path, state, plate, family, catalogue, predictions.body, picture.facts, colour.facts
+    FROM json_each(?) AS asked CROSS JOIN works ON works.row = asked.value
+    LEFT JOIN predictions USING (row) LEFT JOIN families USING (row)
     LEFT JOIN derived AS picture ON picture.step = 'picture' AND picture.digest = works.digest
     LEFT JOIN derived AS colour ON colour.step = 'colour' AND colour.digest = works.digest
 """
@@ -74,7 +75,7 @@ def _assembled(published: Published, rows: list[int]) -> Iterator[tuple[int, str
     settings = published.settings
     labelling, date_of = Labelling(published.db, settings), cache(parse_date)
     folders_of = cache(lambda folder: _folders(folder, settings.sources))
-    for row, work_id, path, state, *stored in published.db.run(_RECORDS, to_json(rows)):
+    for row, work_id, path, state, plate, family, *stored in published.db.run(_RECORDS, to_json(rows)):
         if state == "removed":
             yield row, work_id, None
             continue
@@ -105,6 +106,8 @@ def _assembled(published: Published, rows: list[int]) -> Iterator[tuple[int, str
                 for column, found in predicted.items()
             },
             method=prediction.get("method"),
+            plate=plate,
+            family=family,
         )
         yield row, work_id, work
 

@@ -15,6 +15,8 @@ CREATE TABLE decisions (
 );
 CREATE INDEX decisions_by_work ON decisions (work);
 CREATE INDEX decisions_by_kind ON decisions (kind);
+-- The photographs that verdicts were given on, where they are not works. Sizes are those of the original.
+CREATE TABLE photographs (digest TEXT PRIMARY KEY, width INTEGER NOT NULL, height INTEGER NOT NULL, jpeg BLOB NOT NULL);
 
 -- Identity and catalogue. A removed work stays here, so that it keeps its id and decisions should it return.
 CREATE TABLE works (
@@ -38,6 +40,7 @@ CREATE TABLE derived (
     step TEXT NOT NULL, digest TEXT NOT NULL, slot INTEGER NOT NULL, facts TEXT NOT NULL, PRIMARY KEY (step, digest)
 );
 CREATE TABLE predictions (row INTEGER PRIMARY KEY, body TEXT NOT NULL);
+CREATE TABLE families (row INTEGER PRIMARY KEY, plate TEXT, family TEXT);
 
 -- What readers see. A removed work's document has no body; `revision` tells Elasticsearch what it lacks.
 CREATE TABLE documents (row INTEGER PRIMARY KEY, revision INTEGER NOT NULL, id TEXT NOT NULL, body TEXT);
