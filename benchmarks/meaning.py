@@ -29,7 +29,8 @@ WOODCUTS = (
         "ship": ["a ship in a storm", "um navio", "Schiff", "een schip"],
         "horse": ["horse", "cavalo", "paard"],
         "fan": ["a woman with a fan"],
-        **{tag: [tag] for tag in ("angel", "skeleton", "dog", "king", "tree", "bed")},
+        "skeleton / mort": ["skeleton"],
+        **{tag: [tag] for tag in ("angel", "dog", "king", "tree", "bed")},
     },
 )
 NONSENSE = ["asdfghjkl", "xqzzy wvut", "blorf", "qwerty", "zzzz", "kjhsdf 8734", "smartphone", "pizza", "tax return"]

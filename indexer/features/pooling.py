@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from indexer.features.networks import Seen
 
 # Ours. A bare word reads as text to be found in the picture; a caption reads as its subject.
-CAPTIONS = ("an artwork depicting {}", "a painting of {}.", "the {}")
+CAPTIONS = ("an artwork depicting {}", "a painting of {}.", "an engraving of {}.", "the {}")
 WORD = re.compile(r"\b[^\W\d_]{2,}\b|[^\W\d\x00-\u2e7f]")  # two letters apart from digits, or one East Asian sign
 
 

@@ -14,7 +14,7 @@ from indexer.store.published import NONE, Published
 from mappings.arrays import Floats, Integers
 from mappings.fields import NETWORK_BLOCKS
 
-NAMES_VERSION = 1
+NAMES_VERSION = 2
 _BLOCKS: dict[Kind, tuple[str, ...]] = {"networks": NETWORK_BLOCKS, "words": ("words",)}
 
 

@@ -83,3 +83,13 @@ def test_a_label_is_predicted_from_its_description_alone(harbour, tmp_path):
     collection.labels.add("46C24", "sailing ship")
     assert shown(collection.labels.suggestions("46C24", limit=4)) == ["ship"] * 4
     assert set(shown(collection.search(where="subjects=46C24").hits)) == {"ship"}
+
+
+def test_evaluation_compares_both_kinds_of_features(harbour, tmp_path):
+    collection = Collection(shutil.copytree(harbour / "collection", tmp_path / "collection"))
+    rows = [{"file": f"{number}.png", "thing": THINGS[number // 4]} for number in range(12)]
+    collection.index(catalogue=write_catalogue(tmp_path / "c.csv", rows), labels=["thing"], elasticsearch=False)
+    table = collection.evaluate(methods=["harmonic", "ch"], features=["words", "networks"], folds=2).table
+    assert {(row.method, row.features) for row in table} == {
+        (method, features) for method in ("harmonic", "ch") for features in ("words", "networks")
+    }

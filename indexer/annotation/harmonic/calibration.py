@@ -12,7 +12,7 @@ from indexer.annotation.problem import UNKNOWN, States
 from mappings.arrays import Floats, Mask
 
 # For the terms of `_terms`: the usual weight, and how far a column and then a label may depart from it.
-USUAL = np.array([0.0, 1.0, 2.0, 1.0, 0.4, 0.0])
+USUAL = np.array([0.0, 1.0, 2.0, 1.5, 0.4, 0.0])
 COLUMN_DOUBT = np.array([1.0, 0.5, 1.0, 1.0, 0.1, 0.5])
 LABEL_DOUBT = np.array([0.3, 0.01, 0.15, 0.15, 0.1, 0.1])
 RIVAL_DOUBT = np.array([1.5, 0.01, 0.25, 0.25, 0.1, 0.1])  # of a label in a one-of problem

@@ -9,7 +9,7 @@ from indexer.annotation.problem import Problem
 from mappings.arrays import Floats
 from mappings.vectors import to_unit
 
-RIVALRY = 40  # log odds for each unit of cosine; a third of SigLIP's own, which is too sure of itself on art
+RIVALRY = 30  # log odds for each unit of cosine; a quarter of SigLIP's own, which is too sure of itself on art
 COMMON_SHARE = 0.6  # taken out of what all names have in common: some pictures suit any caption
 
 BEST_MATCHES = 0.995  # their quantile
@@ -20,7 +20,7 @@ CLEAR_LEAD = (0.025, 0.05)  # their lead over the median: from that of gibberish
 def name_matches(features: Features, problem: Problem) -> Floats:
     """(works, labels) cosines between pictures and names; zero where there are no names."""
     matches = np.zeros(problem.states.shape, np.float32)
-    if problem.names is not None:
+    if problem.names is not None and features.kind == "networks":
         names = to_unit(problem.names)
         for rows in row_blocks(len(features)):
             matches[rows] = to_unit(features.blocks["subject"][rows]) @ names.T
