@@ -46,12 +46,14 @@ class Space:
     step: str  # the indexing step that makes it
     dimensions: int
     measure: Literal["cosine", "intersection"] = "cosine"  # neighbours are found by cosine, then ordered by this
+    for_examples: bool = True  # whether users may compare pictures by it
 
 
 SPACES = {
     "words": Space("words", 1111, "intersection"),  # square roots of the visual-word histogram
     "subject": Space("subject", 768),  # SigLIP 2: what a picture shows, in the space of texts
     "composition": Space("structure", 768),  # DINOv2's class token beside its mean patch
+    "layout": Space("structure", 1536, for_examples=False),  # shortlists sources: what lies where
 }
 NETWORK_STEPS = ("subject", "structure")
 NETWORK_BLOCKS = ("subject", "variety", "composition")  # the arrays that labels are learnt from

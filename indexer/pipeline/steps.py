@@ -12,6 +12,7 @@ from indexer.store.settings import Settings
 from mappings.vectors import to_bytes
 
 if TYPE_CHECKING:
+    from indexer.features.networks import Seen
     from indexer.reading.pictures import Picture
 
 READER_VERSION = 1  # of the decoder: raising it rebuilds every step
@@ -72,11 +73,26 @@ def _measure_subject(picture: "Picture", settings: Settings) -> Derived:
     return _as_bytes(subject_blocks(see_subject(picture.pixels, settings.model_path)))
 
 
-def _measure_structure(picture: "Picture", settings: Settings) -> Derived:
+def _measure_structure(picture: "Picture", settings: Settings) -> "Seen":
     from indexer.features.networks import see_structure
+
+    return see_structure(picture.pixels, settings.model_path)
+
+
+def _fit_structure(sample: list["Seen"]) -> Arrays:
+    from indexer.features.patches import fit_projection
+
+    return fit_projection([seen.patches for seen in sample])
+
+
+def _encode_structure(seen: "Seen", model: Arrays) -> Derived:
+    from indexer.features.patches import layout_of, project
     from indexer.features.pooling import structure_blocks
 
-    return _as_bytes(structure_blocks(see_structure(picture.pixels, settings.model_path)))
+    patches = project(seen.patches, model)
+    return Derived(
+        arrays={**_as_bytes(structure_blocks(seen)).arrays, "patches": patches, "layout": layout_of(patches)}
+    )
 
 
 def _as_bytes(blocks: Arrays) -> Derived:
@@ -88,5 +104,5 @@ STEPS = {
     "colour": Step(1, _measure_colour),
     "words": Step(1, _measure_words, _encode_words, _fit_words),
     "subject": Step(1, _measure_subject, wanted=lambda settings: settings.models),
-    "structure": Step(1, _measure_structure, wanted=lambda settings: settings.models),
+    "structure": Step(2, _measure_structure, _encode_structure, _fit_structure, lambda settings: settings.models),
 }
