@@ -54,6 +54,24 @@ def draw_thing(thing, seed=0):
     return image
 
 
+def draw_scene(seed, size=(448, 448)):
+    """A black-and-white composition of many unlike shapes. Two seeds have nothing in common but the manner."""
+    chance = np.random.default_rng([seed, 99])
+    image = Image.new("RGB", size, (240, 236, 225))
+    pen = ImageDraw.Draw(image)
+    for radius in np.linspace(0.2, 0.04, 45) * min(size):
+        centre, grey = chance.uniform(0, size), (int(chance.choice([30, 110, 180, 240])),) * 3
+        corners = [tuple(corner) for corner in centre + chance.uniform(-radius, radius, (chance.integers(3, 7), 2))]
+        kind = chance.integers(3)
+        if kind == 0:
+            pen.polygon(corners, fill=grey, outline="black", width=2)
+        elif kind == 1:
+            pen.ellipse((*(centre - radius / 2), *(centre + radius * chance.uniform(0.1, 0.7, 2))), grey, "black", 2)
+        else:
+            pen.line(corners, fill="black", width=3, joint="curve")
+    return image
+
+
 def save(path, *arguments, **options):
     path.parent.mkdir(parents=True, exist_ok=True)
     draw(*arguments, **options).save(path)
