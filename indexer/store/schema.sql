@@ -41,6 +41,10 @@ CREATE TABLE derived (
 );
 CREATE TABLE predictions (row INTEGER PRIMARY KEY, body TEXT NOT NULL);
 CREATE TABLE families (row INTEGER PRIMARY KEY, plate TEXT, family TEXT);
+-- The pairs of pictures that families rest on, each picture known by the start of its digest. NULL: not yet compared.
+CREATE TABLE comparisons (
+    first INTEGER NOT NULL, second INTEGER NOT NULL, plate REAL, family REAL, PRIMARY KEY (first, second)
+) WITHOUT ROWID;
 
 -- What readers see. A removed work's document has no body; `revision` tells Elasticsearch what it lacks.
 CREATE TABLE documents (row INTEGER PRIMARY KEY, revision INTEGER NOT NULL, id TEXT NOT NULL, body TEXT);

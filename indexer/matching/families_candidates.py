@@ -1,0 +1,75 @@
+"""Which pairs of pictures are worth comparing, kept up to date as pictures come and go.
+
+Each picture remembers its nearest neighbours, and a newcomer takes its place in the lists of the others. The pairs
+therefore depend on which pictures there are, and not on the order in which they came.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from indexer.matching.neighbours import BLOCK_ROWS, MOST_EXHAUSTIVE, Nearest, nearest_neighbours
+from mappings.arrays import Floats, Integers
+
+CLOSEST = 6  # neighbours that are always compared
+REMEMBERED = 32
+SAMPLED = 4  # one in this many of the others is compared, which ties the parts of a large family together
+LEAST_SAMPLED = 0.85  # cosine; 99% of neighbouring impressions of one woodblock lie above 0.84
+
+
+@dataclass(frozen=True)
+class Neighbourhood:
+    keys: Integers  # (pictures,), ascending
+    nearest: Integers  # (pictures, REMEMBERED) places among the keys, or -1
+    cosines: Floats
+
+    @classmethod
+    def empty(cls) -> "Neighbourhood":
+        nobody = Nearest(0, REMEMBERED)
+        return cls(np.zeros(0, np.int64), nobody.works, nobody.cosines)
+
+    def updated(self, keys: Integers, vectors: Callable[[Integers], Floats]) -> "Neighbourhood":
+        """For the pictures with these ascending keys. `vectors` gives the unit vectors of some places among them."""
+        if np.array_equal(keys, self.keys):
+            return self
+        everyone, found = np.arange(len(keys)), Nearest(len(keys), REMEMBERED)
+        stays, new = np.isin(self.keys, keys), ~np.isin(keys, self.keys)
+        moved_to = np.append(keys.searchsorted(self.keys), -1)
+        intact = np.flatnonzero(stays & np.append(stays, True)[self.nearest].all(axis=1))
+        found.works[moved_to[intact]] = moved_to[self.nearest[intact]]
+        found.cosines[moved_to[intact]] = self.cosines[intact]
+        seeks = ~np.isin(everyone, moved_to[intact])  # the new, and those who lost a neighbour
+        if seeks.sum() > MOST_EXHAUSTIVE:
+            return Neighbourhood(keys, *nearest_neighbours(vectors(everyone), REMEMBERED))
+        seeking = [(block, vectors(block)) for block in _blocks(everyone[seeks])]
+        for members in _blocks(everyone) if seeking else ():
+            theirs = vectors(members)
+            for seekers, own in seeking:
+                cosines = own @ theirs.T
+                if new[seekers].any():
+                    settled = members[~seeks[members]]
+                    found.offer(settled, settled, seekers[new[seekers]], cosines[new[seekers]].T[~seeks[members]])
+                found.offer(seekers, seekers, members, cosines)
+        return Neighbourhood(keys, np.where(np.isfinite(found.cosines), found.works, -1), found.cosines)
+
+    def _pairs(self) -> Integers:
+        """(pairs, 2) places among the keys, the lower first; some come twice."""
+        own, rank = np.nonzero((self.nearest >= 0) & np.isfinite(self.cosines))
+        other = self.nearest[own, rank]
+        drawn = (self.keys[own] ^ self.keys[other]) % SAMPLED == 0  # keys are hashes, so this is a fair draw
+        wanted = (rank < CLOSEST) | (drawn & (self.cosines[own, rank] >= LEAST_SAMPLED))
+        return np.sort(np.column_stack([own, other])[wanted], axis=1)
+
+    def changes(self, later: "Neighbourhood") -> tuple[Integers, Integers]:
+        """The pairs that are dropped and those that are added, both (pairs, 2) keys, the lower first."""
+        keys = np.union1d(self.keys, later.keys)
+        old, new = (keys.searchsorted(one.keys)[one._pairs()] @ [len(keys), 1] for one in (self, later))
+        dropped, added = (
+            np.column_stack(np.divmod(np.setdiff1d(*codes), len(keys))) for codes in ((old, new), (new, old))
+        )
+        return keys[dropped], keys[added]
+
+
+def _blocks(places: Integers) -> list[Integers]:
+    return [places[start : start + BLOCK_ROWS] for start in range(0, len(places), BLOCK_ROWS)]

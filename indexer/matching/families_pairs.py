@@ -1,0 +1,72 @@
+"""Comparing two pictures: their patches say whether the composition is one, and their lines whether the plate is."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from indexer.features.patches import layout_of
+from indexer.matching.correspondence import correspond
+from indexer.matching.families_lines import Grey, line_work, overlay
+from mappings.arrays import Floats, Vectors
+from mappings.vectors import to_unit
+
+# Ours, from the measurements in docs/families.md.
+SAME_LINES = 0.68  # agreement between impressions of one plate
+LEAST_CORRESPONDENCE = 0.08  # below this the lines are not looked at
+LEAST_COVER = 0.7  # a detail, or one of two prints on a sheet, covers less
+COPIED_LINES, COPIED_PATCHES = 0.25, 0.2
+STRONGEST = 1.5  # so that one excellent pair cannot outvote several failures
+
+_MIRROR = np.array([[-1.0, 0, 1], [0, 1, 0], [0, 0, 1]])
+
+
+class Portrait:
+    """A picture as it is compared: its stored patches, and its thumbnail, which is fetched only if needed."""
+
+    def __init__(self, patches: Vectors, jpeg: Callable[[], bytes]) -> None:
+        self.patches, self._jpeg = patches, jpeg
+
+    @cached_property
+    def layouts(self) -> Floats:
+        """(2, dimensions): as it is, and mirrored."""
+        return to_unit(np.stack([layout_of(self.patches), layout_of(self.patches[:, ::-1])]))
+
+    @cached_property
+    def lines(self) -> Grey:
+        return line_work(np.asarray(cv2.imdecode(np.frombuffer(self._jpeg(), np.uint8), cv2.IMREAD_GRAYSCALE)))
+
+
+class Measures(NamedTuple):
+    patches: float
+    lines: float
+    cover: float
+    mirrored: bool
+
+    @property
+    def strengths(self) -> tuple[float, float]:
+        """As one plate and as one family; 1 is just enough."""
+        if self.cover < LEAST_COVER or self.lines <= 0:
+            return 0.0, 0.0
+        same = self.lines / SAME_LINES
+        copied = (self.lines / COPIED_LINES * self.patches / COPIED_PATCHES) ** 0.5
+        return 0.0 if self.mirrored else same, min(max(same, copied), STRONGEST)
+
+
+def compare(first: Portrait, second: Portrait) -> Measures:
+    """The mirror image is tried only if its layout is the closer."""
+    direct = _measure(first, second, mirrored=False)
+    straight, reversed_ = second.layouts @ first.layouts[0]
+    if reversed_ <= straight or direct.lines >= SAME_LINES:
+        return direct
+    return max(direct, _measure(first, second, mirrored=True), key=lambda measures: measures.strengths[1])
+
+
+def _measure(first: Portrait, second: Portrait, mirrored: bool) -> Measures:
+    found = correspond(first.patches, second.patches[:, ::-1] if mirrored else second.patches)
+    if found.score < LEAST_CORRESPONDENCE:
+        return Measures(found.score, 0.0, 0.0, mirrored)
+    rough = _MIRROR @ found.transform if mirrored else found.transform
+    return Measures(found.score, *overlay(first.lines, second.lines, rough), mirrored)

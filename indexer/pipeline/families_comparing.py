@@ -1,0 +1,89 @@
+"""Choosing the pairs that families rest on, and comparing those not yet compared. A killed run resumes."""
+
+from collections.abc import Iterator
+from functools import cache, partial
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from indexer.errors import PrintroomError
+from indexer.matching.families_candidates import Neighbourhood
+from indexer.pipeline.families_grouping import Pictures
+from indexer.pipeline.workers import Workers
+from indexer.progress import Progress
+from indexer.store import derived
+from indexer.store.folder import Store
+from indexer.store.published import Published
+from mappings.arrays import Integers
+from mappings.vectors import to_unit
+
+PAIRS_PER_COMMIT = 1000  # about a second's work
+_MOST_IN_PROCESS = 3  # batches; for more it pays to start the workers
+
+
+class _Batch(NamedTuple):
+    folder: Path
+    rows: Integers  # (pairs, 2): works that show the pictures
+    keys: Integers  # (pairs, 2)
+
+
+def compare_new(store: Store, method: str, progress: Progress) -> None:
+    progress("Looking for families", 0, 0)
+    pictures = _choose_pairs(store, method)
+    with store.reading() as db:
+        keys = np.fromiter(db.run("SELECT first, second FROM comparisons WHERE plate IS NULL"), (np.int64, 2))
+    rows = pictures.rows[pictures.keys.searchsorted(keys)]
+    parts = [slice(start, start + PAIRS_PER_COMMIT) for start in range(0, len(keys), PAIRS_PER_COMMIT)]
+    done = 0
+    for batch, strengths in _compared([_Batch(store.folder, rows[part], keys[part]) for part in parts]):
+        if strengths is None:
+            raise PrintroomError(f"{store.folder}: a process died while comparing pictures. Run this again to resume.")
+        with store.writing() as db:
+            db.run_many(
+                "UPDATE comparisons SET plate = ?, family = ? WHERE first = ? AND second = ?",
+                [(*found, *pair) for found, pair in zip(strengths, batch.keys.tolist(), strict=True)],
+            )
+        done += len(strengths)
+        progress("Comparing look-alikes", done, len(keys))
+
+
+def _choose_pairs(store: Store, method: str) -> Pictures:
+    """Make the table list the candidates among today's pictures, and no others."""
+    with store.reading() as db:
+        published = Published(db)
+        pictures, valid = Pictures.of(published), db.get("compared") == method
+        before = (valid and db.load("neighbourhood", lambda stored: Neighbourhood(**stored))) or Neighbourhood.empty()
+        now = before.updated(pictures.keys, lambda some: to_unit(published.vectors("composition", pictures.rows[some])))
+    if now is not before or not valid:
+        dropped, added = before.changes(now)
+        with store.writing() as db:
+            if not valid:
+                db.run("DELETE FROM comparisons")
+            db.run_many("DELETE FROM comparisons WHERE first = ? AND second = ?", map(np.ndarray.tolist, dropped))
+            db.run_many("INSERT INTO comparisons (first, second) VALUES (?, ?)", map(np.ndarray.tolist, added))
+            db.save("neighbourhood", vars(now))
+            db.put("compared", method)
+    return pictures
+
+
+def _compared(batches: list[_Batch]) -> Iterator[tuple[_Batch, list[tuple[float, float]] | None]]:
+    if len(batches) <= _MOST_IN_PROCESS:
+        yield from ((batch, _compare(batch)) for batch in batches)
+    else:
+        with Workers() as workers:
+            yield from workers.map(_compare, batches)
+
+
+def _compare(batch: _Batch) -> list[tuple[float, float]]:
+    from indexer.matching.families_pairs import Portrait, compare
+
+    with Store(batch.folder).reading() as db:
+        published = Published(db)
+
+        @cache
+        def portrait(row: int) -> Portrait:
+            digest = db.value("SELECT digest FROM works WHERE row = ?", row)
+            return Portrait(published.vectors("patches", np.array([row]))[0], partial(derived.thumbnail, db, digest))
+
+        return [compare(portrait(first), portrait(second)).strengths for first, second in batch.rows.tolist()]
