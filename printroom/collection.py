@@ -12,7 +12,7 @@ from indexer.store import derived
 from indexer.store.folder import Store
 from indexer.store.published import Published
 from mappings.work import Work
-from printroom.asking import Asked, PathLike, Where, filters_of, listed, query_of
+from printroom.asking import Asked, PathLike, Where, example_of, filters_of, listed, query_of
 from printroom.tables import Columns
 from search.backends.choosing import BackendName, backend_for
 from search.backends.embedded import EmbeddedBackend
@@ -23,6 +23,10 @@ if TYPE_CHECKING:
     from indexer.pipeline.summary import Summary
     from printroom.evaluating import Evaluation
     from printroom.labels import Labels
+    from indexer.store.verdicts import Region
+    from printroom.verdicts import Verdicts
+    from search.sources import Match
+    from search.tracing import Sources
 
 
 class Collection:
@@ -57,6 +61,10 @@ class Collection:
     def labels(self) -> "Labels":
         """Confirming, rejecting, adding and renaming labels."""
         from printroom.labels import Labels
+    from indexer.store.verdicts import Region
+    from printroom.verdicts import Verdicts
+    from search.sources import Match
+    from search.tracing import Sources
 
         return Labels(self._store, self._progress)
 
@@ -102,10 +110,55 @@ class Collection:
             backend, _ = backend_for(published, self._backend or "embedded")
             yield from Search(published, backend, query_of(words, asked, limit=None)).hits()
 
+    def sources(
+        self,
+        picture: PathLike | bytes,
+        *,
+        region: "Region | None" = None,
+        where: Where = (),
+        before: int | bool | None = None,
+        limit: int = 10,
+        collapse: bool = True,
+    ) -> "Sources":
+        """What a picture, an indexed work or a region (x, y, width, height) of either may have been copied from.
+
+        `before` keeps the works that may be of that year or earlier; True stands for the indexed work's own date.
+        """
+        from search.tracing import Copy, trace
+
+        with self._store.reading() as db:
+            published = Published(db)
+            backend, _ = backend_for(published, self._backend)
+            copy = Copy(published, example_of(picture), region)
+            return trace(copy, backend, filters_of(where), before, limit, collapse)
+
+    def compare(
+        self, picture: PathLike | bytes, source: str, *, region: "Region | None" = None, figure: PathLike | None = None
+    ) -> "Match":
+        """The best alignment of one pair, however weak. `figure` names a file to draw it in."""
+        from search.tracing import Copy
+
+        with self._store.reading() as db:
+            published = Published(db)
+            copy, row = Copy(published, example_of(picture), region), published.row_of(source)
+            match = copy.match(row)
+            if figure is not None:
+                from printroom.evidence import write_figure
+
+                write_figure(copy, row, match, Path(figure).expanduser())
+        return match
+
+    @property
+    def verdicts(self) -> "Verdicts":
+        """Recording and listing verdicts on pairs."""
+        from printroom.verdicts import Verdicts
+
+        return Verdicts(self._store, self._progress)
+
     def work(self, work_id: str) -> Work:
         with self._store.reading() as db:
             published = Published(db)
-            return next(published.works([published.row_of(work_id)], scores=True))[1]
+            return published.work(published.row_of(work_id), scores=True)
 
     def thumbnail(self, work_id: str) -> bytes:
         """A small JPEG, kept even when the file is missing."""
@@ -115,7 +168,7 @@ class Collection:
 
     def remove(self, ids: str | Iterable[str] = (), *, where: Where = ()) -> int:
         """Take out these works, and those that match `where`. No file and no decision is deleted."""
-        from indexer.pipeline.annotating import annotate_if_stale
+        from indexer.pipeline.following import catch_up
         from indexer.pipeline.indexing import remove
         from indexer.pipeline.syncing import sync
 
@@ -129,7 +182,7 @@ class Collection:
                 if filters:
                     rows.update(Search(published, EmbeddedBackend(published), Query(where=filters)).rows().tolist())
             remove(self._store, sorted(rows))
-            annotate_if_stale(self._store, self._progress)
+            catch_up(self._store, self._progress)
             sync(self._store, self._progress)
         return len(rows)
 

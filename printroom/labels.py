@@ -1,13 +1,13 @@
 """A cataloguer's decisions about labels. Each is logged and takes effect at once; predictions then follow."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
-from indexer.errors import BusyError, PrintroomError, QueryError, did_you_mean
+from indexer.errors import PrintroomError, QueryError, did_you_mean
+from indexer.pipeline.following import follow
 from indexer.progress import Progress
 from indexer.store import decisions
 from indexer.store.database import Database
-from indexer.store.decisions import Decision
+from indexer.store.decisions import Decision, Recorded
 from indexer.store.folder import Store
 from indexer.store.published import Published
 from indexer.store.publishing import publish, publish_all
@@ -18,13 +18,6 @@ from search.names import Names
 from search.suggestions import Suggestion, suggestions
 
 NEW_COLUMN = "subjects"  # for a first label in a collection that has no label column
-
-
-@dataclass(frozen=True)
-class Recorded:
-    batch: int  # what `undo` takes
-    count: int
-    followed: bool  # False if predictions have yet to follow, as when an index run is under way
 
 
 class Labels:
@@ -71,14 +64,9 @@ class Labels:
     def undo(self, batch: int | None = None, *, follow: bool = True) -> Recorded:
         """Take back a batch of decisions, by default the latest. They stay in the history."""
         with self._store.writing() as db:
-            batch = batch or db.value("SELECT max(batch) FROM decisions WHERE state != 'undone'") or 0
-            count = db.run(
-                "UPDATE decisions SET state = 'undone' WHERE batch = ? AND state != 'undone'", batch
-            ).rowcount
-            if not count:
-                raise PrintroomError("There is nothing to undo. `printroom label history` lists the decisions.")
-            _republish(db, batch)
-        return Recorded(batch, count, follow and self.follow())
+            undone = decisions.undo(db, batch, ("label", "add", "rename"))
+            _republish(db, undone[0].batch)
+        return Recorded(undone[0].batch, len(undone), follow and self.follow())
 
     def keep(self, ids: str | Iterable[str]) -> int:
         """Let these works' held decisions stand for the pictures that they now show."""
@@ -93,16 +81,7 @@ class Labels:
 
     def follow(self) -> bool:
         """Bring predictions up to date. False if another run is writing, which will then do it."""
-        from indexer.pipeline.annotating import annotate_if_stale
-        from indexer.pipeline.syncing import sync
-
-        try:
-            with self._store.exclusive():
-                annotate_if_stale(self._store, self._progress)
-                sync(self._store, self._progress)
-        except BusyError:
-            return False
-        return True
+        return follow(self._store, self._progress)
 
     def suggestions(self, label: str | None = None, *, limit: int = 20, unsure: bool = False) -> list[Suggestion]:
         """What is most worth reviewing: the likeliest, or with `unsure` those that would teach the most."""

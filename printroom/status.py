@@ -26,7 +26,7 @@ def status_of(published: Published) -> dict[str, Any]:
         "works": len(published.rows.in_id_order),
         "missing": len(Postings.of(db, "work.missing").rows_with("yes")),
         "sources": settings.sources,
-        "catalogue": settings.catalogue,
+        "catalogues": settings.catalogue_files,
         "columns": settings.columns,
         "roles": settings.roles,
         "labels": {

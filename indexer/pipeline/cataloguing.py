@@ -1,29 +1,62 @@
 """From a catalogue file to each work's cells, and to how its label columns are read."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from indexer.errors import CatalogueError, did_you_mean
+from indexer.pipeline.files import within
 from indexer.pipeline.summary import Findings
-from indexer.reading.catalogue import Catalogue
+from indexer.reading.catalogue import Catalogue, read_catalogue
 from indexer.reading.dates import parse_date
 from indexer.reading.joining import join
-from indexer.store.settings import LabelColumn
+from indexer.reading.tables import read_table
+from indexer.store.settings import LabelColumn, Settings
 from mappings.fields import split_cell
 from mappings.text import fold
 
 
-def column_named(catalogue: Catalogue, name: str) -> str:
-    matches = [column for column in catalogue.columns if fold(column) == fold(name.strip())]
-    if name in catalogue.columns or len(matches) == 1:
-        return name if name in catalogue.columns else matches[0]
-    raise CatalogueError(f"{catalogue.path}: has no column {name!r} of labels. {did_you_mean(name, catalogue.columns)}")
+def read_together(paths: Sequence[Path], chosen_roles: Mapping[str, str]) -> list[Catalogue]:
+    """A column takes the heading that an earlier file has for it: the same name in another case, or the same role."""
+    catalogues: list[Catalogue] = []
+    for path in paths:
+        headings = {fold(column) for column in read_table(path).columns} if chosen_roles and len(paths) > 1 else None
+        own_roles = {role: name for role, name in chosen_roles.items() if headings is None or fold(name) in headings}
+        catalogue = read_catalogue(path, own_roles)
+        by_name = {fold(column): column for column in columns_of(catalogues)}
+        by_role = {catalogue.roles.get(role): column for one in catalogues for role, column in one.roles.items()}
+        renamed = {column: by_role.get(column) or by_name.get(fold(column), column) for column in catalogue.columns}
+        if len(set(renamed.values())) < len(renamed):
+            raise CatalogueError(f"{path}: two of its columns match one of {paths[0]}. Give the files like headings.")
+        if list(renamed) != list(renamed.values()):
+            rows = [{renamed[column]: cell for column, cell in row.items()} for row in catalogue.rows]
+            roles = {role: renamed[column] for role, column in catalogue.roles.items()}
+            catalogue = replace(catalogue, columns=list(renamed.values()), rows=rows, roles=roles)
+        catalogues.append(catalogue)
+    return catalogues
 
 
-def infer_column(catalogue: Catalogue, column: str, options: LabelColumn) -> LabelColumn:
-    """Labels that differ only in case or spacing are one, spelt the commonest way."""
-    cells = [split_cell(row[column], options.separators) for row in catalogue.rows if column in row]
+def columns_of(catalogues: Sequence[Catalogue]) -> list[str]:
+    return list(dict.fromkeys(column for catalogue in catalogues for column in catalogue.columns))
+
+
+def column_named(catalogues: Sequence[Catalogue], name: str) -> str:
+    columns = columns_of(catalogues)
+    matches = [name] if name in columns else [column for column in columns if fold(column) == fold(name.strip())]
+    if len(matches) != 1:
+        raise CatalogueError(f"{catalogues[-1].path}: has no column {name!r} of labels. {did_you_mean(name, columns)}")
+    return matches[0]
+
+
+def infer_column(catalogues: Sequence[Catalogue], column: str, options: LabelColumn) -> LabelColumn:
+    """Labels that differ only in case or spacing are one, spelt the commonest way. Rows for one file are one cell."""
+    by_file: dict[object, list[str]] = defaultdict(list)
+    for catalogue in catalogues:
+        for line, row in zip(catalogue.lines, catalogue.rows, strict=True):
+            named = row.get(catalogue.roles.get("file", ""), line)
+            by_file[catalogue.path, named] += split_cell(row.get(column, ""), options.separators)
+    cells = list(by_file.values())
     uses = Counter(label for cell in cells for label in cell)
     usual: dict[str, str] = {}
     spelt = {
@@ -39,12 +72,32 @@ def infer_column(catalogue: Catalogue, column: str, options: LabelColumn) -> Lab
 
 
 def cells_by_work(
-    catalogue: Catalogue, paths: Sequence[Sequence[str]], separators: Mapping[str, str], findings: Findings
+    catalogues: Sequence[Catalogue], paths: Sequence[Sequence[str]], settings: Settings, findings: Findings
 ) -> list[dict[str, str]]:
-    """Each work's cells. `paths` has each work's file ("" if it is gone), then the paths that it had before.
+    """Each work's cells. `paths` has each work's file ("" if it is gone), then the paths that it had before."""
+    rows_of: list[list[dict[str, str]]] = [[] for _ in paths]
+    for catalogue in catalogues:
+        sources = [source for source, files in settings.catalogues.items() if str(catalogue.path) in files]
+        works = [work for work, names in enumerate(paths) if within(names[0] or names[1], sources)]
+        place = f"{catalogue.path.name}, " if len(catalogues) > 1 else ""
+        for work, rows in _joined(catalogue, [paths[work] for work in works], place, findings).items():
+            rows_of[works[work]] += [catalogue.rows[row] for row in rows]
+        findings.notes += [place + note for note in catalogue.notes]
+    separators = settings.separators
+    cells = [rows[0] if len(rows) == 1 else _merged(rows, separators) for rows in rows_of]
+    if catalogues:
+        findings.pictures_without_row = [
+            names[0] for names, rows in zip(paths, rows_of, strict=True) if names[0] and not rows
+        ]
+    dates = {cell[column] for cell in cells if (column := settings.roles.get("date", "")) in cell}
+    findings.unread_dates = sorted(date for date in dates if parse_date(date) is None)
+    return cells
 
-    A row that names no present file may still name a former path: moving a file does not cost it its catalogue.
-    """
+
+def _joined(
+    catalogue: Catalogue, paths: Sequence[Sequence[str]], place: str, findings: Findings
+) -> dict[int, list[int]]:
+    """Each work's rows. One that names no present file may name a former path: moving a file does not cost its row."""
     present = [work for work, names in enumerate(paths) if names[0]]
     first = join(catalogue, [paths[work][0] for work in present])
     rows_of = {present[picture]: rows for picture, rows in first.rows.items()}
@@ -58,20 +111,17 @@ def cells_by_work(
             rows_of.setdefault(former[picture][0], []).extend(left[row] for row in rows)
 
     def described(row: int) -> str:
-        return f"line {catalogue.lines[row]}: {catalogue.rows[row].get(catalogue.roles['file'], 'no file named')}"
+        return (
+            f"{place}line {catalogue.lines[row]}: {catalogue.rows[row].get(catalogue.roles['file'], 'no file named')}"
+        )
 
-    findings.notes = catalogue.notes
     joined = {row for rows in rows_of.values() for row in rows}
-    findings.rows_without_picture = [described(row) for row in left if row not in joined]
-    findings.ambiguous_rows = [
+    findings.rows_without_picture += [described(row) for row in left if row not in joined]
+    findings.ambiguous_rows += [
         f"{described(row)} could be {' or '.join(paths[present[picture]][0] for picture in pictures[:3])}"
         for row, pictures in first.ambiguous.items()
     ]
-    findings.pictures_without_row = [paths[work][0] for work in present if work not in rows_of]
-    cells = [_merged([catalogue.rows[row] for row in rows_of.get(work, ())], separators) for work in range(len(paths))]
-    dates = {cell[column] for cell in cells if (column := catalogue.roles.get("date", "")) in cell}
-    findings.unread_dates = sorted(date for date in dates if parse_date(date) is None)
-    return cells
+    return rows_of
 
 
 def _merged(rows: Iterable[dict[str, str]], separators: Mapping[str, str]) -> dict[str, str]:

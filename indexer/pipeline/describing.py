@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from indexer.errors import PictureError
 from indexer.pipeline.files import digest_of
@@ -17,8 +17,12 @@ from indexer.store import derived
 from indexer.store.database import Arrays, Database, to_json
 from indexer.store.derived import Derived
 from indexer.store.folder import Store
+from indexer.store.published import Published
 from indexer.store.publishing import publish
 from indexer.store.settings import Settings
+
+if TYPE_CHECKING:
+    from indexer.reading.pictures import Picture
 
 SAMPLE = 256  # pictures that a model is fitted on
 SETTLED = 1000  # a model fitted when the collection was larger than this is not refitted unasked
@@ -171,7 +175,7 @@ def _work(job: _Job) -> dict[str, Any] | _Failure:
 
     settings, models = _context(job.folder, job.epoch)
     try:
-        picture = read_picture(Path(job.path) if job.path else _stored_thumbnail(job))
+        picture = read_picture(Path(job.path)) if job.path else _stored_picture(job)
     except PictureError as error:
         lasting = job.path is not None and digest_of(job.path) == job.digest
         return _Failure(str(error), lasting)
@@ -179,6 +183,9 @@ def _work(job: _Job) -> dict[str, Any] | _Failure:
     return measures | {name: STEPS[name].encode(measures[name], models[name]) for name in job.encoded}
 
 
-def _stored_thumbnail(job: _Job) -> bytes:
+def _stored_picture(job: _Job) -> "Picture":
+    from indexer.pipeline.examples import read_work
+
     with Store(job.folder).reading() as db:
-        return derived.thumbnail(db, job.digest)
+        row = db.value("SELECT row FROM works WHERE digest = ? AND state != 'removed'", job.digest)
+        return read_work(Published(db), row)

@@ -11,6 +11,7 @@ from indexer.reading.folders import find_pictures
 from indexer.store.folder import Store
 
 Stats = dict[str, tuple[int, int]]  # path → size, time of modification
+DIGEST_DIGITS = 32  # of SHA-256
 _FILES_PER_COMMIT = 500
 _FILES_PER_THREAD = 25
 
@@ -26,10 +27,14 @@ def list_sources(sources: Sequence[str]) -> tuple[Stats, dict[str, str]]:
     return dict(sorted(files.items())), skipped
 
 
+def within(path: str, sources: Sequence[str]) -> bool:
+    return (path + os.sep).startswith(tuple(source.rstrip(os.sep) + os.sep for source in sources))
+
+
 def digest_of(path: str) -> str | OSError:
     try:
         with open(path, "rb", buffering=0) as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()[:32]
+            return hashlib.file_digest(file, "sha256").hexdigest()[:DIGEST_DIGITS]
     except OSError as error:
         return error
 

@@ -9,9 +9,9 @@ from dataclasses import asdict, replace
 import orjson
 
 from indexer.errors import ServerDownError, ServerError
-from indexer.pipeline.annotating import annotate_if_stale
 from indexer.pipeline.files import Stats, digest_of, hash_files, list_sources
-from indexer.pipeline.options import IndexOptions, with_catalogue, with_sources
+from indexer.pipeline.following import catch_up
+from indexer.pipeline.options import IndexOptions, with_catalogues, with_sources
 from indexer.pipeline.steps import STEPS
 from indexer.pipeline.summary import Findings, Summary
 from indexer.pipeline.syncing import sync
@@ -36,17 +36,17 @@ class NotSentError(ServerError):
 
 def index(store: Store, sources: Sequence[str], options: IndexOptions, progress: Progress) -> Summary:
     if not store.exists:
-        with_catalogue(with_sources(Settings(), sources, options), options)  # a mistake leaves no empty collection
+        with_catalogues(with_sources(Settings(), sources, options), options)  # a mistake leaves no empty collection
         store.create()
     with store.exclusive():
         with store.reading() as db:
             settings, last_run = with_sources(Settings.of(db), sources, options), db.get("last_run", {})
         progress("Looking for pictures", 0, 0)
         files, skipped = list_sources(settings.sources)
-        catalogue_digest = str(settings.catalogue and digest_of(settings.catalogue))
-        catalogue = None
-        if options.touch_the_catalogue or last_run.get("inputs") != _inputs(settings, catalogue_digest, files):
-            settings, catalogue = with_catalogue(settings, options)
+        digests = {path: str(digest_of(path)) for path in settings.catalogue_files}
+        catalogues = None
+        if options.touch_the_catalogue or last_run.get("inputs") != _inputs(settings, digests, files):
+            settings, catalogues = with_catalogues(settings, options)
         if settings.server:
             from indexer.store.elastic import check_server
 
@@ -57,23 +57,23 @@ def index(store: Store, sources: Sequence[str], options: IndexOptions, progress:
 
             prepare(settings.model_path, progress)
 
-        inputs = _inputs(settings, catalogue_digest, files)
+        inputs = _inputs(settings, digests, files)
         named = set(sources) & files.keys()
         if inputs == last_run.get("inputs") and not options.refit and not named:
             summary = Summary(settings, Findings(**last_run["findings"]))
         else:
-            if catalogue is None:
-                settings, catalogue = with_catalogue(settings, options)
+            if catalogues is None:
+                settings, catalogues = with_catalogues(settings, options)
             summary = Summary(settings, Findings(skipped))
-            settled = _update(store, summary, catalogue, files, named, options.refit, progress)
+            settled = _update(store, summary, catalogues, files, named, options.refit, progress)
             with store.writing() as db:
                 derived.tidy(db)
                 summary.settings = _without_abandoned_sources(db, summary.settings)
                 summary.settings.save(db)
-                inputs = _inputs(summary.settings, catalogue_digest, files)
+                inputs = _inputs(summary.settings, digests, files)
                 db.put("last_run", {"inputs": settled and inputs, "findings": summary.findings})
 
-        summary.annotated = annotate_if_stale(store, progress)
+        summary.annotated = catch_up(store, progress)
         with store.reading() as db:
             states = dict(db.run("SELECT state, count(*) FROM works GROUP BY state").fetchall())
         summary.missing = states.get("missing", 0)
@@ -99,7 +99,7 @@ def remove(store: Store, rows: Sequence[int]) -> None:
 def _update(
     store: Store,
     summary: Summary,
-    catalogue: Catalogue | None,
+    catalogues: list[Catalogue],
     files: Stats,
     named: set[str],
     refit: bool,
@@ -120,7 +120,7 @@ def _update(
     digests, unopened = hash_files(store, files, progress)
     with store.writing() as db:
         works = Reconciler(db, digests, named, summary)
-        works.apply(db, catalogue, unopened)
+        works.apply(db, catalogues, unopened)
     describer = Describer(store, works.admit, progress)
     describer.run(works.pictures, refit)
     summary.read = describer.read
@@ -131,15 +131,16 @@ def _update(
     return not unopened and not describer.may_pass
 
 
-def _inputs(settings: Settings, catalogue_digest: str, files: Stats) -> str:
+def _inputs(settings: Settings, digests: dict[str, str], files: Stats) -> str:
     """A hash of all that decides what a run does."""
     versions = [PUBLISHER_VERSION, *(step.stamp for step in STEPS.values())]
     chosen = asdict(replace(settings, method="", features=None, neighbours=0))
-    return hashlib.sha256(orjson.dumps([versions, chosen, catalogue_digest, files])).hexdigest()
+    catalogues = [digests[path] for path in settings.catalogue_files]
+    return hashlib.sha256(orjson.dumps([versions, chosen, catalogues, files])).hexdigest()
 
 
 def _without_abandoned_sources(db: Database, settings: Settings) -> Settings:
     """Forget a source once it is gone and all its works have been found elsewhere or removed."""
     holds_works = "SELECT 1 FROM works WHERE state != 'removed' AND substr(path || ?2, 1, length(?1)) = ?1"
     kept = [one for one in settings.sources if os.path.exists(one) or db.value(holds_works, one + os.sep, os.sep)]
-    return replace(settings, sources=kept)
+    return replace(settings, catalogues={source: settings.catalogues[source] for source in kept})

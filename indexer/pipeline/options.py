@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Literal
 
 from indexer.errors import CatalogueError, PrintroomError
-from indexer.pipeline.cataloguing import column_named, infer_column
-from indexer.reading.catalogue import Catalogue, read_catalogue
+from indexer.pipeline.cataloguing import column_named, columns_of, infer_column, read_together
+from indexer.pipeline.files import within
+from indexer.reading.catalogue import Catalogue
 from indexer.store.settings import LabelColumn, Server, Settings
 
 PathLike = str | os.PathLike[str]
@@ -18,7 +19,7 @@ PathLike = str | os.PathLike[str]
 class IndexOptions:
     """None keeps what the collection remembers; False forgets a catalogue or a server."""
 
-    catalogue: PathLike | Literal[False] | None = None
+    catalogue: PathLike | Sequence[PathLike] | Literal[False] | None = None
     roles: Mapping[str, str] = field(default_factory=dict)  # file, title, maker or date → column
     labels: Sequence[str] | None = None
     kinds: Mapping[str, Literal["one-of", "any-of"]] = field(default_factory=dict)  # by label column
@@ -48,39 +49,54 @@ def with_sources(settings: Settings, sources: Sequence[str], options: IndexOptio
             raise PrintroomError(f"{source}: no such folder or file. Check the path.")
     if not sources and not settings.sources:
         raise PrintroomError("Nothing to index yet. Name a folder of pictures: `printroom index FOLDER`.")
-    catalogue = settings.catalogue if options.catalogue is None else options.catalogue and absolute(options.catalogue)
-    if catalogue and not os.path.exists(catalogue):
-        raise CatalogueError(f"{catalogue}: no such file. Name the catalogue with --catalogue, or use --no-catalogue.")
     models_at = settings.model_folder if options.model_folder is None else options.model_folder
-    return replace(
+    settings = replace(
         settings,
-        model_folder=absolute(models_at) if models_at else None,
-        sources=list(dict.fromkeys([*settings.sources, *sources])),
-        catalogue=catalogue or None,
+        catalogues=_catalogues(settings, sources, options),
         models=settings.models if options.models is None else options.models,
+        model_folder=absolute(models_at) if models_at else None,
         server=_server(settings.server, options),
     )
+    for path in settings.catalogue_files:
+        if not os.path.exists(path):
+            raise CatalogueError(f"{path}: no such file. Name the catalogue with --catalogue, or use --no-catalogue.")
+    return settings
 
 
-def with_catalogue(settings: Settings, options: IndexOptions) -> tuple[Settings, Catalogue | None]:
-    if settings.catalogue is None:
+def with_catalogues(settings: Settings, options: IndexOptions) -> tuple[Settings, list[Catalogue]]:
+    if not settings.catalogue_files:
         if options.labels or options.kinds or options.roles:
             raise CatalogueError("There is no catalogue to take columns from. Name it with --catalogue.")
-        return replace(settings, columns=[], roles={}, chosen_roles={}, labels={}), None
+        return replace(settings, columns=[], roles={}, chosen_roles={}, labels={}), []
     chosen_roles = {role: column for role, column in {**settings.chosen_roles, **options.roles}.items() if column}
-    catalogue = read_catalogue(Path(settings.catalogue), chosen_roles)
-    kinds = {column_named(catalogue, name): kind for name, kind in options.kinds.items()}
+    catalogues = read_together(list(map(Path, settings.catalogue_files)), chosen_roles)
+    kinds = {column_named(catalogues, name): kind for name, kind in options.kinds.items()}
     names = settings.labels if options.labels is None else options.labels
     labels = {}
     for name in [*([names] if isinstance(names, str) else filter(None, names)), *kinds]:
-        column = column_named(catalogue, name)
+        column = column_named(catalogues, name)
         chosen = settings.labels.get(column) or settings.labels.get(name) or LabelColumn()
         if column in kinds:
             chosen = replace(chosen, one_of=kinds[column] == "one-of", kind_chosen=True)
         chosen = replace(chosen, separators=options.separators or chosen.separators)
-        labels[column] = infer_column(catalogue, column, chosen)
-    columns, roles = list(catalogue.columns), dict(catalogue.roles)
-    return replace(settings, columns=columns, roles=roles, chosen_roles=chosen_roles, labels=labels), catalogue
+        labels[column] = infer_column(catalogues, column, chosen)
+    roles = {role: column for one in catalogues for role, column in one.roles.items()}
+    columns = columns_of(catalogues)
+    return replace(settings, columns=columns, roles=roles, chosen_roles=chosen_roles, labels=labels), catalogues
+
+
+def _catalogues(settings: Settings, sources: Sequence[str], options: IndexOptions) -> dict[str, list[str]]:
+    """Catalogues belong to the sources that are named with them, so a second folder's does not displace the first's."""
+    by_source = settings.catalogues | {one: settings.catalogues.get(one, settings.catalogue_files) for one in sources}
+    if options.catalogue is None:
+        return by_source
+    given = [options.catalogue] if isinstance(options.catalogue, str | os.PathLike) else options.catalogue or []
+    concerned = [one for one in by_source if not sources or within(one, sources)]
+    # A folder that has moved with its catalogue leaves an entry that must not be asked for.
+    by_source = {
+        one: paths if os.path.exists(one) else [*filter(os.path.exists, paths)] for one, paths in by_source.items()
+    }
+    return by_source | {one: list(dict.fromkeys(map(absolute, given))) for one in concerned}
 
 
 def _server(remembered: Server | None, options: IndexOptions) -> Server | None:

@@ -34,13 +34,11 @@ class Reconciler:
         pictures: dict[str, str | None] = {digest: path for path, digest in self._digests.items()}
         return pictures | {work.digest: None for work in self._gone if work.digest not in pictures}
 
-    def apply(self, db: Database, catalogue: Catalogue | None, unopened: Container[str]) -> None:
+    def apply(self, db: Database, catalogues: list[Catalogue], unopened: Container[str]) -> None:
         """`unopened` are files that are there but cannot be read at present: their works are not missing."""
         names = [[path, *_former_paths(self._work_of.get(path), path)] for path in self._digests]
         names += [["", work.path, *work.former_paths] for work in self._gone]
-        separators, findings = self._summary.settings.separators, self._summary.findings
-        joined = cells_by_work(catalogue, names, separators, findings) if catalogue else [{}] * len(names)
-        cells = [to_json(one) for one in joined]
+        cells = list(map(to_json, cells_by_work(catalogues, names, self._summary.settings, self._summary.findings)))
         self._cells = dict(zip(self._digests, cells, strict=False))
 
         changed = []

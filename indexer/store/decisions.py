@@ -8,6 +8,7 @@ from typing import Any
 
 import orjson
 
+from indexer.errors import PrintroomError
 from indexer.store.database import Database, to_json
 from indexer.store.settings import Settings
 from mappings.fields import split_cell
@@ -29,6 +30,13 @@ class Decision:
     state: str
 
 
+@dataclass(frozen=True)
+class Recorded:
+    batch: int  # what `undo` takes
+    count: int
+    followed: bool  # False if predictions and families have yet to follow, as when an index run is under way
+
+
 def record(db: Database, kind: str, entries: Iterable[tuple[str | None, Mapping[str, Any]]], who: str | None) -> int:
     """Log (work id, detail) pairs as one batch, and return its number."""
     batch, made = db.advance("batch"), datetime.now(UTC).isoformat(timespec="seconds")
@@ -47,6 +55,17 @@ def logged(db: Database, condition: str = "state = 'active'", *parameters: objec
         Decision(number, batch, kind, work, digest, orjson.loads(detail), who, made, state)
         for number, batch, kind, work, digest, detail, who, made, state in found
     ]
+
+
+def undo(db: Database, batch: int | None, kinds: tuple[str, ...]) -> list[Decision]:
+    """Take back a batch of one of these kinds, by default the latest. Its decisions stay in the log."""
+    open_to_undo = "state != 'undone' AND kind IN (SELECT value FROM json_each(?))"
+    batch = batch or db.value(f"SELECT max(batch) FROM decisions WHERE {open_to_undo}", to_json(kinds))
+    undone = logged(db, f"{open_to_undo} AND batch = ?", to_json(kinds), batch)
+    if not undone:
+        raise PrintroomError("There is nothing to undo. `printroom label history` lists the decisions.")
+    db.run("UPDATE decisions SET state = 'undone' WHERE batch = ?", batch)
+    return undone
 
 
 def follow_picture(db: Database, work_id: str, digest: str, same_picture: bool) -> int:

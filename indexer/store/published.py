@@ -118,6 +118,9 @@ class Published:
             raise QueryError(f"{work_id!r}: no work has this id. `printroom search` lists ids.")
         return row
 
+    def work(self, row: int, scores: bool = False) -> Work:
+        return next(self.works([row], scores))[1]
+
     def works(self, rows: Iterable[int], scores: bool = False) -> Iterator[tuple[int, Work]]:
         """Rows with their works, in the order asked; removed ones are left out."""
         found = self.db.run(

@@ -29,8 +29,7 @@ class Server:
 
 @dataclass(frozen=True)
 class Settings:
-    sources: list[str] = field(default_factory=list)
-    catalogue: str | None = None
+    catalogues: dict[str, list[str]] = field(default_factory=dict)  # every source, with the files that describe it
     columns: list[str] = field(default_factory=list)
     roles: dict[str, str] = field(default_factory=dict)  # file, title, maker, date → column
     chosen_roles: dict[str, str] = field(default_factory=dict)
@@ -44,12 +43,23 @@ class Settings:
 
     @classmethod
     def of(cls, db: Database) -> Self:
-        stored = db.get("settings", {})
+        stored = dict(db.get("settings", {}))
+        if "sources" in stored:  # TEMPORARY
+            one = stored.pop("catalogue")
+            stored["catalogues"] = {source: [one] if one else [] for source in stored.pop("sources")}
         labels = {column: LabelColumn(**options) for column, options in stored.get("labels", {}).items()}
         return cls(**{**stored, "labels": labels, "server": stored.get("server") and Server(**stored["server"])})
 
     def save(self, db: Database) -> None:
         db.put("settings", asdict(self))
+
+    @property
+    def sources(self) -> list[str]:
+        return list(self.catalogues)
+
+    @property
+    def catalogue_files(self) -> list[str]:
+        return list(dict.fromkeys(path for paths in self.catalogues.values() for path in paths))
 
     @property
     def model_path(self) -> Path | None:

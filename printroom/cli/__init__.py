@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from indexer.errors import PrintroomError
-from printroom.cli import annotating, colours, evaluating, indexing, labelling, searching
+from printroom.cli import annotating, colours, evaluating, indexing, labelling, searching, tracing
 from printroom.cli.terminal import printable
 
 
@@ -30,6 +30,9 @@ class _Commands(click.Group):
     commands=[
         indexing.index,
         searching.search,
+        tracing.sources,
+        tracing.compare,
+        tracing.verdict,
         annotating.annotate,
         labelling.label,
         evaluating.evaluate,

@@ -25,7 +25,7 @@ _FINDINGS = {
 
 @click.command()
 @click.argument("sources", nargs=-1, metavar="[SOURCE]...")
-@click.option("--catalogue", "--catalog", metavar="FILE", help="A table with a row for each picture.")
+@click.option("--catalogue", "--catalog", multiple=True, metavar="FILE", help="A table with a row for each picture.")
 @click.option("--no-catalogue", "--no-catalog", is_flag=True, help="Forget the catalogue.")
 @click.option("--column", "roles", multiple=True, metavar="ROLE=COLUMN", help="Which holds file, title, maker or date.")
 @click.option("--labels", multiple=True, metavar="COLUMN", help="A column of labels to learn and predict.")
@@ -57,6 +57,7 @@ def index(collection: "Collection", sources: tuple[str, ...], **given: Any) -> N
 def _index_options(given: dict[str, Any]) -> dict[str, Any]:
     if not all("=" in pair for pair in given["roles"]):
         raise click.BadParameter("write ROLE=COLUMN, such as file=Scan.", param_hint="--column")
+    given["catalogue"] = given["catalogue"] or None
     for name in ("catalogue", "elasticsearch"):
         if given.pop(f"no_{name}"):
             given[name] = False
@@ -109,7 +110,7 @@ def status(collection: "Collection", everything: bool, form: str) -> None:
         ("Collection", found["collection"]),
         ("Works", f"{found['works']:,} ({found['missing']:,} missing)"),
         *(("Source", source) for source in found["sources"]),
-        ("Catalogue", found["catalogue"]),
+        *(("Catalogue", path) for path in found["catalogues"]),
         ("Columns", ", ".join(found["columns"])),
         *(("Labels", f"{column}: {_in_words(facts)}") for column, facts in found["labels"].items()),
         ("Described by", ", ".join(found["steps"])),

@@ -1,17 +1,16 @@
 """`printroom label` and its verbs."""
 
 import os
-from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import click
 
 from printroom.cli import options
-from printroom.cli.terminal import counted, notice, print_json_lines, print_rows, say
+from printroom.cli.terminal import counted, notice, print_records, say
 
 if TYPE_CHECKING:
+    from indexer.store.decisions import Recorded
     from printroom.collection import Collection
-    from printroom.labels import Recorded
 
 _name = click.argument("name", metavar="[COLUMN=]LABEL")
 _ids = click.argument("ids", nargs=-1, required=True, metavar="ID...")
@@ -65,7 +64,7 @@ def rename(collection: "Collection", name: str, to: str, who: str | None) -> Non
 
 
 @label.command()
-@click.argument("batch", type=click.IntRange(1, 2**62), required=False)
+@options.batch
 @options.with_collection
 def undo(collection: "Collection", batch: int | None) -> None:
     """Take back the latest batch of decisions, or the one given."""
@@ -98,7 +97,7 @@ def suggest(collection: "Collection", name: str | None, unsure: bool, limit: int
         }
         for one in collection.labels.suggestions(name, limit=limit, unsure=unsure)
     ]
-    _print(records, form, "Nothing to review.")
+    print_records(form, records, "Nothing to review.")
 
 
 @label.command("list")
@@ -106,7 +105,7 @@ def suggest(collection: "Collection", name: str | None, unsure: bool, limit: int
 @options.with_collection
 def list_labels(collection: "Collection", form: str) -> None:
     """List every label, with its counts."""
-    _print(collection.labels.counts(), form, "No labels yet. Make one with `printroom label add`.")
+    print_records(form, collection.labels.counts(), "No labels yet. Make one with `printroom label add`.")
 
 
 @label.command()
@@ -121,7 +120,7 @@ def history(collection: "Collection", form: str) -> None:
         }
         for one in collection.labels.history()
     ]
-    _print(records, form, "No decisions yet.")
+    print_records(form, records, "No decisions yet.")
 
 
 def _follow(collection: "Collection", recorded: "Recorded", done: str) -> None:
@@ -129,12 +128,3 @@ def _follow(collection: "Collection", recorded: "Recorded", done: str) -> None:
     say(f"{done} (batch {recorded.batch}).")
     if not collection.labels.follow():
         notice("Predictions will follow when the run that is under way ends.")
-
-
-def _print(records: Sequence[Mapping[str, object]], form: str, if_none: str) -> None:
-    if not records:
-        notice(if_none)
-    elif form == "jsonl":
-        print_json_lines(records)
-    else:
-        print_rows(form, [list(records[0]), *(list(record.values()) for record in records)])

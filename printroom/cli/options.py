@@ -13,6 +13,7 @@ Command = Callable[..., None]
 where = click.option(
     "--where", multiple=True, metavar="FIELD=VALUE", help="A filter. Also !=, += (required), FIELD= (empty) and A..B."
 )
+batch = click.argument("batch", type=click.IntRange(1, 2**62), required=False)
 who = click.option("--who", metavar="NAME", help="Who decides.  [default: your login name]")
 backend = click.option(
     "--backend", type=click.Choice(["embedded", "elasticsearch"]), help="Search here, whatever the collection has."

@@ -4,7 +4,7 @@ import re
 import shutil
 import sys
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import click
@@ -99,6 +99,15 @@ def print_rows(form: str, rows: Iterable[Sequence[object]]) -> None:
             for text, width in zip(row, widths, strict=True)
         )
         click.secho("  ".join(fitted).rstrip(), bold=number == 0 or None)
+
+
+def print_records(form: str, records: Sequence[Mapping[str, object]], if_none: str) -> None:
+    if not records:
+        notice(if_none)
+    elif form == "jsonl":
+        print_json_lines(records)
+    else:
+        print_rows(form, [list(records[0]), *(list(record.values()) for record in records)])
 
 
 def _cell_text(cell: object) -> str:

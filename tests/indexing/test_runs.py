@@ -59,6 +59,25 @@ def test_a_corrected_catalogue_replaces_the_old_without_reading_a_picture(collec
     assert collection.search("durer").total == 0
 
 
+def test_a_second_folder_and_its_catalogue_leave_the_first_catalogued(collection, tmp_path):
+    save(tmp_path / "gift/000.png", "stars", 70)
+    rows = [{"Filename": "000.png", "Maker": "Albrecht Dürer", "THEME": "stars"}]
+    collection.index(tmp_path / "gift", catalogue=write_catalogue(tmp_path / "gift.csv", rows))
+    collection.index()
+    assert collection.search(where="maker=Albrecht Dürer").total == 4
+    assert collection.search(where=["labels.theme=stars", "folder=gift"]).total == 1
+    assert collection.search(where=["labels.theme=stars", "folder=box0"]).total == 1
+
+
+def test_a_folder_that_moves_with_its_catalogue_keeps_it(tmp_path):
+    print_room(tmp_path / "old", each=1)
+    collection = Collection(tmp_path / "collection")
+    collection.index(tmp_path / "old/pictures", catalogue=tmp_path / "old/catalogue.csv", models=False)
+    moved = (tmp_path / "old").rename(tmp_path / "new")
+    summary = collection.index(moved / "pictures", catalogue=moved / "catalogue.csv")
+    assert (summary.moved, summary.recatalogued, collection.search("durer").total) == (3, 0, 1)
+
+
 def test_the_kind_of_a_label_column_is_inferred_and_can_be_overridden(collection):
     def kinds():
         return {column: facts["kind"] for column, facts in collection.status()["labels"].items()}
