@@ -53,7 +53,8 @@ SPACES = {
     "words": Space("words", 1111, "intersection"),  # square roots of the visual-word histogram
     "subject": Space("subject", 768),  # SigLIP 2: what a picture shows, in the space of texts
     "composition": Space("structure", 768),  # DINOv2's class token beside its mean patch
-    "layout": Space("structure", 1536, for_examples=False),  # shortlists sources: what lies where
+    "layout": Space("structure", 1024, for_examples=False),  # shortlists sources: what lies where
+    "motifs": Space("structure", 3072, for_examples=False),  # shortlists details: what is there, wherever it lies
 }
 NETWORK_STEPS = ("subject", "structure")
 NETWORK_BLOCKS = ("subject", "variety", "composition")  # the arrays that labels are learnt from

@@ -86,13 +86,12 @@ def _fit_structure(sample: list["Seen"]) -> Arrays:
 
 
 def _encode_structure(seen: "Seen", model: Arrays) -> Derived:
-    from indexer.features.patches import layout_of, project
+    from indexer.features.patches import layout_of, motifs_of, project
     from indexer.features.pooling import structure_blocks
 
     patches = project(seen.patches, model)
-    return Derived(
-        arrays={**_as_bytes(structure_blocks(seen)).arrays, "patches": patches, "layout": layout_of(patches)}
-    )
+    matching = {"patches": patches, "layout": layout_of(patches), "motifs": motifs_of(patches, model)}
+    return Derived(arrays=_as_bytes(structure_blocks(seen)).arrays | matching)
 
 
 def _as_bytes(blocks: Arrays) -> Derived:
@@ -104,5 +103,5 @@ STEPS = {
     "colour": Step(1, _measure_colour),
     "words": Step(1, _measure_words, _encode_words, _fit_words),
     "subject": Step(1, _measure_subject, wanted=lambda settings: settings.models),
-    "structure": Step(2, _measure_structure, _encode_structure, _fit_structure, lambda settings: settings.models),
+    "structure": Step(3, _measure_structure, _encode_structure, _fit_structure, lambda settings: settings.models),
 }

@@ -1,0 +1,10 @@
+"""Which works was a picture made from? A shortlist by vectors, then dense correspondence and geometry.
+
+docs/sources-method.md describes the method and gives its figures.
+"""
+
+from search.sources.finding import find_sources
+from search.sources.matches import Match, Region
+from search.sources.pairs import match_pair
+
+__all__ = ["Match", "Region", "find_sources", "match_pair"]

@@ -1,0 +1,41 @@
+"""One given pair, aligned as exactly as can be, for overlays."""
+
+import numpy as np
+
+from indexer.matching.polishing import polish
+from indexer.reading.pictures import Picture
+from indexer.store.published import Published
+from search.backends.choosing import backend_for
+from search.backends.protocol import Among, Backend
+from search.sources.finding import SIDE, examine, straightened
+from search.sources.matches import Match, Region, match_of
+from search.sources.views import Reader, Subject, picture_of
+from search.sources.weighing import weigh
+
+_FINE_SIDE = 16
+_ROUNDS = 2
+_WORTH_REFINING = 0.15  # a weaker map would only wander
+
+
+def match_pair(
+    published: Published,
+    query: Picture | int,
+    row: int,
+    region: Region | None = None,
+    read: Reader | None = None,
+    backend: Backend | None = None,
+) -> Match:
+    """The best alignment of the query with one work, however weak. It is scored as a search would score it."""
+    ((_, work),) = published.works([row])
+    subject = Subject(published, query, region, read)
+    found = examine(published, backend or backend_for(published, None)[0], subject, Among((row,)), 1)
+    finding = found[0] if found else weigh(published, subject.both_ways(np.eye(3), SIDE), [row], [])[0]
+    score = finding.score
+    if score < _WORTH_REFINING:
+        return match_of(row, work, score, subject.to_pixels @ finding.view.frame, finding.transform)
+    for _ in range(_ROUNDS):
+        (closer,) = weigh(published, [subject.view(straightened(finding)[0], _FINE_SIDE)], [row], [])
+        finding = closer if closer.score else finding
+    in_query, in_work = straightened(finding)
+    in_query = polish(subject.pixels, picture_of(published, row).pixels, in_query, in_work)
+    return match_of(row, work, score, subject.to_pixels @ in_query, in_work)

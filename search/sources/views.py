@@ -1,0 +1,78 @@
+"""The query as the network sees it: whole or in part, mirrored or set straight, on a coarse grid or a fine one."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from indexer.errors import PictureError, QueryError
+from indexer.features.networks import see_structure
+from indexer.features.patches import project
+from indexer.matching.geometry import MIRROR, cut_out, onto
+from indexer.reading.framing import plan_frame
+from indexer.reading.pictures import Picture, read_picture
+from indexer.store import derived
+from indexer.store.published import Published
+from mappings.arrays import Floats, Vectors
+from search.sources.matches import Region
+
+Reader = Callable[[Region], Picture]
+_LONGEST_GRID = 2.0  # the most by which a grid's side may differ from a square one's
+
+
+class View(NamedTuple):
+    frame: Floats  # (3, 3), from the view's unit square to the query's
+    patches: Vectors  # (rows, columns, dimensions)
+    aspect: float  # width / height
+
+
+class Subject:
+    """The picture, or the region of it, whose sources are wanted."""
+
+    def __init__(self, published: Published, query: Picture | int, region: Region | None, read: Reader | None) -> None:
+        if "motifs" not in published.spaces:
+            raise QueryError("Finding sources needs the networks' vectors. `printroom index --models` makes them.")
+        self.row = None if isinstance(query, Picture) else query
+        self.model = derived.model_of(published.db, "structure")
+        self._model_folder = published.settings.model_path
+        picture = query if isinstance(query, Picture) else picture_of(published, query)
+        box = plan_frame((picture.width, picture.height), 1, 1, region).box
+        self.to_pixels = onto(*box)  # from the unit square to the full-size picture
+        if region and not isinstance(query, Picture):
+            picture = _from_file(published, query, box) or _cropped(picture, box)
+        elif region:
+            picture = read(box) if read else _cropped(picture, box)
+        self.pixels = picture.pixels
+
+    def view(self, frame: Floats, side: int) -> View:
+        """About `side` by `side` patches. Works are squashed to a square, so the grid goes halfway to one."""
+        pixels = cut_out(self.pixels, frame)
+        aspect = pixels.shape[1] / pixels.shape[0]
+        stretch = np.clip(aspect**0.25, 1 / _LONGEST_GRID, _LONGEST_GRID)
+        seen = see_structure(pixels, self._model_folder, (round(side / stretch), round(side * stretch)))
+        return View(frame, project(seen.patches, self.model), aspect)
+
+    def both_ways(self, frame: Floats, side: int) -> list[View]:
+        return [self.view(frame, side), self.view(frame @ MIRROR, side)]
+
+
+def picture_of(published: Published, row: int) -> Picture:
+    """A work's picture, from its file or else its thumbnail."""
+    ((_, work),) = published.works([row])
+    digest = published.db.value("SELECT digest FROM works WHERE row = ?", row)
+    found = _from_file(published, row) or read_picture(derived.thumbnail(published.db, digest))
+    return Picture(found.pixels, work.width, work.height)
+
+
+def _from_file(published: Published, row: int, region: Region | None = None) -> Picture | None:
+    ((_, work),) = published.works([row])
+    with suppress(PictureError):
+        return read_picture(Path(work.file), region=region)
+    return None
+
+
+def _cropped(picture: Picture, box: Region) -> Picture:
+    frame = np.linalg.inv(onto(0, 0, picture.width, picture.height)) @ onto(*box)
+    return Picture(cut_out(picture.pixels, frame), picture.width, picture.height)
