@@ -16,6 +16,7 @@ Grey = NDArray[np.uint8]
 
 SIDE = 128  # pixels; the geometric mean of width and height, at which pictures are compared
 LINE_BLURS = (0.7, 2.0)  # pixels; line work is the difference of these two Gaussian blurs
+RULE_LENGTH = 31  # pixels; level and upright lines this long are dropped: frames, staves and rows of type all have them
 WINDOWS = 6  # along each side
 WINDOW_SIDE = 17
 SLACK = 1.5  # pixels by which a window may stray from the common transform, as paper shrinks unevenly
@@ -38,6 +39,8 @@ def line_work(grey: Grey) -> Grey:
     small = cv2.resize(grey, (width, height), interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
     fine, coarse = (cv2.GaussianBlur(small.astype(np.float32), (0, 0), blur) for blur in LINE_BLURS)
     lines = fine - coarse
+    for along in ((RULE_LENGTH, 1), (1, RULE_LENGTH)):
+        lines -= cv2.blur(lines, along)
     contrast = np.sqrt(
         cv2.blur(lines * lines, (WINDOW_SIDE, WINDOW_SIDE)).clip(0) + np.mean(lines * lines) / 4 + _FAINTEST**2
     )

@@ -1,4 +1,4 @@
-"""Comparing two pictures: their patches say whether the composition is one, and their lines whether the plate is."""
+"""Comparing two pictures: their patches align them, and their lines say whether composition or plate is the same."""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -13,11 +13,11 @@ from indexer.matching.families_lines import Grey, line_work, overlay
 from mappings.arrays import Floats, Vectors
 from mappings.vectors import to_unit
 
-# Ours, from the measurements in docs/families.md.
-SAME_LINES = 0.68  # agreement between impressions of one plate
-LEAST_CORRESPONDENCE = 0.08  # below this the lines are not looked at
+# Ours, chosen by looking at pairs of woodcuts and of paintings on either side of each.
+SAME_LINES = 0.67  # impressions of one woodblock lie around 0.8, and close recuts around 0.5
+COPIED_LINES = 0.23  # unrelated look-alikes lie around 0.04, and seldom pass 0.15
+LEAST_CORRESPONDENCE = 0.05  # below this the patches give no alignment worth trying
 LEAST_COVER = 0.7  # a detail, or one of two prints on a sheet, covers less
-COPIED_LINES, COPIED_PATCHES = 0.25, 0.2
 STRONGEST = 1.5  # so that one excellent pair cannot outvote several failures
 
 _MIRROR = np.array([[-1.0, 0, 1], [0, 1, 0], [0, 0, 1]])
@@ -40,7 +40,6 @@ class Portrait:
 
 
 class Measures(NamedTuple):
-    patches: float
     lines: float
     cover: float
     mirrored: bool
@@ -50,9 +49,7 @@ class Measures(NamedTuple):
         """As one plate and as one family; 1 is just enough."""
         if self.cover < LEAST_COVER or self.lines <= 0:
             return 0.0, 0.0
-        same = self.lines / SAME_LINES
-        copied = (self.lines / COPIED_LINES * self.patches / COPIED_PATCHES) ** 0.5
-        return 0.0 if self.mirrored else same, min(max(same, copied), STRONGEST)
+        return 0.0 if self.mirrored else self.lines / SAME_LINES, min(self.lines / COPIED_LINES, STRONGEST)
 
 
 def compare(first: Portrait, second: Portrait) -> Measures:
@@ -67,6 +64,6 @@ def compare(first: Portrait, second: Portrait) -> Measures:
 def _measure(first: Portrait, second: Portrait, mirrored: bool) -> Measures:
     found = correspond(first.patches, second.patches[:, ::-1] if mirrored else second.patches)
     if found.score < LEAST_CORRESPONDENCE:
-        return Measures(found.score, 0.0, 0.0, mirrored)
+        return Measures(0.0, 0.0, mirrored)
     rough = _MIRROR @ found.transform if mirrored else found.transform
-    return Measures(found.score, *overlay(first.lines, second.lines, rough), mirrored)
+    return Measures(*overlay(first.lines, second.lines, rough), mirrored)

@@ -19,6 +19,7 @@ from mappings.arrays import Integers
 from mappings.vectors import to_unit
 
 PAIRS_PER_COMMIT = 1000  # about a second's work
+_SPREADING_ROUNDS = 2
 _MOST_IN_PROCESS = 3  # batches; for more it pays to start the workers
 
 
@@ -33,6 +34,7 @@ def compare_new(store: Store, method: str, progress: Progress) -> None:
     pictures = _choose_pairs(store, method)
     with store.reading() as db:
         keys = np.fromiter(db.run("SELECT first, second FROM comparisons WHERE plate IS NULL"), (np.int64, 2))
+    keys = keys[_neighbourly_order(keys)]
     rows = pictures.rows[pictures.keys.searchsorted(keys)]
     parts = [slice(start, start + PAIRS_PER_COMMIT) for start in range(0, len(keys), PAIRS_PER_COMMIT)]
     done = 0
@@ -65,6 +67,18 @@ def _choose_pairs(store: Store, method: str) -> Pictures:
             db.save("neighbourhood", vars(now))
             db.put("compared", method)
     return pictures
+
+
+def _neighbourly_order(pairs: Integers) -> Integers:
+    """An order in which pairs that share a picture mostly share a batch, so that its thumbnail is decoded seldom."""
+    pictures, ends = np.unique(pairs, return_inverse=True)
+    first, second = ends.reshape(-1, 2).T
+    leader = np.arange(len(pictures))
+    for _ in range(_SPREADING_ROUNDS):
+        lowest = np.minimum(leader[first], leader[second])
+        np.minimum.at(leader, first, lowest)
+        np.minimum.at(leader, second, lowest)
+    return np.argsort(leader[first], kind="stable")
 
 
 def _compared(batches: list[_Batch]) -> Iterator[tuple[_Batch, list[tuple[float, float]] | None]]:
