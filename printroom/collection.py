@@ -21,9 +21,9 @@ from search.query import Hit, Query, Results
 
 if TYPE_CHECKING:
     from indexer.pipeline.summary import Summary
+    from indexer.store.verdicts import Region
     from printroom.evaluating import Evaluation
     from printroom.labels import Labels
-    from indexer.store.verdicts import Region
     from printroom.verdicts import Verdicts
     from search.sources import Match
     from search.tracing import Sources
@@ -61,10 +61,6 @@ class Collection:
     def labels(self) -> "Labels":
         """Confirming, rejecting, adding and renaming labels."""
         from printroom.labels import Labels
-    from indexer.store.verdicts import Region
-    from printroom.verdicts import Verdicts
-    from search.sources import Match
-    from search.tracing import Sources
 
         return Labels(self._store, self._progress)
 

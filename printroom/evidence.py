@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
-from search.sources import Match
 
 from indexer.errors import PrintroomError
 from indexer.pipeline.examples import read_work
@@ -16,6 +15,7 @@ from indexer.store.published import Published
 from indexer.store.verdicts import Region
 from mappings.arrays import Floats, Pixels
 from mappings.work import Work
+from search.sources import Match
 from search.tracing import Copy
 
 if TYPE_CHECKING:
