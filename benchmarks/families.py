@@ -67,7 +67,6 @@ def seconds_to_group(store: Store) -> float:
     with store.exclusive():
         with store.writing() as db:
             db.run("DELETE FROM meta WHERE key IN ('grouped', 'compared')")
-            db.drop("islands")
         before = sum(os.times()[:4])
         group_if_stale(store, quietly)
         return sum(os.times()[:4]) - before

@@ -12,9 +12,9 @@ import numpy as np
 from indexer.matching.neighbours import BLOCK_ROWS, MOST_EXHAUSTIVE, Nearest, nearest_neighbours
 from mappings.arrays import Floats, Integers
 
-CLOSEST = 6  # neighbours that are always compared
+CLOSEST = 5  # neighbours that are always compared
 REMEMBERED = 32
-SAMPLED = 4  # one in this many of the others is compared, which ties the parts of a large family together
+SAMPLED = 6  # one in this many of the others is compared, which ties the parts of a large family together
 LEAST_SAMPLED = 0.85  # cosine; 99% of neighbouring impressions of one woodblock lie above 0.84
 
 

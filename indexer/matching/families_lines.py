@@ -68,7 +68,7 @@ def overlay(first: Grey, second: Grey, rough: Floats) -> Overlay:
         return Overlay()
     to_second = to_second @ correction
     ours, theirs = _signed(first), _signed(_laid_over(second, to_second, first))
-    under, over = _inside(first, to_second, second), _inside(second, np.linalg.pinv(to_second), first)
+    under, over = _inside(first, to_second, second), _inside(second, cv2.invert(to_second)[1], first)
     middle = np.s_[height // 5 : -height // 5, width // 5 : -width // 5]
     shared = ours * under
     return Overlay(

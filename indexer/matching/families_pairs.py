@@ -7,7 +7,6 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from indexer.features.patches import layout_of
 from indexer.matching.correspondence import correspond
 from indexer.matching.families_lines import Grey, line_work, overlay
 from mappings.arrays import Floats, Vectors
@@ -16,7 +15,7 @@ from mappings.vectors import to_unit
 # Ours, chosen by looking at pairs of woodcuts and of paintings on either side of each.
 SAME_LINES = 0.67  # impressions of one woodblock lie around 0.8, and close recuts around 0.5
 COPIED_LINES = 0.23  # unrelated look-alikes lie around 0.04, and seldom pass 0.15
-LEAST_CORRESPONDENCE = 0.05  # below this the patches give no alignment worth trying
+LEAST_CORRESPONDENCE = 0.04  # this spares the overlay for 8 in 10 mere look-alikes, and loses 1 in 1,000 true pairs
 LEAST_COVER = 0.7  # a detail, or one of two prints on a sheet, covers less
 STRONGEST = 1.5  # so that one excellent pair cannot outvote several failures
 
@@ -30,9 +29,10 @@ class Portrait:
         self.patches, self._jpeg = patches, jpeg
 
     @cached_property
-    def layouts(self) -> Floats:
-        """(2, dimensions): as it is, and mirrored."""
-        return to_unit(np.stack([layout_of(self.patches), layout_of(self.patches[:, ::-1])]))
+    def layout(self) -> Floats:
+        """(4, 4, dimensions): the patches, pooled. Unlike the stored layout, this one can be mirrored."""
+        side = len(self.patches) // 4
+        return to_unit(self.patches.reshape(4, side, 4, side, -1).sum(axis=(1, 3), dtype=np.float32))
 
     @cached_property
     def lines(self) -> Grey:
@@ -55,7 +55,7 @@ class Measures(NamedTuple):
 def compare(first: Portrait, second: Portrait) -> Measures:
     """The mirror image is tried only if its layout is the closer."""
     direct = _measure(first, second, mirrored=False)
-    straight, reversed_ = second.layouts @ first.layouts[0]
+    straight, reversed_ = (np.vdot(first.layout, second.layout[:, ::step]) for step in (1, -1))
     if reversed_ <= straight or direct.lines >= SAME_LINES:
         return direct
     return max(direct, _measure(first, second, mirrored=True), key=lambda measures: measures.strengths[1])

@@ -62,10 +62,12 @@ def _choose_pairs(store: Store, method: str) -> Pictures:
         with store.writing() as db:
             if not valid:
                 db.run("DELETE FROM comparisons")
+                db.drop("islands")
             db.run_many("DELETE FROM comparisons WHERE first = ? AND second = ?", map(np.ndarray.tolist, dropped))
             db.run_many("INSERT INTO comparisons (first, second) VALUES (?, ?)", map(np.ndarray.tolist, added))
             db.save("neighbourhood", vars(now))
             db.put("compared", method)
+            db.put("grouped", {})
     return pictures
 
 

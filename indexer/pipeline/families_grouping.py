@@ -71,7 +71,8 @@ def regroup(store: Store, said: Mapping[tuple[str, ...], Relation], compared: bo
     with store.writing() as db:
         db.run_many("DELETE FROM families WHERE row = ?", [(row,) for row in changed])
         db.run_many("INSERT INTO families VALUES (?, ?, ?)", [(row, *now[row]) for row in changed if row in now])
-        changed = [row for row in changed if published.rows.live[row]]
+        live = Published(db).rows.live
+        changed = [row for row in changed if live[row]]
         publish(db, changed)
         db.save("islands", {"fingerprints": np.array(fingerprints, np.int64)})
         db.put("grouped", stamp)
