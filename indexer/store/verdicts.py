@@ -42,7 +42,8 @@ def standing(db: Database) -> list[Verdict]:
     latest: dict[object, Verdict] = {}
     for batch, halves in batches.items():
         if all(half.state == "active" for half in halves):
-            said = halves[0].detail | {"region": halves[0].detail["region"] and tuple(halves[0].detail["region"])}
+            said = dict(halves[0].detail)
+            said["region"] = said["region"] and tuple(said["region"])
             verdict = Verdict(batch=batch, who=halves[0].who, made=halves[0].made, **said)
             latest[verdict.pair, verdict.region] = verdict
     return sorted(latest.values(), key=lambda verdict: verdict.batch)

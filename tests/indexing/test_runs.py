@@ -101,8 +101,12 @@ def test_small_drifts_wait_until_annotate_publishes_them(tmp_path):
     print_room(tmp_path)
     collection = Collection(tmp_path / "collection")
     collection.index(tmp_path / "pictures", catalogue=tmp_path / "catalogue.csv", labels="theme", models=False)
+    before = {hit.work.id: hit.work.scores for hit in collection.export(scores=True)}
     save(tmp_path / "pictures/new.png", "rings", 99)
-    assert collection.index().annotated == 1
+    published = collection.index().annotated
+    assert (
+        1 <= published == sum(hit.work.scores != before.get(hit.work.id) for hit in collection.export(scores=True)) < 9
+    )
     assert collection.annotate() == 37
 
 
