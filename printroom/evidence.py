@@ -25,7 +25,7 @@ FORMATS = (".png", ".pdf", ".svg", ".tif", ".tiff")
 _SIDE = 2000  # pixels: 300 to the inch, for a panel that fills a page's width
 _WIDTH = 10.0  # inches
 _DOTS_PER_INCH = 300
-# Orange and blue are told apart by nearly all readers, and make a near black where both are printed.
+# Orange and blue are told apart by nearly all readers.
 _COPY_INK, _SOURCE_INK = np.array([0.95, 0.45, 0.05]), np.array([0.05, 0.45, 0.85])
 
 
@@ -43,11 +43,11 @@ def write_figure(copy: Copy, row: int, match: Match, path: Path) -> None:
     figure = Figure((_WIDTH, _WIDTH / ratios.sum() + 1), layout="constrained")
     panels = figure.subplots(1, 3, width_ratios=ratios)
     name = "The photograph" if isinstance(copy.given, bytes) else os.path.basename(copy.given)
-    turned = ", reversed" if match.mirrored else ""
+    turned = ", reversed," if match.mirrored else ""
     captions = (
         _caption(published, copy.work) if copy.work else name,
         _caption(published, source),
-        f"The marked part of (a) in orange, and (b){turned} in blue; dark where they agree. Score {match.score:.2f}.",
+        f"The marked part of (a) in orange, and (b){turned} in blue; black where they agree. Score {match.score:.2f}.",
     )
     _show(panels[0], left, match.query_region, _COPY_INK)
     _show(panels[1], right, match.region, _SOURCE_INK)
@@ -86,14 +86,16 @@ def _overlay(copy: Picture, source: Picture, match: Match) -> Pixels:
     zoom = _SIDE / 2 / max(width, height, 1)
     size = max(round(width * zoom), 1), max(round(height * zoom), 1)
     to_copy = np.array([[1 / zoom, 0, x], [0, 1 / zoom, y], [0, 0, 1]])
-    sheet = np.ones((size[1], size[0], 3))
-    for picture, to_full, ink in ((copy, to_copy, _COPY_INK), (source, match.transform @ to_copy, _SOURCE_INK)):
+    inked = []
+    for picture, to_full in ((copy, to_copy), (source, match.transform @ to_copy)):
         scale = picture.pixels.shape[1] / picture.width
         to_pixels = np.diag([scale, scale, 1]) @ to_full
         blur = max(np.sqrt(abs(np.linalg.det(to_pixels[:2, :2]))) / 3, 0.1)  # fine hatching must not alias
         darkness = cv2.GaussianBlur(_darkness(picture.pixels), (0, 0), blur)
-        inked = cv2.warpPerspective(darkness, to_pixels, size, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
-        sheet *= 1 - inked[..., None] * (1 - ink)
+        inked.append(cv2.warpPerspective(darkness, to_pixels, size, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP))
+    first, second = np.stack(inked)[..., None]
+    shared = np.minimum(first, second)
+    sheet = 1 - shared - (first - shared) * (1 - _COPY_INK) - (second - shared) * (1 - _SOURCE_INK)
     return np.asarray(np.rint(sheet * 255), np.uint8)
 
 

@@ -51,7 +51,7 @@ def sources(collection: "Collection", pictures: tuple[str, ...], earlier: bool, 
     else:
         title = collection.columns().roles.get("title", "")
         for answer in answers:
-            say(f"{answer.query}: " + ("" if answer.convincing else "nothing convincing. The nearest works are:"))
+            say(f"{answer.query}:" + ("" if answer.convincing else " nothing convincing. The nearest works are:"))
             print_rows(form, _rows([answer], title))
 
 
