@@ -32,7 +32,8 @@ class Ruling(NamedTuple):
 
 def group(links: Sequence[Link], rulings: Sequence[Ruling]) -> dict[int, tuple[int | None, int | None]]:
     """Each work's plate and family, named by its lowest member, or None. Rulings are given oldest first."""
-    works = {work for pair in (*links, *rulings) for work in pair[:2]}
+    pairs: list[Link | Ruling] = [*links, *rulings]
+    works = {work for pair in pairs for work in (pair.first, pair.second)}
     plates, families = _Groups(works), _Groups(works)
     for first, second, relation in reversed(rulings):  # an older one gives way if it contradicts those obeyed so far
         if relation == "same-plate":

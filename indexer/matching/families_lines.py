@@ -68,7 +68,7 @@ def overlay(first: Grey, second: Grey, rough: Floats) -> Overlay:
         return Overlay()
     to_second = to_second @ correction
     ours, theirs = _signed(first), _signed(_laid_over(second, to_second, first))
-    under, over = _inside(first, to_second, second), _inside(second, cv2.invert(to_second)[1], first)
+    under, over = _inside(first, to_second, second), _inside(second, np.asarray(cv2.invert(to_second)[1]), first)
     middle = np.s_[height // 5 : -height // 5, width // 5 : -width // 5]
     shared = ours * under
     return Overlay(
@@ -83,7 +83,7 @@ def _signed(lines: Grey) -> Floats:
 
 def _correlation(one: Floats, other: Floats) -> float:
     one, other, least = one.ravel(), other.ravel(), one.size * _BLANK**2
-    return float(one @ other / np.sqrt(max(one @ one, least) * max(other @ other, least)))
+    return float(one @ other / np.sqrt(max(float(one @ one), least) * max(float(other @ other), least)))
 
 
 def _share(lines: Floats, inside: Grey) -> float:
