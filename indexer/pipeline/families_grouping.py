@@ -73,7 +73,7 @@ def regroup(store: Store, said: Mapping[tuple[str, ...], Relation], compared: bo
         db.run_many("INSERT INTO families VALUES (?, ?, ?)", [(row, *now[row]) for row in changed if row in now])
         live = Published(db).rows.live
         changed = [row for row in changed if live[row]]
-        publish(db, changed)
+        publish(db, changed, only=("work.plate", "work.family"))
         db.save("islands", {"fingerprints": np.array(fingerprints, np.int64)})
         db.put("grouped", stamp)
     return changed

@@ -102,7 +102,7 @@ def publish_predictions(published: Published, new: Predictions, everything: bool
     db.run_many("INSERT OR REPLACE INTO predictions VALUES (?, ?)", zip(rows[works].tolist(), bodies, strict=True))
     supported[:, 0] = rows[supported[:, 0]]
     db.save("support", {"lines": np.vstack([support[np.isin(support[:, 0], rows[~due])], supported])})
-    publish(db, rows[works].tolist(), predictions_only=True)
+    publish(db, rows[works].tolist(), only=("predicted.", "either."))
     return len(works)
 
 

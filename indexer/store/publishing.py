@@ -32,7 +32,8 @@ _RECORDS = """
 """
 
 
-def publish(db: Database, rows: Iterable[int], predictions_only: bool = False) -> None:
+def publish(db: Database, rows: Iterable[int], only: tuple[str, ...] = ()) -> None:
+    """`only` gives the beginnings of the facets' names, where nothing but those derived facets has changed."""
     rows = sorted(set(rows))
     if not rows:
         return
@@ -50,17 +51,17 @@ def publish(db: Database, rows: Iterable[int], predictions_only: bool = False) -
         for facet, values in facet_values(work, separators).items() if work else ():
             pairs[facet][0].extend([row] * len(values))
             pairs[facet][1].extend(values)
-        if not predictions_only:
+        if not only:
             _write_text(db, row, work)
             for name, value in _row_entries(work).items():
                 by_row[name][row] = value
 
     facets = {*stored_facets(db), *pairs}
-    for facet in [name for name in facets if name.startswith(("predicted.", "either.")) or not predictions_only]:
+    for facet in [name for name in facets if name.startswith(only or "")]:
         postings = Postings.of(db, facet)
         if (updated := postings.replacing(changed, *pairs[facet])) is not postings:
             updated.save(db, facet)
-    if not predictions_only:
+    if not only:
         live = np.flatnonzero(by_row["live"])
         db.save("rows", {**by_row, "in_id_order": live[np.argsort(by_row["id"][live])].astype(np.int32)})
         _write_slots(before, changed)
