@@ -10,16 +10,20 @@ COBALT, GLAZE, GROUT, OCHRE = np.array([[25, 50, 140], [238, 238, 228], [120, 11
 HEIGHT = 600
 
 
-def repaint(pixels: Pixels, chance: np.random.Generator) -> Floats:
-    """(HEIGHT, width, 3): a little cropped, drawn freehand, with washes in place of hatching, and mirrored by half."""
+def repaint(pixels: Pixels, chance: np.random.Generator, washes: bool = False) -> Floats:
+    """(HEIGHT, width, 3): a little cropped, bent as if drawn freehand, its hatching blurred, and mirrored by half.
+
+    With `washes`, the drawing is lost too, and five flat tones remain.
+    """
     left, top, right, bottom = chance.uniform(0, 0.08, 4)
     size = (round(HEIGHT * pixels.shape[1] / pixels.shape[0] * chance.uniform(0.9, 1.1)), HEIGHT)
     grey = cv2.cvtColor(cut_out(pixels, onto(left, top, 1 - left - right, 1 - top - bottom)), cv2.COLOR_RGB2GRAY)
-    grey = cv2.equalizeHist(cv2.medianBlur(cv2.resize(grey, size, interpolation=cv2.INTER_AREA), 5))
+    grey = cv2.resize(grey, size, interpolation=cv2.INTER_AREA)
+    grey = cv2.equalizeHist(cv2.medianBlur(grey, 5) if washes else cv2.GaussianBlur(grey, (0, 0), 0.8))
     down, across = np.indices(grey.shape, np.float32)
     grey = cv2.remap(grey, across + 6 * _waves(size, 7, chance), down + 6 * _waves(size, 7, chance), 1, None, 1)
-    ink = (np.rint((1 - grey / 255) ** 1.4 * 4) / 4)[:, :: chance.choice([1, -1]), None]
-    return GLAZE + ink * (COBALT - GLAZE)
+    ink = (1 - grey[:, :: chance.choice([1, -1]), None] / 255) ** 1.4
+    return GLAZE + (np.rint(ink * 4) / 4 if washes else ink) * (COBALT - GLAZE)
 
 
 def photograph(painting: Floats, chance: np.random.Generator) -> Pixels:

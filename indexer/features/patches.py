@@ -23,7 +23,7 @@ DIMENSIONS = 96
 LAYOUT_GRID = 4
 LAYOUT_DIMENSIONS = 64  # the leading ones
 MOTIFS = 32
-_OWN_MEAN = 0.5  # the share of a picture's own mean in what is taken away; the rest is the collection's
+OWN_MEAN = 0.5  # the share of a picture's own mean in what is taken away; the rest is the collection's
 _POSITIONAL = 16  # directions dropped, once there are enough pictures to tell place from content
 _LEAST_VARIANCE = 1e-3  # of the largest: whitening must not blow up noise
 _LAYOUT_BLUR = 0.45  # in cells of the layout, so that a shifted copy still looks alike
@@ -37,7 +37,7 @@ def fit_projection(samples: Sequence[Floats]) -> "Arrays":
     mean = np.mean([patches.mean(axis=(0, 1), dtype=np.float32) for patches in samples], axis=0)
     scatter, by_place = np.zeros((len(mean), len(mean))), np.zeros(samples[0].shape).reshape(-1, len(mean))
     for patches in samples:
-        centred = _centred(patches, mean).reshape(by_place.shape)
+        centred = _centred(patches, mean, OWN_MEAN).reshape(by_place.shape)
         scatter += centred.T @ centred
         by_place += centred
     positional = np.linalg.svd(by_place, full_matrices=False)[2][: min(_POSITIONAL, len(samples) // 2)]
@@ -49,9 +49,9 @@ def fit_projection(samples: Sequence[Floats]) -> "Arrays":
     return {**model, "motifs": _cluster(points)}
 
 
-def project(patches: Floats, model: "Arrays") -> Vectors:
-    """(rows, columns, DIMENSIONS), from DINOv2's (rows, columns, 384)."""
-    return to_bytes(_centred(patches, model["mean"]) @ model["axes"])
+def project(patches: Floats, model: "Arrays", own_mean: float = OWN_MEAN) -> Vectors:
+    """(rows, columns, DIMENSIONS), from DINOv2's (rows, columns, 384). An `own_mean` of 1 suits a foreign medium."""
+    return to_bytes(_centred(patches, model["mean"], own_mean) @ model["axes"])
 
 
 def layout_of(patches: Vectors, window: Window = WHOLE) -> Vectors:
@@ -75,9 +75,9 @@ def motifs_of(patches: Vectors, model: "Arrays") -> Vectors:
     return to_bytes((residuals / np.sqrt(np.linalg.norm(residuals, axis=1, keepdims=True) + _TINY)).ravel())
 
 
-def _centred(patches: Floats, mean: Floats) -> Floats:
+def _centred(patches: Floats, mean: Floats, own_mean: float) -> Floats:
     single = patches.astype(np.float32)
-    centred: Floats = single - (_OWN_MEAN * single.mean(axis=(0, 1)) + (1 - _OWN_MEAN) * mean)
+    centred: Floats = single - (own_mean * single.mean(axis=(0, 1)) + (1 - own_mean) * mean)
     return centred
 
 

@@ -9,6 +9,7 @@ MIRROR = np.array([[-1.0, 0, 1], [0, 1, 0], [0, 0, 1]])  # of the unit square
 _SURE = 0.1  # the support of a cell that may help to fix a perspective
 _FEWEST_SURE = 16
 _OUTLYING = 0.06  # in sides: about a cell
+_NEGLIGIBLE = 1e-4  # an area
 _STEEPEST = 3.0  # the nearest corner's scale over the farthest's
 
 
@@ -25,12 +26,12 @@ def send(transform: Floats, points: Floats) -> Floats:
 
 
 def shared_outline(transform: Floats) -> Floats:
-    """(corners, 2): the part of the unit square that a map sends inside the unit square; empty if none."""
+    """(corners, 2): the part of the unit square that a map keeps inside it; all of it, if none stays."""
     import cv2
 
-    _, outline = cv2.intersectConvexConvex(CORNERS, send(transform, CORNERS).astype(np.float32))
-    if outline is None:
-        return np.zeros((0, 2))
+    area, outline = cv2.intersectConvexConvex(CORNERS, send(transform, CORNERS).astype(np.float32))
+    if area < _NEGLIGIBLE:
+        return CORNERS
     return np.clip(send(np.linalg.inv(transform), outline.reshape(-1, 2)), 0, 1)
 
 
@@ -42,7 +43,7 @@ def bounds(points: Floats) -> Floats:
 def is_sound(transform: Floats) -> bool:
     """Whether a map keeps the unit square unmirrored, in one piece and well short of the horizon."""
     depths = CORNERS @ transform[2, :2] + transform[2, 2]
-    return bool(depths.min() > depths.max() / _STEEPEST and np.linalg.det(transform) > 1e-4)
+    return bool(depths.min() > depths.max() / _STEEPEST and np.linalg.det(transform) > _NEGLIGIBLE)
 
 
 def with_perspective(affine: Floats, places: Floats, targets: Floats, support: Floats) -> Floats:
@@ -57,7 +58,7 @@ def with_perspective(affine: Floats, places: Floats, targets: Floats, support: F
 
 
 def cut_out(pixels: Pixels, frame: Floats, size: tuple[int, int] | None = None) -> Pixels:
-    """What `frame` maps the unit square onto, in a picture's unit coordinates; by default at the picture's own scale."""
+    """What `frame` maps the unit square onto, in a picture's unit coordinates; by default at its own scale."""
     import cv2
 
     to_pixels = onto(-0.5, -0.5, *pixels.shape[1::-1]) @ frame

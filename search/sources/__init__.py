@@ -4,7 +4,8 @@ docs/sources-method.md describes the method and gives its figures.
 """
 
 from search.sources.finding import find_sources
-from search.sources.matches import Match, Region
+from search.sources.matches import Match
 from search.sources.pairs import match_pair
+from search.sources.views import Region
 
 __all__ = ["Match", "Region", "find_sources", "match_pair"]

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from indexer.matching.geometry import CORNERS, bounds, onto, send, shared_outline
+from indexer.matching.geometry import bounds, onto, send, shared_outline
 from mappings.arrays import Floats
 from mappings.work import Work
+from search.sources.findings import Finding
+from search.sources.views import Region
 
-Region = tuple[int, int, int, int]  # x, y, width, height
 CONVINCING = 0.5  # the least score
 
 
@@ -25,18 +26,17 @@ class Match:
     transform: list[list[float]]  # 3 x 3, from the query's (x, y, 1) to the hit's, mirroring included
 
 
-def match_of(row: int, work: Work, score: float, to_query: Floats, to_work: Floats) -> Match:
-    """`to_query` maps a view's unit square to the query's pixels, and `to_work` to the work's unit square."""
-    shared = shared_outline(to_work)
-    if not len(shared):
-        shared = CORNERS
+def match_of(finding: Finding, work: Work, query_pixels: Floats) -> Match:
+    """`query_pixels` maps the unit square of the query, or of its region, to the full-size picture."""
+    frame, to_work = finding.widened()
+    to_query, shared = query_pixels @ frame, shared_outline(to_work)
     to_pixels = onto(0, 0, work.width, work.height)
     transform = to_pixels @ to_work @ np.linalg.inv(to_query)
     return Match(
-        row=row,
-        score=score,
+        row=finding.row,
+        score=finding.score,
         mirrored=bool(np.linalg.det(to_query) < 0),
-        convincing=score >= CONVINCING,
+        convincing=finding.score >= CONVINCING,
         region=_region(send(to_pixels, np.clip(send(to_work, shared), 0, 1))),
         query_region=_region(send(to_query, shared)),
         transform=transform.tolist(),

@@ -7,9 +7,9 @@ from indexer.reading.pictures import Picture
 from indexer.store.published import Published
 from search.backends.choosing import backend_for
 from search.backends.protocol import Among, Backend
-from search.sources.finding import SIDE, examine, straightened
-from search.sources.matches import Match, Region, match_of
-from search.sources.views import Reader, Subject, picture_of
+from search.sources.finding import SIDE, examine
+from search.sources.matches import Match, match_of
+from search.sources.views import Reader, Region, Subject, picture_of
 from search.sources.weighing import weigh
 
 _FINE_SIDE = 16
@@ -31,11 +31,12 @@ def match_pair(
     found = examine(published, backend or backend_for(published, None)[0], subject, Among((row,)), 1)
     finding = found[0] if found else weigh(published, subject.both_ways(np.eye(3), SIDE), [row], [])[0]
     score = finding.score
-    if score < _WORTH_REFINING:
-        return match_of(row, work, score, subject.to_pixels @ finding.view.frame, finding.transform)
-    for _ in range(_ROUNDS):
-        (closer,) = weigh(published, [subject.view(straightened(finding)[0], _FINE_SIDE)], [row], [])
-        finding = closer if closer.score else finding
-    in_query, in_work = straightened(finding)
-    in_query = polish(subject.pixels, picture_of(published, row).pixels, in_query, in_work)
-    return match_of(row, work, score, subject.to_pixels @ in_query, in_work)
+    if score >= _WORTH_REFINING:
+        for _ in range(_ROUNDS):
+            view = subject.view(finding.straightened()[0], _FINE_SIDE, finding.view.unglazed)
+            (closer,) = weigh(published, [view], [row], [])
+            finding = closer if closer.score else finding
+        in_query, in_work = finding.straightened()
+        in_query = polish(subject.pixels, picture_of(published, row).pixels, in_query, in_work)
+        finding = finding._replace(score=score, view=finding.view._replace(frame=in_query), transform=in_work)
+    return match_of(finding, work, subject.to_pixels)

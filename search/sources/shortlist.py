@@ -1,8 +1,10 @@
-"""The works worth checking. Each probe is a guess at how query and source overlap, put as one nearest-neighbour search."""
+"""The works worth checking. A probe is a guess at how query and source overlap, put as a vector."""
 
 from collections.abc import Sequence
 from itertools import zip_longest
 from typing import NamedTuple
+
+import numpy as np
 
 from indexer.features.patches import WHOLE, Window, layout_of, motifs_of
 from indexer.store.database import Arrays
@@ -13,7 +15,6 @@ from search.sources.views import View
 
 # Where the query might lie, in the source's unit square.
 _DETAILS: list[Window] = [(x, y, x + 0.55, y + 0.55) for x in (0.08, 0.37) for y in (0.08, 0.37)]
-_SURROUNDED: Window = (-0.25, -0.25, 1.25, 1.25)
 _SHARES = ((0, 2.4), (-1.4, 1), (-0.9, 1.9))  # along one axis: the source is the first, last or middle of two or three
 _WHOLE_PLACES = 3  # in each round of the shortlist; a guess at a part has one
 
@@ -29,13 +30,24 @@ def whole_probes(views: Sequence[View]) -> list[Probe]:
     return [Probe("layout", layout_of(view.patches, WHOLE), _WHOLE_PLACES) for view in views]
 
 
-def part_probes(views: Sequence[View], model: Arrays) -> list[Probe]:
-    """The view is a detail of the source, or shows it within a surround, or beside other prints."""
-    beside = [(start, 0, end, 1) if views[0].aspect > 1 else (0, start, 1, end) for start, end in _SHARES]
-    windows = [*_DETAILS, _SURROUNDED, *beside]
-    either_way = to_unit(motifs_of(views[0].patches, model)) + to_unit(motifs_of(views[-1].patches, model))
-    placed = [Probe("layout", layout_of(view.patches, window)) for window in windows for view in views]
-    return [Probe("motifs", to_bytes(either_way), 2 * _WHOLE_PLACES), *placed]
+def motif_probe(views: Sequence[View], model: Arrays) -> Probe:
+    """The source has the same things in it, anywhere and at any size. One probe serves both orientations."""
+    either_way = to_unit(np.stack([motifs_of(view.patches, model) for view in views])).sum(axis=0)
+    return Probe("motifs", to_bytes(either_way), _WHOLE_PLACES * len(views))
+
+
+def detail_probes(views: Sequence[View]) -> list[Probe]:
+    """The view is a detail of the source."""
+    return _placed(views, _DETAILS)
+
+
+def panel_probes(views: Sequence[View]) -> list[Probe]:
+    """The view shows the source beside other prints, along its longer side."""
+    return _placed(views, [(start, 0, end, 1) if views[0].aspect > 1 else (0, start, 1, end) for start, end in _SHARES])
+
+
+def _placed(views: Sequence[View], windows: Sequence[Window]) -> list[Probe]:
+    return [Probe("layout", layout_of(view.patches, window)) for window in windows for view in views]
 
 
 def shortlist(backend: Backend, probes: Sequence[Probe], selection: Selection, depth: int) -> list[int]:

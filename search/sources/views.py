@@ -9,15 +9,16 @@ import numpy as np
 
 from indexer.errors import PictureError, QueryError
 from indexer.features.networks import see_structure
-from indexer.features.patches import project
+from indexer.features.patches import OWN_MEAN, project
 from indexer.matching.geometry import MIRROR, cut_out, onto
-from indexer.reading.framing import plan_frame
+from indexer.matching.unglazing import unglaze
+from indexer.reading.framing import Box, plan_frame
 from indexer.reading.pictures import Picture, read_picture
 from indexer.store import derived
 from indexer.store.published import Published
 from mappings.arrays import Floats, Vectors
-from search.sources.matches import Region
 
+Region = Box
 Reader = Callable[[Region], Picture]
 _LONGEST_GRID = 2.0  # the most by which a grid's side may differ from a square one's
 
@@ -26,6 +27,7 @@ class View(NamedTuple):
     frame: Floats  # (3, 3), from the view's unit square to the query's
     patches: Vectors  # (rows, columns, dimensions)
     aspect: float  # width / height
+    unglazed: bool
 
 
 class Subject:
@@ -46,16 +48,17 @@ class Subject:
             picture = read(box) if read else _cropped(picture, box)
         self.pixels = picture.pixels
 
-    def view(self, frame: Floats, side: int) -> View:
+    def view(self, frame: Floats, side: int, unglazed: bool = False) -> View:
         """About `side` by `side` patches. Works are squashed to a square, so the grid goes halfway to one."""
         pixels = cut_out(self.pixels, frame)
         aspect = pixels.shape[1] / pixels.shape[0]
         stretch = np.clip(aspect**0.25, 1 / _LONGEST_GRID, _LONGEST_GRID)
-        seen = see_structure(pixels, self._model_folder, (round(side / stretch), round(side * stretch)))
-        return View(frame, project(seen.patches, self.model), aspect)
+        grid = round(side / stretch), round(side * stretch)
+        seen = see_structure(unglaze(pixels) if unglazed else pixels, self._model_folder, grid)
+        return View(frame, project(seen.patches, self.model, 1 if unglazed else OWN_MEAN), aspect, unglazed)
 
-    def both_ways(self, frame: Floats, side: int) -> list[View]:
-        return [self.view(frame, side), self.view(frame @ MIRROR, side)]
+    def both_ways(self, frame: Floats, side: int, unglazed: bool = False) -> list[View]:
+        return [self.view(frame, side, unglazed), self.view(frame @ MIRROR, side, unglazed)]
 
 
 def picture_of(published: Published, row: int) -> Picture:

@@ -6,16 +6,15 @@ and where it is full of look-alikes. Versions of one composition count once in i
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from indexer.matching.agreement import agree
-from indexer.matching.correspondence import centres
-from indexer.matching.geometry import is_sound, with_perspective
+from indexer.matching.geometry import is_sound
 from indexer.store.published import Published
 from mappings.arrays import Floats, Integers
 from mappings.vectors import to_unit
+from search.sources.findings import Finding
 from search.sources.views import View
 
 _SAME_COMPOSITION = 0.6  # the cosine between layouts
@@ -23,19 +22,7 @@ _COMMON = 0.1  # a cell counts half where look-alikes support it this well on av
 _YARDSTICK = slice(5, 15)  # ranks among the look-alikes; the first few may be true sources
 _LEAST_CHANCE = 0.03
 _USUAL_CHANCE = 0.04  # stands in for the look-alikes that a small collection lacks
-_CONVINCING_RATIO = 2.0  # scores 0.5
-
-
-class Finding(NamedTuple):
-    row: int
-    score: float
-    view: View
-    transform: Floats  # (3, 3), affine, from the view's unit square to the work's
-    support: Floats  # (cells,)
-    targets: Floats  # (cells, 2)
-
-    def in_perspective(self) -> Floats:
-        return with_perspective(self.transform, centres(*self.view.patches.shape[:2]), self.targets, self.support)
+_CONVINCING_RATIO = 1.9  # scores 0.5
 
 
 def weigh(published: Published, views: Sequence[View], rows: Sequence[int], alike: Sequence[int]) -> list[Finding]:
