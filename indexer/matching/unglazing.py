@@ -16,7 +16,7 @@ def unglaze(pixels: Pixels) -> Pixels:
 
     grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
     darkest, lightest = np.percentile(grey, (1, 99))
-    grey = np.clip((grey - darkest) * (255 / max(lightest - darkest, 1)), 0, 255).astype(np.uint8)
+    grey = np.clip((grey - darkest) * (255 / max(lightest - darkest, 1)), 0, 255).round().astype(np.uint8)
     across, along = np.ones((_JOINT_WIDTH, 1), np.uint8), np.ones((1, _JOINT_RUN), np.uint8)
     mended = grey
     for narrow, long in ((across, along), (across.T, along.T)):

@@ -11,10 +11,11 @@ import numpy as np
 from indexer.matching.geometry import onto
 from indexer.reading.pictures import Picture
 from indexer.store.published import Published
-from mappings.arrays import Floats, Mask
+from mappings.arrays import Mask
 from search.backends.protocol import AllOf, Among, Backend, Not, Selection
 from search.sources.findings import Finding
 from search.sources.matches import CONVINCING, Match, match_of
+from search.sources.parts import next_lead, strips_left
 from search.sources.shortlist import Probe, detail_probes, motif_probe, panel_probes, shortlist, whole_probes
 from search.sources.views import Reader, Region, Subject, View
 from search.sources.weighing import weigh
@@ -23,10 +24,6 @@ SIDE = 13  # patches along a view's side
 _LOOK_ALIKES = 30
 _MIDDLE = onto(0.2, 0.2, 0.6, 0.6)  # where people put what they photograph
 _CLOSER_LOOKS = 3
-_LARGEST_PART = 0.7  # of the query's area
-_SMALLEST_PART = 0.06
-_SAME_PART = 0.5  # intersection over union
-_PROMISING = 0.25  # the least score that earns a closer look
 
 
 def find_sources(
@@ -66,27 +63,16 @@ def examine(
     if not any(finding.score >= CONVINCING for finding in findings):
         middle = subject.both_ways(_MIDDLE, SIDE, unglazed=True)
         findings += look(middle, [motif_probe(middle, subject.model)], few)
-    for frame, lead in _parts(_best(findings)):
-        findings += look([subject.view(frame, SIDE, unglazed=True)], [], few, lead)
+    tried: list[Mask] = []
+    while len(tried) < _CLOSER_LOOKS and (lead := next_lead(_best(findings), tried)):
+        tried.append(lead.covered())
+        findings += look([subject.view(lead.straightened()[0], SIDE, unglazed=True)], [], few, lead.row)
+    for strip in strips_left(findings):
+        both = subject.both_ways(strip, SIDE, unglazed=True)
+        findings += look(both, [motif_probe(both, subject.model)], few)
     return _best(findings)
 
 
 def _best(findings: Sequence[Finding]) -> list[Finding]:
     by_row = {finding.row: finding for finding in sorted(findings, key=lambda finding: finding.score)}
     return sorted(by_row.values(), key=lambda finding: (-finding.score, finding.row))
-
-
-def _parts(findings: Sequence[Finding]) -> list[tuple[Floats, int]]:
-    """The frames of distinct parts of the query where a work fits, each with that work's row."""
-    parts: list[tuple[Floats, int]] = []
-    taken: list[Mask] = []
-    for finding in findings:
-        covered = finding.covered()
-        explained = covered.mean() > _LARGEST_PART and finding.score >= CONVINCING
-        if explained or finding.score < _PROMISING or len(parts) == _CLOSER_LOOKS:
-            break
-        fresh = all((covered & other).sum() < _SAME_PART * (covered | other).sum() for other in taken)
-        if fresh and _SMALLEST_PART < covered.mean() <= _LARGEST_PART:
-            taken.append(covered)
-            parts.append((finding.straightened()[0], finding.row))
-    return parts

@@ -9,7 +9,7 @@ from indexer.matching.geometry import MIRROR, bounds, is_sound, onto, send, shar
 from mappings.arrays import Floats, Mask
 from search.sources.views import View
 
-_COVER_GRID = (20, 20)
+COVER_GRID = (20, 20)
 
 
 class Finding(NamedTuple):
@@ -31,8 +31,8 @@ class Finding(NamedTuple):
 
     def covered(self) -> Mask:
         """Which cells of a fine grid over the query fall within the work."""
-        sent = send(self.transform @ np.linalg.inv(self.view.frame), centres(*_COVER_GRID))
-        return np.asarray(((sent > 0) & (sent < 1)).all(axis=1))
+        sent = send(self.transform @ np.linalg.inv(self.view.frame), centres(*COVER_GRID))
+        return np.asarray(((sent > 0) & (sent < 1)).all(axis=1)).reshape(COVER_GRID)
 
     def straightened(self) -> tuple[Floats, Floats]:
         """Frames on the query and on the work that show what the two share, as the work shows it."""
