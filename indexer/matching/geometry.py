@@ -32,7 +32,7 @@ def shared_outline(transform: Floats) -> Floats:
     area, outline = cv2.intersectConvexConvex(CORNERS, send(transform, CORNERS).astype(np.float32))
     if area < _NEGLIGIBLE:
         return CORNERS
-    return np.clip(send(np.linalg.inv(transform), outline.reshape(-1, 2)), 0, 1)
+    return np.clip(send(np.linalg.inv(transform), np.asarray(outline, float).reshape(-1, 2)), 0, 1)
 
 
 def bounds(points: Floats) -> Floats:
@@ -54,7 +54,8 @@ def with_perspective(affine: Floats, places: Floats, targets: Floats, support: F
     if sure.sum() < _FEWEST_SURE:
         return affine
     found, _ = cv2.findHomography(places[sure], targets[sure], cv2.RANSAC, _OUTLYING)
-    return found if found is not None and is_sound(found) else affine
+    homography = affine if found is None else np.asarray(found, float)
+    return homography if is_sound(homography) else affine
 
 
 def cut_out(pixels: Pixels, frame: Floats, size: tuple[int, int] | None = None) -> Pixels:

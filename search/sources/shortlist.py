@@ -16,7 +16,7 @@ from search.sources.views import View
 # Where the query might lie, in the source's unit square.
 _DETAILS: list[Window] = [(x, y, x + 0.55, y + 0.55) for x in (0.08, 0.37) for y in (0.08, 0.37)]
 _SHARES = ((0, 2.4), (-1.4, 1), (-0.9, 1.9))  # along one axis: the source is the first, last or middle of two or three
-_WHOLE_PLACES = 3  # in each round of the shortlist; a guess at a part has one
+_WHOLE_PLACES = 6  # in each round of the shortlist; a guess at a part has one
 
 
 class Probe(NamedTuple):
@@ -33,7 +33,7 @@ def whole_probes(views: Sequence[View]) -> list[Probe]:
 def motif_probe(views: Sequence[View], model: Arrays) -> Probe:
     """The source has the same things in it, anywhere and at any size. One probe serves both orientations."""
     either_way = to_unit(np.stack([motifs_of(view.patches, model) for view in views])).sum(axis=0)
-    return Probe("motifs", to_bytes(either_way), _WHOLE_PLACES * len(views))
+    return Probe("motifs", to_bytes(either_way), _WHOLE_PLACES)
 
 
 def detail_probes(views: Sequence[View]) -> list[Probe]:
