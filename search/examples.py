@@ -57,8 +57,9 @@ class ExampleRanker:
 
 
 def example_rankers(published: Published, query: Query) -> list[ExampleRanker]:
-    if query.by is not None and query.by not in SPACES:
-        raise QueryError(f"Pictures cannot be compared by {query.by!r}. {did_you_mean(query.by, SPACES)}")
+    offered = [name for name, space in SPACES.items() if space.for_examples]
+    if query.by is not None and query.by not in offered:
+        raise QueryError(f"Pictures cannot be compared by {query.by!r}. {did_you_mean(query.by, offered)}")
     if not query.like + query.unlike or not published.rows.live.any():
         return []
     spaces = [query.by] if query.by else [name for name in BY_DEFAULT if name in published.spaces] or ["words"]

@@ -1,8 +1,10 @@
 import os
+import shutil
 
 import pytest
 from click.testing import CliRunner
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 
 from printroom.cli import main
 from tests.elasticsearch_server import running_server
@@ -18,6 +20,16 @@ def elasticsearch_url():
     else:
         with running_server() as server:
             yield server.url
+
+
+@pytest.fixture(scope="session")
+def browser():
+    """The system's Chromium or Chrome, or the one that PRINTROOM_TEST_BROWSER names."""
+    names = (os.environ.get("PRINTROOM_TEST_BROWSER"), "chromium", "chromium-browser", "google-chrome")
+    found = next(filter(None, map(shutil.which, filter(None, names))), None)
+    assert found, "Install Chromium, or name a browser in PRINTROOM_TEST_BROWSER."
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=found, args=["--disable-quic"])
 
 
 @pytest.fixture
