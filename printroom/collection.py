@@ -10,6 +10,7 @@ from indexer.errors import QueryError
 from indexer.progress import Progress, quietly
 from indexer.store import derived
 from indexer.store.folder import Store
+from indexer.store.postings import Postings
 from indexer.store.published import Published
 from mappings.work import Work
 from printroom.asking import Asked, PathLike, Where, example_of, filters_of, listed, query_of
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
     from printroom.verdicts import Verdicts
     from search.sources import Match
     from search.tracing import Sources
+
+_ZOOM_QUALITY = 90  # of JPEG: hatching shows the artefacts of less
 
 
 class Collection:
@@ -49,6 +52,16 @@ class Collection:
     def __len__(self) -> int:
         with self._store.reading() as db:
             return len(Published(db).rows.in_id_order)
+
+    @property
+    def exists(self) -> bool:
+        return self._store.exists
+
+    @property
+    def revision(self) -> int:
+        """It grows whenever a work, its labels or its predictions change."""
+        with self._store.reading() as db:
+            return int(db.value("SELECT max(revision) FROM documents") or 0)
 
     def index(self, *sources: PathLike, **options: Any) -> "Summary":
         """Add these folders or files, and bring everything up to date. The options are those of IndexOptions."""
@@ -91,12 +104,13 @@ class Collection:
         with self._store.reading() as db:
             return evaluate(Published(db), progress=self._progress, **options)
 
-    def search(self, words: str | Query = "", **asked: Unpack[Asked]) -> Results:
-        """One page of matches, with facet counts."""
+    def search(self, words: str | Query = "", *, histogram: bool = False, **asked: Unpack[Asked]) -> Results:
+        """One page of matches, with facet counts, and with `histogram` counts by date."""
+        query = query_of(words, asked)
         with self._store.reading() as db:
             published = Published(db)
             backend, notices = backend_for(published, self._backend)
-            results = Search(published, backend, query_of(words, asked)).results()
+            results = Search(published, backend, replace(query, histogram=True) if histogram else query).results()
         return replace(results, notices=notices + results.notices)
 
     def export(self, words: str | Query = "", **asked: Unpack[Asked]) -> Iterator[Hit]:
@@ -161,6 +175,42 @@ class Collection:
         with self._store.reading() as db:
             row = Published(db).row_of(work_id)
             return derived.thumbnail(db, db.value("SELECT digest FROM works WHERE row = ?", row))
+
+    def image(self, picture: PathLike | bytes, *, side: int = 2000, region: "Region | None" = None) -> bytes:
+        """A JPEG of a work's scan or another picture, or of a region of it, at most `side` pixels a side."""
+        from indexer.pipeline.examples import read_named, read_work
+        from indexer.reading.pictures import jpeg_of
+
+        given = example_of(picture)
+        if not isinstance(given, str):
+            return jpeg_of(read_named(given, side, region).pixels, side, _ZOOM_QUALITY)
+        with self._store.reading() as db:
+            published = Published(db)
+            return jpeg_of(read_work(published, published.row_of(given), side, region).pixels, side, _ZOOM_QUALITY)
+
+    def relatives(self, work_id: str) -> list[Work]:
+        """The other works of its family, impressions of its own plate first."""
+        with self._store.reading() as db:
+            published = Published(db)
+            work = published.work(published.row_of(work_id))
+            rows = Postings.of(db, "work.family").rows_with(work.family or "").tolist()
+            others = [other for _, other in published.works(rows) if other.id != work.id]
+        return sorted(others, key=lambda other: (other.plate != work.plate, other.plate or "", other.id))
+
+    def neighbours(self, work_id: str) -> dict[str, list[dict[str, Any]]]:
+        """The work and those most like it, as `nodes` placed in the unit square, and `edges`."""
+        from search.neighbourhood import neighbourhood
+
+        with self._store.reading() as db:
+            published = Published(db)
+            return neighbourhood(published, backend_for(published, self._backend)[0], published.row_of(work_id))
+
+    def overview(self) -> dict[str, Any]:
+        """Its columns, the facets worth counting, and the ways in which pictures can be compared."""
+        from search.overview import overview_of
+
+        with self._store.reading() as db:
+            return {"name": self.folder.name, **overview_of(Published(db))}
 
     def remove(self, ids: str | Iterable[str] = (), *, where: Where = ()) -> int:
         """Take out these works, and those that match `where`. No file and no decision is deleted."""

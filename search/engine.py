@@ -30,13 +30,14 @@ from search.backends.protocol import (
     Scored,
     Selection,
 )
-from search.examples import example_rankers
 from search.explaining import filter_reasons, word_reasons
 from search.filters import DATED, Filter, parse_filter, select
+from search.histogram import date_bins
 from search.meaning import meaning_ranker
 from search.names import DATE, ID, Names
 from search.query import Hit, Query, Results
 from search.ranking import Ranker, ScoreRanker, WordRanker, blend
+from search.remembering import remembered_rankers
 
 _HITS_PER_FETCH = 500
 
@@ -47,7 +48,7 @@ class Search:
         self._names = Names(published)
         self._filters = [parse_filter(text, published, self._names) for text in query.where]
         self._terms = query_terms(query.words)
-        self._examples = example_rankers(published, query)
+        self._examples = remembered_rankers(published, query)
         self._meaning = meaning_ranker(published, query.words) if self._terms and query.meaning else None
         self._notices: list[str] = []
         self._by_words = self._word_tiers()
@@ -60,7 +61,11 @@ class Search:
         undated = []
         if dates and all(one.typed for one in dates) and any(one.operator != "!=" for one in dates):
             undated = [AllOf((self._worded, select(one for one in self._filters if one.field != DATE), Not(DATED)))]
-        totals, facets = self._backend.count([*self._tiers, *undated], requests)
+        bins = date_bins(self._published.rows) if self._query.histogram else []
+        of_any_date = AllOf((self._worded, select(self._filters, unchosen=DATE)))
+        binned = [AllOf((of_any_date, years)) for years in bins]
+        totals, facets = self._backend.count([*binned, *self._tiers, *undated], requests)
+        by_bin, totals = totals[: len(bins)], totals[len(bins) :]
         sizes = totals[: len(self._tiers)]
         return Results(
             total=sum(sizes),
@@ -71,6 +76,10 @@ class Search:
             },
             undated=sum(totals[len(sizes) :]),
             notices=self._notices,
+            histogram=[
+                {"from": years.earliest, "to": years.latest, "count": count}
+                for years, count in zip(bins, by_bin, strict=True)
+            ],
         )
 
     def hits(self) -> Iterator[Hit]:

@@ -31,6 +31,7 @@ class Query:
     offset: int = 0
     limit: int | None = 20  # None for every match
     scores: bool = False  # whether each work comes with its score for every label
+    histogram: bool = False  # whether to count the matches by date
 
     def __post_init__(self) -> None:
         if min(self.offset, self.limit or 0, self.facet_limit) < 0:
@@ -63,6 +64,7 @@ class Results:
     facets: dict[str, dict[str, int]]  # by field, then by value: the results there would be if it were chosen
     undated: int = 0  # works that only a date filter left out, for want of a date
     notices: list[str] = field(default_factory=list)
+    histogram: list[dict[str, int]] = field(default_factory=list)  # `from`, `to` (included) and `count`, as for facets
 
     def as_dict(self) -> dict[str, Any]:
         return {**vars(self), "hits": [hit.as_dict() for hit in self.hits]}

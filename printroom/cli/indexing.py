@@ -21,40 +21,58 @@ _FINDINGS = {
     "unread_dates": "Dates kept as text only",
     "notes": "Notes on the catalogue",
 }
+_PARAMETERS = (
+    click.argument("sources", nargs=-1, metavar="[SOURCE]..."),
+    click.option(
+        "--catalogue", "--catalog", multiple=True, metavar="FILE", help="A table with a row for each picture."
+    ),
+    click.option("--no-catalogue", "--no-catalog", is_flag=True, help="Forget the catalogue."),
+    click.option(
+        "--column", "roles", multiple=True, metavar="ROLE=COLUMN", help="Which holds file, title, maker or date."
+    ),
+    click.option("--labels", multiple=True, metavar="COLUMN", help="A column of labels to learn and predict."),
+    click.option("--one-of", multiple=True, metavar="COLUMN", help="A label column in which a work has one label."),
+    click.option("--any-of", multiple=True, metavar="COLUMN", help="A label column in which it may have several."),
+    click.option("--separators", metavar="CHARACTERS", help="What parts the labels in a cell.  [default: |;]"),
+    click.option("--models/--no-models", default=None, help="Whether to use the neural networks."),
+    click.option("--model-folder", metavar="FOLDER", help="Where the models are, for a machine that is offline."),
+    click.option("--elasticsearch", metavar="URL", help="Keep a copy on this server, and search there."),
+    click.option("--no-elasticsearch", is_flag=True, help="Forget the server."),
+    click.option("--index-name", metavar="NAME", help="The alias in Elasticsearch.  [default: printroom]"),
+    click.option("--shards", type=click.IntRange(1)),
+    click.option("--replicas", type=click.IntRange(0)),
+    click.option("--rebuild", is_flag=True, help="Fill a new Elasticsearch index, and swap it in."),
+    click.option("--refit", is_flag=True, help="Fit the vocabulary anew, and try unreadable files again."),
+)
+
+
+def with_index_options(command: options.Command) -> options.Command:
+    for parameter in reversed(_PARAMETERS):
+        command = parameter(command)
+    return command
 
 
 @click.command()
-@click.argument("sources", nargs=-1, metavar="[SOURCE]...")
-@click.option("--catalogue", "--catalog", multiple=True, metavar="FILE", help="A table with a row for each picture.")
-@click.option("--no-catalogue", "--no-catalog", is_flag=True, help="Forget the catalogue.")
-@click.option("--column", "roles", multiple=True, metavar="ROLE=COLUMN", help="Which holds file, title, maker or date.")
-@click.option("--labels", multiple=True, metavar="COLUMN", help="A column of labels to learn and predict.")
-@click.option("--one-of", multiple=True, metavar="COLUMN", help="A label column in which a work has one label.")
-@click.option("--any-of", multiple=True, metavar="COLUMN", help="A label column in which it may have several.")
-@click.option("--separators", metavar="CHARACTERS", help="What parts the labels in a cell.  [default: |;]")
-@click.option("--models/--no-models", default=None, help="Whether to use the neural networks.")
-@click.option("--model-folder", metavar="FOLDER", help="Where the models are, for a machine that is offline.")
-@click.option("--elasticsearch", metavar="URL", help="Keep a copy on this server, and search there.")
-@click.option("--no-elasticsearch", is_flag=True, help="Forget the server.")
-@click.option("--index-name", metavar="NAME", help="The alias in Elasticsearch.  [default: printroom]")
-@click.option("--shards", type=click.IntRange(1))
-@click.option("--replicas", type=click.IntRange(0))
-@click.option("--rebuild", is_flag=True, help="Fill a new Elasticsearch index, and swap it in.")
-@click.option("--refit", is_flag=True, help="Fit the vocabulary anew, and try unreadable files again.")
+@with_index_options
 @options.with_collection
 def index(collection: "Collection", sources: tuple[str, ...], **given: Any) -> None:
     """Add folders or files of pictures, and bring the collection up to date. Options are remembered."""
+    index_and_report(collection, sources, index_options(given))
+
+
+def index_and_report(collection: "Collection", sources: tuple[str, ...], chosen: dict[str, Any]) -> str:
+    """Returns the last line that it printed, which sums the run up."""
     from indexer.pipeline.indexing import NotSentError
 
     try:
-        summary = collection.index(*sources, **_index_options(given))
+        summary = collection.index(*sources, **chosen)
     except NotSentError as error:
         _report(error.summary)
         raise
-    _report(summary)
+    return _report(summary)
 
 
-def _index_options(given: dict[str, Any]) -> dict[str, Any]:
+def index_options(given: dict[str, Any]) -> dict[str, Any]:
     if not all("=" in pair for pair in given["roles"]):
         raise click.BadParameter("write ROLE=COLUMN, such as file=Scan.", param_hint="--column")
     given["catalogue"] = given["catalogue"] or None
@@ -66,7 +84,7 @@ def _index_options(given: dict[str, Any]) -> dict[str, Any]:
     return given | {"kinds": kinds, "roles": roles, "labels": given["labels"] or None}
 
 
-def _report(summary: "Summary") -> None:
+def _report(summary: "Summary") -> str:
     settings = summary.settings
     if settings.roles:
         notice("Columns: " + ", ".join(f"{role} = {column}" for role, column in settings.roles.items()))
@@ -82,7 +100,9 @@ def _report(summary: "Summary") -> None:
     counts["skipped"] = len(summary.findings.skipped)
     further = {"recatalogued": summary.recatalogued, "annotated": summary.annotated, "sent to the server": summary.sent}
     counts |= {what: count for what, count in further.items() if count}
-    say(f"{counted(summary.works, 'work')}: " + ", ".join(f"{count:,} {what}" for what, count in counts.items()) + ".")
+    line = f"{counted(summary.works, 'work')}: {', '.join(f'{count:,} {what}' for what, count in counts.items())}."
+    say(line)
+    return line
 
 
 def _finding_lines(findings: Mapping[str, Any], most: int | None) -> Iterator[str]:

@@ -1,0 +1,67 @@
+"""Turning what Collection returns, or raises, into HTTP."""
+
+import asyncio
+import zlib
+from collections.abc import AsyncIterator, Generator, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import orjson
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response, StreamingResponse
+
+from indexer.errors import QueryError
+
+
+def as_json(value: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
+    """Skips FastAPI's own encoding, which takes longer than a search."""
+    return Response(orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY), status, headers, "application/json")
+
+
+def refusal(status: int, message: str, headers: Mapping[str, str] | None = None) -> Response:
+    return as_json({"error": " ".join(message.encode(errors="replace").decode().split())}, status, headers)
+
+
+def as_jpeg(request: Request, jpeg: bytes) -> Response:
+    """A browser keeps it, and asks each time whether it has changed, as it does with a rescan."""
+    headers = {"etag": f'"{len(jpeg):x}-{zlib.crc32(jpeg):x}"'}
+    if headers["etag"] in request.headers.get("if-none-match", ""):
+        return Response(status_code=304, headers=headers)
+    return Response(jpeg, headers=headers, media_type="image/jpeg")
+
+
+def attachment(name: str) -> dict[str, str]:
+    return {"content-disposition": f'attachment; filename="{name}"'}
+
+
+async def as_download(chunks: Generator[bytes], name: str, media_type: str) -> Response:
+    """The first chunk is made before answering, so that a mistake is still told as an error."""
+    stream = _in_one_thread(chunks)
+    first = await anext(stream, b"")
+
+    async def whole() -> AsyncIterator[bytes]:
+        yield first
+        async for chunk in stream:
+            yield chunk
+
+    return StreamingResponse(whole(), headers=attachment(name), media_type=media_type)
+
+
+async def _in_one_thread(chunks: Generator[bytes]) -> AsyncIterator[bytes]:
+    """SQLite lets only the thread that opened a connection use it, or close it."""
+    thread = ThreadPoolExecutor(1)
+    try:
+        while chunk := await asyncio.wrap_future(thread.submit(next, chunks, b"")):
+            yield chunk
+    finally:
+        thread.submit(chunks.close)
+        thread.shutdown(wait=False)
+
+
+@contextmanager
+def or_not_found() -> Iterator[None]:
+    try:
+        yield
+    except QueryError as error:
+        raise HTTPException(404, str(error)) from error

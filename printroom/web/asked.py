@@ -1,0 +1,126 @@
+"""What requests may say. Pictures are named by patterns that no path or address fits."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from indexer.store.verdicts import Region, Relation
+from mappings.fields import LONGEST_VALUE
+from mappings.work import ID_DIGITS, OPEN_END
+from printroom.verdicts import LONGEST_NOTE
+from printroom.web.uploads import PREFIX
+from search.query import LONGEST_WORDS, MOST_EXAMPLES, MOST_FILTERS, Sort
+from search.tracing import MOST_HITS
+
+LONGEST_PAGE = 200
+LONGEST_SIDE = 4096
+MOST_DECISIONS = 1000  # in one request
+
+_ID = f"[0-9a-f]{{{ID_DIGITS}}}"
+ID_PATTERN, PICTURE_PATTERN = f"^{_ID}$", f"^({_ID}|{PREFIX}[0-9a-f]{{32}})$"
+
+WorkId = Annotated[str, Field(pattern=ID_PATTERN, description="A work's id.")]
+Picture = Annotated[str, Field(pattern=PICTURE_PATTERN, description="A work's id, or an upload's.")]
+RegionText = Annotated[str, Field(pattern="^[0-9]{1,7}(,[0-9]{1,7}){3}$", description="x,y,w,h in full-size pixels.")]
+Text = Annotated[str, Field(max_length=4 * LONGEST_VALUE)]
+Label = Annotated[Text, Field(min_length=1, description="COLUMN=LABEL, or LABEL where that is clear.")]
+Filters = Annotated[list[Text], Field(max_length=MOST_FILTERS, description="Such as theme=Magi or date=1500..1550.")]
+Batch = Annotated[int, Field(ge=1, le=2**53, strict=True)]
+Length = Annotated[int, Field(ge=0, le=10**7, strict=True)]
+
+
+def region_of(text: str | None) -> Region | None:
+    if text is None:
+        return None
+    x, y, width, height = map(int, text.split(","))
+    return x, y, width, height
+
+
+class Matching(BaseModel):
+    q: str = Field("", max_length=LONGEST_WORDS, description="Words.")
+    meaning: bool = Field(True, description="Whether words also find the pictures that show them.")
+    like: list[Picture] = Field([], max_length=MOST_EXAMPLES, description="Examples to rank by.")
+    unlike: list[Picture] = Field([], max_length=MOST_EXAMPLES, description="Examples to rank against.")
+    by: Text | None = Field(None, description="One of the collection's `spaces`, to compare examples by.")
+    where: Filters = []
+    sort: Sort = "relevance"
+
+
+class Searching(Matching):
+    facet: list[Text] = Field([], max_length=MOST_FILTERS, description="Fields whose values are counted.")
+    facet_limit: int = Field(20, ge=0, le=10_000, description="Values to count in each field.")
+    offset: int = Field(0, ge=0, le=10**9)
+    limit: int = Field(20, ge=0, le=LONGEST_PAGE)
+    histogram: bool = Field(False, description="Whether to count the matches by date.")
+
+
+class Exporting(Matching):
+    format: Literal["csv", "jsonl"] = "csv"
+    scores: bool = Field(False, description="Whether to add each work's score for every label.")
+
+
+class Zooming(BaseModel):
+    side: int = Field(2000, ge=1, le=LONGEST_SIDE, description="The most pixels a side. Nothing is enlarged.")
+    region: RegionText | None = None
+
+
+class Copying(BaseModel):
+    picture: Picture
+    region: RegionText | None = None
+
+
+class Tracing(Copying):
+    where: Filters = []
+    before: int | None = Field(None, ge=-OPEN_END, le=OPEN_END, description="Keep what may be this old, or older.")
+    earlier: bool = Field(False, description="The same, from the work's own date.")
+    limit: int = Field(10, ge=1, le=MOST_HITS)
+    collapse: bool = Field(True, description="One hit for each family.")
+
+
+class Comparing(Copying):
+    source: WorkId
+
+
+class Drawing(Comparing):
+    format: Literal["png", "pdf"] = "png"
+
+
+class Suggesting(BaseModel):
+    label: Text | None = Field(None, description="Without one, the labels take turns.")
+    limit: int = Field(20, ge=1, le=LONGEST_PAGE)
+    unsure: bool = Field(False, description="Those that would teach the most, instead of the likeliest.")
+
+
+class _Body(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class _Signed(_Body):
+    who: Annotated[str, Field(max_length=200)] | None = Field(None, description="By default, the server's login name.")
+
+
+class NewVerdict(_Signed):
+    picture: Picture
+    source: WorkId
+    relation: Relation
+    note: str = Field("", max_length=LONGEST_NOTE)
+    region: tuple[Length, Length, Length, Length] | None = None
+
+
+class NewLabel(_Signed):
+    label: Label
+    description: str = Field("", max_length=LONGEST_VALUE)
+
+
+class NewDecisions(_Signed):
+    label: Label
+    confirm: list[WorkId] = Field([], max_length=MOST_DECISIONS)
+    reject: list[WorkId] = Field([], max_length=MOST_DECISIONS)
+
+
+class OneBatch(_Body):
+    batch: Batch
+
+
+class Batches(_Body):
+    batches: list[Batch] = Field(max_length=MOST_DECISIONS)

@@ -1,0 +1,81 @@
+"""Routes for labels and verdicts. A write answers at once; predictions and families follow in the background."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+
+from indexer.errors import QueryError
+from printroom.web.answers import as_json
+from printroom.web.asked import Batches, NewDecisions, NewLabel, NewVerdict, OneBatch, Suggesting
+from printroom.web.room import InRoom
+
+routes = APIRouter(tags=["Deciding"])
+
+
+@routes.get("/labels")
+def labels(room: InRoom) -> Response:
+    """Every label, with the number of works that have it, lack it or are predicted it."""
+    return as_json(room.shown.labels.counts())
+
+
+@routes.post("/labels")
+def add_label(room: InRoom, body: NewLabel) -> Response:
+    """Make a label, or describe one that exists."""
+    labels = room.collection.labels
+    batch = labels.add(body.label, body.description, who=body.who, follow=False).batch
+    room.background.follow_soon()
+    detail = next(decision.detail for decision in reversed(labels.history()) if decision.batch == batch)
+    return as_json({"batch": batch, "column": detail["column"], "label": detail["label"]})
+
+
+@routes.get("/suggestions")
+def suggestions(room: InRoom, asked: Annotated[Suggesting, Query()]) -> Response:
+    """The works and labels most worth reviewing."""
+    return as_json([one.as_dict() for one in room.shown.labels.suggestions(**asked.model_dump())])
+
+
+@routes.post("/decisions")
+def decide(room: InRoom, body: NewDecisions) -> Response:
+    """Confirm a label for some works and reject it for others. Each of the two makes a batch."""
+    if both := set(body.confirm) & set(body.reject):
+        raise QueryError(f"{min(both)}: is both confirmed and rejected. Choose one.")
+    for work in body.reject if body.confirm else ():  # so that a wrong id leaves nothing half done
+        room.picture(work)
+    labels, batches = room.collection.labels, []
+    for judge, works in ((labels.confirm, body.confirm), (labels.reject, body.reject)):
+        if works:
+            batches.append(judge(body.label, works, who=body.who, follow=False).batch)
+            room.background.follow_soon()
+    return as_json({"batches": batches})
+
+
+@routes.post("/decisions/undo")
+def undo_decisions(room: InRoom, body: Batches) -> Response:
+    """Take back these batches, the latest first. They stay in the history."""
+    for batch in sorted(set(body.batches), reverse=True):
+        room.collection.labels.undo(batch, follow=False)
+        room.background.follow_soon()
+    return as_json({"batches": body.batches})
+
+
+@routes.get("/verdicts")
+def verdicts(room: InRoom) -> Response:
+    """The latest verdict on each pair and region. A `photograph` has a thumbnail, as `upload-` and its digest."""
+    return as_json(room.shown.verdicts.standing())
+
+
+@routes.post("/verdicts")
+def record_verdict(room: InRoom, body: NewVerdict) -> Response:
+    """Say how a picture stands to a source. An upload is then kept in the collection."""
+    told = body.model_dump(exclude={"picture"})
+    recorded = room.collection.verdicts.record(room.picture(body.picture), **told, follow=False)
+    room.background.follow_soon()
+    return as_json({"batch": recorded.batch})
+
+
+@routes.post("/verdicts/undo")
+def undo_verdict(room: InRoom, body: OneBatch) -> Response:
+    """Take back a verdict."""
+    room.collection.verdicts.undo(body.batch, follow=False)
+    room.background.follow_soon()
+    return as_json({"batch": body.batch})

@@ -1,0 +1,107 @@
+"""Routes for pictures: uploading, showing and labelling them, and finding and comparing their sources."""
+
+import os
+import tempfile
+import threading
+from pathlib import Path
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Request, Response
+from starlette.concurrency import run_in_threadpool
+
+from indexer.errors import QueryError
+from printroom.web.answers import as_jpeg, as_json, attachment, or_not_found
+from printroom.web.asked import Comparing, Drawing, Picture, Tracing, Zooming, region_of
+from printroom.web.room import InRoom
+from printroom.web.uploads import PREFIX, THUMBNAIL_SIDE
+
+_FIGURE_TYPES = {"png": "image/png", "pdf": "application/pdf"}
+_JPEG: dict[int | str, dict[str, Any]] = {200: {"content": {"image/jpeg": {}}}, 304: {"description": "Unchanged"}}
+_BYTES = {"required": True, "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}}
+# A decoded scan can take a gigabyte, and more of them at once than there are cores would be no quicker.
+_decoding = threading.Semaphore(min(os.cpu_count() or 1, 4))
+_drawing = threading.Lock()  # Matplotlib's fonts are not safe between threads
+
+routes = APIRouter(tags=["Pictures"])
+
+
+@routes.post("/uploads", openapi_extra={"requestBody": _BYTES})
+async def upload(room: InRoom, request: Request) -> Response:
+    """Keep a picture for a while, outside the collection. The body is the file itself."""
+
+    def keep(content: bytes) -> Response:
+        with _decoding:
+            return picture(room, room.uploads.add(content).id)
+
+    return await run_in_threadpool(keep, await request.body())
+
+
+@routes.get("/pictures/{picture}")
+def picture(room: InRoom, picture: Picture) -> Response:
+    """The size of the upright picture."""
+    with or_not_found():
+        found = room.uploads[picture] if picture.startswith(PREFIX) else room.shown.work(picture)
+    return as_json({"id": picture, "width": found.width, "height": found.height})
+
+
+@routes.get("/pictures/{picture}/thumbnail", response_class=Response, responses=_JPEG)
+def thumbnail(room: InRoom, request: Request, picture: Picture) -> Response:
+    """A small JPEG, which other sites may show. Instead of the token it accepts `?key=`, the thumbnail key."""
+    if picture.startswith(PREFIX):
+        digest = picture.removeprefix(PREFIX)
+        if picture not in room.uploads and any(one.photograph == digest for one in room.shown.verdicts.standing()):
+            return as_jpeg(request, room.shown.image(room.shown.verdicts.photograph(digest), side=THUMBNAIL_SIDE))
+        return as_jpeg(request, room.uploads[picture].thumbnail)
+    with or_not_found():
+        return as_jpeg(request, room.shown.thumbnail(picture))
+
+
+@routes.get("/pictures/{picture}/image", response_class=Response, responses=_JPEG)
+def image(room: InRoom, request: Request, picture: Picture, asked: Annotated[Zooming, Query()]) -> Response:
+    """A JPEG of the full-resolution scan, or of a region of it."""
+    with _decoding:
+        jpeg = room.shown.image(room.picture(picture), side=asked.side, region=region_of(asked.region))
+    return as_jpeg(request, jpeg)
+
+
+@routes.get("/pictures/{picture}/predictions")
+def predictions(room: InRoom, picture: Picture) -> Response:
+    """The labels predicted for it, with their scores and the works that support them."""
+    given = room.picture(picture)
+    if isinstance(given, str):
+        work = room.shown.work(given)
+        return as_json({name: getattr(work, name) for name in ("predicted", "scores", "support", "method")})
+    with _decoding:
+        return as_json(room.shown.predict(given)[0])
+
+
+@routes.get("/sources")
+def sources(room: InRoom, asked: Annotated[Tracing, Query()]) -> Response:
+    """What a picture, or a region of it, may have been copied from."""
+    if asked.earlier and asked.before is not None:
+        raise QueryError("Give `before` or `earlier`, not both.")
+    with _decoding:
+        found = room.shown.sources(
+            room.picture(asked.picture),
+            region=region_of(asked.region),
+            before=asked.earlier or asked.before,
+            **asked.model_dump(include={"where", "limit", "collapse"}),
+        )
+    return as_json(found.as_dict())
+
+
+@routes.get("/compare")
+def compare(room: InRoom, asked: Annotated[Comparing, Query()]) -> Response:
+    """The best alignment of one pair, however weak. `transform` takes the picture's pixels to the source's."""
+    with _decoding:
+        match = room.shown.compare(room.picture(asked.picture), asked.source, region=region_of(asked.region))
+    return as_json({name: value for name, value in vars(match).items() if name != "row"})
+
+
+@routes.get("/figure", response_class=Response, responses={200: {"content": {t: {} for t in _FIGURE_TYPES.values()}}})
+def figure(room: InRoom, asked: Annotated[Drawing, Query()]) -> Response:
+    """The pair side by side and overlaid, fit for print."""
+    with _drawing, tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, f"comparison-{asked.source}.{asked.format}")
+        room.shown.compare(room.picture(asked.picture), asked.source, region=region_of(asked.region), figure=path)
+        return Response(path.read_bytes(), headers=attachment(path.name), media_type=_FIGURE_TYPES[asked.format])

@@ -1,0 +1,42 @@
+"""What the routes share."""
+
+from dataclasses import dataclass, field
+from typing import Annotated
+
+from fastapi import Depends, Request
+
+from printroom.collection import Collection
+from printroom.web.access import Access
+from printroom.web.answers import or_not_found
+from printroom.web.background import Background
+from printroom.web.uploads import PREFIX, Uploads
+
+
+@dataclass
+class Room:
+    collection: Collection
+    blank: Collection  # an empty one, which is read until the real one has been made
+    access: Access
+    background: Background
+    uploads: Uploads = field(default_factory=Uploads)
+    _made: bool = False
+
+    @property
+    def shown(self) -> Collection:
+        self._made = self._made or self.collection.exists
+        return self.collection if self._made else self.blank
+
+    def picture(self, name: str) -> str | bytes:
+        """An upload's content, or an id that is known to be a work's, and so is not taken for a file's name."""
+        if name.startswith(PREFIX):
+            return self.uploads[name].content
+        with or_not_found():
+            return self.shown.work(name).id
+
+
+async def _room_of(request: Request) -> Room:
+    room: Room = request.app.state.room
+    return room
+
+
+InRoom = Annotated[Room, Depends(_room_of)]

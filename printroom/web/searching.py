@@ -1,0 +1,84 @@
+"""Routes for the collection, its searches and its works."""
+
+from collections.abc import Generator, Iterable
+from contextlib import closing
+from itertools import islice
+from typing import Annotated, Any, cast
+
+import orjson
+from fastapi import APIRouter, Query, Response
+
+from printroom.tables import csv_lines
+from printroom.web.answers import as_download, as_json, or_not_found
+from printroom.web.asked import Exporting, Matching, Searching, WorkId
+from printroom.web.room import InRoom, Room
+from printroom.web.uploads import PREFIX
+from search import query
+
+LINES_PER_CHUNK = 500
+_EXPORT_TYPES = {"csv": "text/csv", "jsonl": "application/x-ndjson"}
+
+routes = APIRouter(tags=["Searching"])
+
+
+@routes.get("/progress")
+def progress(room: InRoom) -> Response:
+    """What is being done in the background. `revision` grows whenever a work changes."""
+    state = room.background.state()  # first, so that the counts are never older than a job's end
+    return as_json({"works": len(room.shown), "revision": room.shown.revision, **state})
+
+
+@routes.get("/collection")
+def collection(room: InRoom) -> Response:
+    """The columns, the facets worth counting, and what the collection can do."""
+    return as_json(room.shown.overview() | {"name": room.collection.folder.name, "read_only": room.access.read_only})
+
+
+@routes.get("/search")
+def search(room: InRoom, asked: Annotated[Searching, Query()]) -> Response:
+    """One page of matches. A value's or a bin's count is the total if it replaced its field's selection."""
+    page = asked.model_dump(include={"facet_limit", "offset", "limit", "histogram"})
+    return as_json(room.shown.search(_query_of(room, asked, facets=tuple(asked.facet), **page)).as_dict())
+
+
+@routes.get("/export", response_class=Response, responses={200: {"content": {t: {} for t in _EXPORT_TYPES.values()}}})
+async def export(room: InRoom, asked: Annotated[Exporting, Query()]) -> Response:
+    """Every match, as a file. Cells that a spreadsheet would run as formulas get an apostrophe."""
+    return await as_download(_exported(room, asked), f"works.{asked.format}", _EXPORT_TYPES[asked.format])
+
+
+@routes.get("/works/{id}")
+def work(room: InRoom, id: WorkId) -> Response:
+    """A work with its scores, and the rest of its family."""
+    with or_not_found():
+        found, relatives = room.shown.work(id), room.shown.relatives(id)
+    brief = ("id", "file", "width", "height", "catalogue", "plate")
+    return as_json(found.as_dict() | {"relatives": [{key: getattr(one, key) for key in brief} for one in relatives]})
+
+
+@routes.get("/works/{id}/neighbours")
+def neighbours(room: InRoom, id: WorkId) -> Response:
+    """The work, then those most like it, placed in the unit square so that thumbnails 0.1 across do not overlap."""
+    room.picture(id)
+    return as_json(room.shown.neighbours(id))
+
+
+def _query_of(room: Room, asked: Matching, **rest: Any) -> query.Query:
+    like, unlike = (
+        tuple(room.uploads[name].content if name.startswith(PREFIX) else name for name in names)
+        for names in (asked.like, asked.unlike)
+    )
+    rest |= {"meaning": asked.meaning, "by": asked.by or None, "sort": asked.sort}
+    return query.Query(words=asked.q, like=like, unlike=unlike, where=tuple(asked.where), **rest)
+
+
+def _exported(room: Room, asked: Exporting) -> Generator[bytes]:
+    hits = room.shown.export(_query_of(room, asked, limit=None, scores=asked.scores))
+    lines: Iterable[bytes] = (orjson.dumps(hit.as_dict()) + b"\n" for hit in hits)
+    if asked.format == "csv":
+        rows = csv_lines(room.shown.columns().rows(hits, asked.scores))
+        # Without the mark, Excel reads "Dürer" in the machine's own code page.
+        lines = (row.encode("utf-8" if number else "utf-8-sig") for number, row in enumerate(rows))
+    with closing(cast(Generator[query.Hit], hits)):
+        while chunk := b"".join(islice(lines, LINES_PER_CHUNK)):
+            yield chunk

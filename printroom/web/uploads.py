@@ -1,0 +1,80 @@
+"""Pictures that visitors bring. They are held in memory, the least recently used giving way, and never written."""
+
+import hashlib
+import threading
+from collections import OrderedDict
+from dataclasses import dataclass
+
+from starlette.exceptions import HTTPException
+
+from indexer.pipeline.files import DIGEST_DIGITS
+
+PREFIX = "upload-"
+MOST_BYTES = 64 * 2**20
+MOST_PIXELS = 120_000_000  # a little over a 108-megapixel phone's
+MOST_BYTES_KEPT = 256 * 2**20
+MOST_KEPT = 500
+THUMBNAIL_SIDE = 400
+
+
+@dataclass(frozen=True)
+class Upload:
+    id: str
+    width: int
+    height: int
+    content: bytes
+    thumbnail: bytes
+
+
+class Uploads:
+    def __init__(self, most_bytes: int = MOST_BYTES_KEPT) -> None:
+        self._most_bytes = most_bytes
+        self._kept: OrderedDict[str, Upload] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def add(self, content: bytes) -> Upload:
+        from indexer.pipeline.examples import read_named
+        from indexer.reading.pictures import jpeg_of
+
+        _check_pixels(content)
+        picture = read_named(content, THUMBNAIL_SIDE)
+        name = PREFIX + hashlib.sha256(content).hexdigest()[:DIGEST_DIGITS]  # the digest that verdicts know it by
+        upload = Upload(name, picture.width, picture.height, content, jpeg_of(picture.pixels, THUMBNAIL_SIDE))
+        with self._lock:
+            self._kept[name] = upload
+            self._kept.move_to_end(name)
+            while len(self._kept) > MOST_KEPT or self._bytes_kept() > self._most_bytes:
+                self._kept.popitem(last=False)
+        return upload
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._kept
+
+    def __getitem__(self, name: str) -> Upload:
+        with self._lock:
+            if name not in self._kept:
+                raise HTTPException(404, "That picture is no longer on the server. Add it again.")
+            self._kept.move_to_end(name)
+            return self._kept[name]
+
+    def _bytes_kept(self) -> int:
+        return sum(len(upload.content) + len(upload.thumbnail) for upload in self._kept.values())
+
+
+def _check_pixels(content: bytes) -> None:
+    """From the header alone, as a small file can unpack into gigabytes."""
+    import io
+
+    from PIL import Image
+
+    import indexer.reading.decoding_pillow  # noqa: F401 (it teaches Pillow the formats that printroom reads)
+
+    too_many = HTTPException(413, f"The picture has over {MOST_PIXELS // 10**6} megapixels. Save it smaller.")
+    try:
+        with Image.open(io.BytesIO(content)) as image:
+            if image.width * image.height > MOST_PIXELS:
+                raise too_many
+    except Image.DecompressionBombError as error:
+        raise too_many from error
+    except (OSError, ValueError) as error:
+        raise HTTPException(400, "That is not a picture that can be read. Save it as JPEG or PNG.") from error

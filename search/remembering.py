@@ -1,0 +1,51 @@
+"""Examples given as bytes are described once, as each page and each facet click brings the same ones again."""
+
+from collections.abc import Hashable
+from typing import cast
+
+import numpy as np
+
+from indexer.store import derived
+from indexer.store.published import Published
+from mappings.arrays import Vectors
+from search.examples import ExampleRanker, example_rankers
+from search.query import Example, Query
+
+MOST_REMEMBERED = 256
+
+
+def remembered_rankers(published: Published, query: Query) -> list[ExampleRanker]:
+    examples = query.like + query.unlike
+    if not any(isinstance(example, bytes) for example in examples):
+        return example_rankers(published, query)
+    found = [_described(published, example, query.by) for example in examples]
+    return [
+        ExampleRanker(published, space, *np.split(np.concatenate([one[space] for one in found]), [len(query.like)]))
+        for space in found[0]
+    ]
+
+
+def _described(published: Published, example: Example, by: str | None) -> dict[str, Vectors]:
+    """By space, (1, dimensions)."""
+    # Bytes keep their hash, so asking again costs nothing, and the picture itself need not be held.
+    key = (hash(example), len(example), by) if isinstance(example, bytes) else None
+    memory = _memory(published)
+    vectors = memory.get(key)
+    if vectors is None:
+        vectors = {ranker.space: ranker.liked for ranker in example_rankers(published, Query(like=(example,), by=by))}
+        if len(memory) >= MOST_REMEMBERED:
+            memory.clear()
+        if key and vectors:
+            memory[key] = vectors
+    return vectors
+
+
+def _memory(published: Published) -> dict[Hashable, dict[str, Vectors]]:
+    """It is emptied when a step changes or is fitted anew."""
+    db = published.db
+    versions = [step["version"] for step in derived.stamps(db).values()]
+    stamp = published.spaces, versions, db.run("SELECT stamp FROM blobs WHERE name GLOB 'model/*'").fetchall()
+    entry = db.cache.get("examples")
+    if entry is None or entry[0] != stamp:
+        entry = db.cache["examples"] = stamp, {}
+    return cast(dict[Hashable, dict[str, Vectors]], entry[1])
