@@ -1,0 +1,42 @@
+// The page's only source of data.
+
+export function address(path, parameters = {}) {
+  const pairs = Object.entries(parameters).flatMap(([name, value]) => [value].flat().map((one) => [name, one]));
+  const query = new URLSearchParams(pairs.filter(([, value]) => value != null && value !== "")).toString();
+  return query ? `${path}?${query}` : path;
+}
+
+async function request(url, options) {
+  const response = await fetch(url, options).catch(() => {
+    throw new Error("printroom does not answer. Check that “printroom serve” is still running.");
+  });
+  const body = await response.json().catch(() => null);
+  if (!response.ok || !body) throw new Error(body?.error ?? `The server failed (${response.status}). See its messages.`);
+  return body;
+}
+
+export const get = (path, parameters) => request(address(`/api/${path}`, parameters));
+
+export const post = (path, body) =>
+  request(`/api/${path}`, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
+
+export const upload = (file) =>
+  request("/api/uploads", { method: "POST", headers: { "Content-Type": "application/octet-stream" }, body: file });
+
+export const picturePath = (id) => `pictures/${encodeURIComponent(id)}`;
+export const thumbnail = (id) => `/api/${picturePath(id)}/thumbnail`;
+export const image = (id, side, region) => address(`/api/${picturePath(id)}/image`, { side, region: region?.join() });
+export const isUpload = (id) => id.startsWith("upload-");
+
+/** What /api/collection and /api/progress last said. */
+export const collection = {};
+export const progress = {};
+
+/** Returns a function that starts a job, and gives back a test of whether that job is still the latest. */
+export function turns() {
+  let latest = 0;
+  return () => {
+    const mine = ++latest;
+    return () => mine === latest;
+  };
+}

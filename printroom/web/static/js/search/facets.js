@@ -1,0 +1,143 @@
+// The facets beside the grid. A count is what choosing that value would give.
+
+import { collection, get } from "../api.js";
+import { button, choice, counted, fill, h, number, pressable, svg, toast } from "../dom.js";
+import { hueNames, sector, wheel } from "../wheel.js";
+import { baseName } from "../works.js";
+import { amend, currentQuery, operatorOf, parseFilter, toggleFilter } from "./query.js";
+
+export const FACET_LIMIT = 12;
+const SHOWN = 6;
+const ALL = 1000;
+const FIRST_FOLDED = ["saturation", "clarity", "contrasts", "folder", "plate", "family", "missing"];
+const HEADINGS = { hues: "Hue", missing: "File missing", plate: "Block or plate" };
+const STANDINGS = { either: "Catalogued or predicted", labels: "Catalogued only", predicted: "Predicted only" };
+const TONES = {
+  temperature: { warm: "#d9772f", cold: "#3f7cb8", neutral: "#a5a29b" },
+  lightness: { "very-dark": "#141414", dark: "#464646", middle: "#8c8c8c", light: "#cfcfcf", "very-light": "#f7f7f7" },
+  saturation: { desaturated: "#9c8f8c", middle: "#b5685a", saturated: "#de2f14" },
+  paper: { white: "#fdfdfb", cream: "#f0e4c6", brown: "#b08f62", grey: "#b9b9b6", tinted: "#b9c9d2" },
+};
+
+// What the reader has opened, folded or narrowed to, by facet. None of it changes the results.
+const opened = new Map();
+const standings = new Map();
+
+/** The field that a facet counts: for labels, that depends on whether predictions are wanted. */
+export function fieldOf(facet) {
+  if (facet.group !== "either") return facet.field;
+  const fields = { labels: `labels.${facet.name}`, predicted: `predicted.${facet.name}`, either: facet.field };
+  const filtered = currentQuery().where.map((text) => parseFilter(text).field);
+  return Object.values(fields).find((field) => filtered.includes(field)) ?? fields[standings.get(facet.name) ?? "either"];
+}
+
+export function facetList(counts) {
+  const filled = collection.facets.filter((facet) => Object.keys(counts[fieldOf(facet)] ?? {}).length || standings.has(facet.name));
+  const made = filled.map((facet) => facetBox(facet, Object.entries(counts[fieldOf(facet)] ?? {})));
+  return [...made.filter(({ idle }) => !idle), ...made.filter(({ idle }) => idle)].map(({ element }) => element);
+}
+
+function facetBox(facet, entries) {
+  const field = fieldOf(facet);
+  entries.sort((first, second) => second[1] - first[1]);
+  const active = entries.some(([value]) => operatorOf(field, value));
+  const idle = entries.length === 1 && !active;
+  const folded = idle || (facet.group !== "either" && facet.group !== "catalogue" && FIRST_FOLDED.includes(facet.name));
+  const isWheel = facet.group === "colour" && facet.name === "hues";
+  const heading = (facet.group !== "catalogue" && HEADINGS[facet.name]) || facet.name.replaceAll("_", " ");
+  const onclick = (event) => opened.set(facet.field, !event.currentTarget.parentElement.open);
+  const element = h(
+    "details",
+    { class: "facet", open: opened.get(facet.field) ?? (active || !folded), "data-field": facet.field },
+    h("summary", { class: "rubric", "data-key": facet.field, onclick }, heading, idle && h("em", {}, nameOf(facet, entries[0][0]))),
+    facet.group === "either" && standingChoice(facet, field),
+    isWheel ? hueWheel(field, Object.fromEntries(entries)) : valueList(facet, field, entries),
+  );
+  return { element, idle };
+}
+
+function standingChoice(facet, field) {
+  const chosen = Object.keys(STANDINGS).find((group) => field === `${group}.${facet.name}`) ?? "either";
+  return choice(`Which ${facet.name} labels count`, STANDINGS, chosen, (group) => {
+    standings.set(facet.name, group);
+    const next = group === "either" ? facet.field : `${group}.${facet.name}`;
+    const filters = currentQuery().where.map(parseFilter);
+    amend({ where: filters.map((one) => (one.field === field ? next + one.operator + one.value : one.text)) });
+  });
+}
+
+function valueList(facet, field, entries) {
+  const rows = (pairs) => pairs.map(([value, count]) => valueRow(facet, field, value, count));
+  const shown = entries.filter(([value], at) => at < SHOWN || entries.length <= SHOWN + 1 || operatorOf(field, value));
+  const list = h("ul", {}, rows(shown));
+  async function showAll({ target }) {
+    try {
+      const { facets } = await get("search", { ...currentQuery(), facet: field, facet_limit: ALL, limit: 0 });
+      const all = Object.entries(facets[field]).sort((first, second) => second[1] - first[1]);
+      const oninput = () => fill(list, rows(all.filter(([value]) => folded(value).includes(folded(finder.value)))));
+      const finder = h("input", { type: "search", placeholder: "Find a value", "aria-label": `Find in ${facet.name}`, oninput });
+      list.before(finder);
+      list.classList.add("long");
+      target.remove();
+      oninput();
+      finder.focus();
+    } catch (error) {
+      toast(error.message);
+    }
+  }
+  return [list, shown.length < entries.length && button("Show all", showAll, { class: "link" })];
+}
+
+const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+const nameOf = (facet, value) => (facet.group === "work" && facet.name === "folder" ? baseName(value) : value);
+
+function valueRow(facet, field, value, count) {
+  const operator = operatorOf(field, value);
+  const several = facet.group === "either" || facet.name === "contrasts";
+  const modifier = (sign, text, label) =>
+    button(text, () => toggleFilter(field, sign, value), {
+      class: "modifier",
+      title: label,
+      "aria-label": `${label}: ${value}`,
+      "aria-pressed": String(operator === sign),
+      "data-key": field + sign + value,
+    });
+  const onchange = () => toggleFilter(field, operator === "+=" ? operator : "=", value);
+  return h(
+    "li",
+    { class: operator === "!=" ? "excluded" : "" },
+    h(
+      "label",
+      { title: value },
+      h("input", { type: "checkbox", checked: operator === "=" || operator === "+=", onchange, "data-key": `${field}=${value}` }),
+      swatch(facet, value),
+      h("span", { class: "value" }, nameOf(facet, value)),
+      h("span", { class: "count" }, number(count)),
+    ),
+    h("span", { class: "modifiers" }, several && modifier("+=", "+", "Require"), modifier("!=", "−", "Leave out")),
+  );
+}
+
+function swatch(facet, value) {
+  if (facet.group === "work" && ["family", "plate"].includes(facet.name)) {
+    return h("img", { class: "swatch large", src: `/api/pictures/${value}/thumbnail`, alt: "", loading: "lazy" });
+  }
+  const tones = facet.group === "colour" && TONES[facet.name];
+  if (!tones) return null;
+  const [first, second = first] = tones[value] ? [tones[value]] : value.split("-").map((part) => tones[part]);
+  return h("span", { class: "swatch", style: { background: `linear-gradient(135deg, ${first} 50%, ${second} 50%)` } });
+}
+
+function hueWheel(field, counts) {
+  const chosen = hueNames().filter((hue) => operatorOf(field, hue));
+  const most = Math.max(1, ...Object.values(counts));
+  const sectors = hueNames().map((hue) => {
+    const label = `${hue}, ${counted(counts[hue] ?? 0, "work")}`;
+    const control = pressable(label, () => toggleFilter(field, "=", hue));
+    const attributes = { ...control, "aria-pressed": String(chosen.includes(hue)), "data-key": hue, class: counts[hue] ? "" : "faint" };
+    const reach = 29 - 13 * Math.sqrt((counts[hue] ?? 0) / most);
+    return [sector(hue, 31, 50, attributes, label), sector(hue, reach, 29, { class: "share" }, label)];
+  });
+  const caption = svg("text", { y: 2 }, chosen.length === 1 ? number(counts[chosen[0]] ?? 0) : "");
+  return wheel("Itten's wheel", sectors, caption);
+}
