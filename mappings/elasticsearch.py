@@ -19,6 +19,8 @@ SCORE_DIGITS = len(str(SCORE_UNIT))
 MOST_FIELDS = 20_000  # the default of 1,000 is too few for a wide catalogue
 # Stated, because the default changes between versions and some kinds need a paid licence.
 VECTOR_GRAPH = {"type": "hnsw", "m": 16, "ef_construction": 64}
+# Kibana formats a field in one way only, so the id has two more names: one shown as a picture, one as a link.
+THUMBNAIL_FIELD, PAGE_FIELD = "thumbnail", "page"
 
 _PLAIN_NAME = re.compile("[A-Za-z0-9][A-Za-z0-9_]{0,63}")
 
@@ -78,6 +80,7 @@ def mapping(facets: Iterable[str] = ()) -> Json:
         "_source": {"excludes": ["vectors", "text"]},
         "properties": {
             "id": {"type": "keyword"},
+            **{name: {"type": "alias", "path": "id"} for name in (THUMBNAIL_FIELD, PAGE_FIELD)},
             "row": {"type": "integer"},
             "file": {"type": "keyword"},
             "method": {"type": "keyword"},
