@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from indexer.errors import PrintroomError
-from printroom.cli import annotating, colours, evaluating, indexing, labelling, searching, tracing
+from printroom.cli import annotating, colours, evaluating, indexing, kibana, labelling, searching, serving, tracing
 from printroom.cli.terminal import printable
 
 
@@ -28,6 +28,7 @@ class _Commands(click.Group):
 @click.group(
     cls=_Commands,
     commands=[
+        serving.serve,
         indexing.index,
         searching.search,
         tracing.sources,
@@ -38,6 +39,7 @@ class _Commands(click.Group):
         evaluating.evaluate,
         colours.colours,
         searching.export,
+        kibana.kibana,
         indexing.status,
         indexing.remove,
     ],
