@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 import httpx2
 
-COMMAND = [sys.executable, "-c", "from printroom.cli.serving import serve; serve()"]
+COMMAND = [sys.executable, "-m", "printroom", "serve"]
 
 
 @contextmanager

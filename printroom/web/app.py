@@ -2,28 +2,39 @@
 
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse
+from fastapi.responses import FileResponse, HTMLResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from indexer.errors import BusyError, PrintroomError, ServerError
-from printroom.web import deciding, pictures, searching
+from printroom.web import deciding, pictures, reference, searching, shapes
 from printroom.web.answers import refusal
 from printroom.web.guard import Guard
 from printroom.web.room import Room
 
 STATIC = Path(__file__).with_name("static")
 PAGES = ("/", "/works/{id}", "/sources", "/review")
+_ABOUT = (
+    "All that the page does, as JSON. Repeat a parameter to give a list. "
+    "If the server has a token, send `Authorization: Bearer TOKEN`."
+)
+_ERRORS: dict[int | str, dict[str, Any]] = {
+    "4XX": {"model": shapes.Error, "description": "A mistake in the request"},
+    503: {"model": shapes.Error, "description": "Elasticsearch does not answer, or the collection is busy"},
+}
 
 
 def app_of(room: Room) -> FastAPI:
     app = FastAPI(
         title="printroom",
         version=version("printroom"),
+        description=_ABOUT,
+        responses=_ERRORS,
         openapi_url="/api/openapi.json",
         docs_url=None,
         redoc_url=None,
@@ -35,8 +46,10 @@ def app_of(room: Room) -> FastAPI:
         app.include_router(module.routes, prefix="/api")
     for path in PAGES:
         app.add_route(path, _page, include_in_schema=False)
+    app.add_route("/api/docs", lambda _: HTMLResponse(reference.page_of(app.openapi())), include_in_schema=False)
+    app.add_route("/api/docs.css", lambda _: Response(reference.STYLE, media_type="text/css"), include_in_schema=False)
     app.mount("/static", StaticFiles(directory=STATIC))
-    for kind in (PrintroomError, HTTPException, RequestValidationError, ClientDisconnect):
+    for kind in (PrintroomError, HTTPException, RequestValidationError, ClientDisconnect, TimeoutError):
         app.add_exception_handler(kind, _told)
     app.add_middleware(Guard, access=room.access)
     return app
@@ -46,10 +59,16 @@ async def _page(_: Request) -> Response:
     return FileResponse(STATIC / "index.html")
 
 
-async def _told(_: Request, error: Exception) -> Response:
+async def _told(request: Request, error: Exception) -> Response:
+    methods = request.app.openapi()["paths"].get(request.url.path) if getattr(error, "status_code", 0) == 405 else None
+    if methods:  # Starlette would name only those of the path's first route
+        allowed = ", ".join(methods).upper()
+        return refusal(405, f"This address takes {allowed}.", {"allow": allowed})
     if isinstance(error, HTTPException):
         return refusal(error.status_code, error.detail, error.headers)
     if isinstance(error, RequestValidationError):
         first = error.errors()[0]
         return refusal(422, f"{'.'.join(map(str, first['loc']))}: {first['msg']}. See /api/docs.")
+    if isinstance(error, ClientDisconnect | TimeoutError):
+        return refusal(408, "The upload did not arrive in time. Send it again, or send a smaller picture.")
     return refusal(503 if isinstance(error, BusyError | ServerError) else 400, str(error))

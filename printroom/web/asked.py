@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from indexer.store.verdicts import Region, Relation
 from mappings.fields import LONGEST_VALUE
@@ -25,8 +25,10 @@ RegionText = Annotated[str, Field(pattern="^[0-9]{1,7}(,[0-9]{1,7}){3}$", descri
 Text = Annotated[str, Field(max_length=4 * LONGEST_VALUE)]
 Label = Annotated[Text, Field(min_length=1, description="COLUMN=LABEL, or LABEL where that is clear.")]
 Filters = Annotated[list[Text], Field(max_length=MOST_FILTERS, description="Such as theme=Magi or date=1500..1550.")]
-Batch = Annotated[int, Field(ge=1, le=2**53, strict=True)]
-Length = Annotated[int, Field(ge=0, le=10**7, strict=True)]
+# In JSON, 12.0 is a whole number, and "12" and true are not.
+_WHOLE = BeforeValidator(lambda given: int(given) if isinstance(given, float) and given.is_integer() else given)
+Batch = Annotated[int, Field(ge=1, le=2**53, strict=True), _WHOLE]
+Length = Annotated[int, Field(ge=0, le=10**7, strict=True), _WHOLE]
 
 
 def region_of(text: str | None) -> Region | None:

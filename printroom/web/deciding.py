@@ -5,20 +5,23 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 
 from indexer.errors import QueryError
+from indexer.store.verdicts import Verdict
+from printroom.web import shapes
 from printroom.web.answers import as_json
 from printroom.web.asked import Batches, NewDecisions, NewLabel, NewVerdict, OneBatch, Suggesting
 from printroom.web.room import InRoom
+from search.suggestions import Suggestion
 
 routes = APIRouter(tags=["Deciding"])
 
 
-@routes.get("/labels")
+@routes.get("/labels", response_model=list[shapes.LabelCount])
 def labels(room: InRoom) -> Response:
     """Every label, with the number of works that have it, lack it or are predicted it."""
     return as_json(room.shown.labels.counts())
 
 
-@routes.post("/labels")
+@routes.post("/labels", response_model=shapes.AddedLabel)
 def add_label(room: InRoom, body: NewLabel) -> Response:
     """Make a label, or describe one that exists."""
     labels = room.collection.labels
@@ -28,13 +31,13 @@ def add_label(room: InRoom, body: NewLabel) -> Response:
     return as_json({"batch": batch, "column": detail["column"], "label": detail["label"]})
 
 
-@routes.get("/suggestions")
+@routes.get("/suggestions", response_model=list[Suggestion])
 def suggestions(room: InRoom, asked: Annotated[Suggesting, Query()]) -> Response:
     """The works and labels most worth reviewing."""
     return as_json([one.as_dict() for one in room.shown.labels.suggestions(**asked.model_dump())])
 
 
-@routes.post("/decisions")
+@routes.post("/decisions", response_model=Batches)
 def decide(room: InRoom, body: NewDecisions) -> Response:
     """Confirm a label for some works and reject it for others. Each of the two makes a batch."""
     if both := set(body.confirm) & set(body.reject):
@@ -49,7 +52,7 @@ def decide(room: InRoom, body: NewDecisions) -> Response:
     return as_json({"batches": batches})
 
 
-@routes.post("/decisions/undo")
+@routes.post("/decisions/undo", response_model=Batches)
 def undo_decisions(room: InRoom, body: Batches) -> Response:
     """Take back these batches, the latest first. They stay in the history."""
     for batch in sorted(set(body.batches), reverse=True):
@@ -58,13 +61,13 @@ def undo_decisions(room: InRoom, body: Batches) -> Response:
     return as_json({"batches": body.batches})
 
 
-@routes.get("/verdicts")
+@routes.get("/verdicts", response_model=list[Verdict])
 def verdicts(room: InRoom) -> Response:
     """The latest verdict on each pair and region. A `photograph` has a thumbnail, as `upload-` and its digest."""
     return as_json(room.shown.verdicts.standing())
 
 
-@routes.post("/verdicts")
+@routes.post("/verdicts", response_model=OneBatch)
 def record_verdict(room: InRoom, body: NewVerdict) -> Response:
     """Say how a picture stands to a source. An upload is then kept in the collection."""
     told = body.model_dump(exclude={"picture"})
@@ -73,7 +76,7 @@ def record_verdict(room: InRoom, body: NewVerdict) -> Response:
     return as_json({"batch": recorded.batch})
 
 
-@routes.post("/verdicts/undo")
+@routes.post("/verdicts/undo", response_model=OneBatch)
 def undo_verdict(room: InRoom, body: OneBatch) -> Response:
     """Take back a verdict."""
     room.collection.verdicts.undo(body.batch, follow=False)

@@ -1,22 +1,25 @@
 """Routes for pictures: uploading, showing and labelling them, and finding and comparing their sources."""
 
+import asyncio
 import os
 import tempfile
 import threading
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 from starlette.concurrency import run_in_threadpool
 
 from indexer.errors import QueryError
+from printroom.web import shapes
 from printroom.web.answers import as_jpeg, as_json, attachment, or_not_found
 from printroom.web.asked import Comparing, Drawing, Picture, Tracing, Zooming, region_of
 from printroom.web.room import InRoom
 from printroom.web.uploads import PREFIX, THUMBNAIL_SIDE
 
+UPLOAD_SECONDS = 300
 _FIGURE_TYPES = {"png": "image/png", "pdf": "application/pdf"}
-_JPEG: dict[int | str, dict[str, Any]] = {200: {"content": {"image/jpeg": {}}}, 304: {"description": "Unchanged"}}
+_JPEG = shapes.file_of("image/jpeg") | {304: {"description": "Unchanged"}}
 _BYTES = {"required": True, "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}}
 # A decoded scan can take a gigabyte, and more of them at once than there are cores would be no quicker.
 _decoding = threading.Semaphore(min(os.cpu_count() or 1, 4))
@@ -25,7 +28,7 @@ _drawing = threading.Lock()  # Matplotlib's fonts are not safe between threads
 routes = APIRouter(tags=["Pictures"])
 
 
-@routes.post("/uploads", openapi_extra={"requestBody": _BYTES})
+@routes.post("/uploads", response_model=shapes.Picture, openapi_extra={"requestBody": _BYTES})
 async def upload(room: InRoom, request: Request) -> Response:
     """Keep a picture for a while, outside the collection. The body is the file itself."""
 
@@ -33,10 +36,11 @@ async def upload(room: InRoom, request: Request) -> Response:
         with _decoding:
             return picture(room, room.uploads.add(content).id)
 
-    return await run_in_threadpool(keep, await request.body())
+    async with room.receiving:
+        return await run_in_threadpool(keep, await asyncio.wait_for(request.body(), UPLOAD_SECONDS))
 
 
-@routes.get("/pictures/{picture}")
+@routes.get("/pictures/{picture}", response_model=shapes.Picture)
 def picture(room: InRoom, picture: Picture) -> Response:
     """The size of the upright picture."""
     with or_not_found():
@@ -64,18 +68,18 @@ def image(room: InRoom, request: Request, picture: Picture, asked: Annotated[Zoo
     return as_jpeg(request, jpeg)
 
 
-@routes.get("/pictures/{picture}/predictions")
+@routes.get("/pictures/{picture}/predictions", response_model=shapes.Predictions)
 def predictions(room: InRoom, picture: Picture) -> Response:
     """The labels predicted for it, with their scores and the works that support them."""
     given = room.picture(picture)
     if isinstance(given, str):
         work = room.shown.work(given)
-        return as_json({name: getattr(work, name) for name in ("predicted", "scores", "support", "method")})
+        return as_json({name: getattr(work, name) for name in shapes.Predictions.model_fields})
     with _decoding:
         return as_json(room.shown.predict(given)[0])
 
 
-@routes.get("/sources")
+@routes.get("/sources", response_model=shapes.Sources)
 def sources(room: InRoom, asked: Annotated[Tracing, Query()]) -> Response:
     """What a picture, or a region of it, may have been copied from."""
     if asked.earlier and asked.before is not None:
@@ -90,7 +94,7 @@ def sources(room: InRoom, asked: Annotated[Tracing, Query()]) -> Response:
     return as_json(found.as_dict())
 
 
-@routes.get("/compare")
+@routes.get("/compare", response_model=shapes.Match)
 def compare(room: InRoom, asked: Annotated[Comparing, Query()]) -> Response:
     """The best alignment of one pair, however weak. `transform` takes the picture's pixels to the source's."""
     with _decoding:
@@ -98,7 +102,7 @@ def compare(room: InRoom, asked: Annotated[Comparing, Query()]) -> Response:
     return as_json({name: value for name, value in vars(match).items() if name != "row"})
 
 
-@routes.get("/figure", response_class=Response, responses={200: {"content": {t: {} for t in _FIGURE_TYPES.values()}}})
+@routes.get("/figure", response_class=Response, responses=shapes.file_of(*_FIGURE_TYPES.values()))
 def figure(room: InRoom, asked: Annotated[Drawing, Query()]) -> Response:
     """The pair side by side and overlaid, fit for print."""
     with _drawing, tempfile.TemporaryDirectory() as folder:

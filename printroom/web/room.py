@@ -1,5 +1,6 @@
 """What the routes share."""
 
+import asyncio
 from dataclasses import dataclass, field
 from typing import Annotated
 
@@ -9,7 +10,7 @@ from printroom.collection import Collection
 from printroom.web.access import Access
 from printroom.web.answers import or_not_found
 from printroom.web.background import Background
-from printroom.web.uploads import PREFIX, Uploads
+from printroom.web.uploads import MOST_ARRIVING, PREFIX, Uploads
 
 
 @dataclass
@@ -19,6 +20,7 @@ class Room:
     access: Access
     background: Background
     uploads: Uploads = field(default_factory=Uploads)
+    receiving: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(MOST_ARRIVING))
     _made: bool = False
 
     @property

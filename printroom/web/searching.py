@@ -9,6 +9,7 @@ import orjson
 from fastapi import APIRouter, Query, Response
 
 from printroom.tables import csv_lines
+from printroom.web import shapes
 from printroom.web.answers import as_download, as_json, or_not_found
 from printroom.web.asked import Exporting, Matching, Searching, WorkId
 from printroom.web.room import InRoom, Room
@@ -21,42 +22,42 @@ _EXPORT_TYPES = {"csv": "text/csv", "jsonl": "application/x-ndjson"}
 routes = APIRouter(tags=["Searching"])
 
 
-@routes.get("/progress")
+@routes.get("/progress", response_model=shapes.Progress)
 def progress(room: InRoom) -> Response:
     """What is being done in the background. `revision` grows whenever a work changes."""
     state = room.background.state()  # first, so that the counts are never older than a job's end
     return as_json({"works": len(room.shown), "revision": room.shown.revision, **state})
 
 
-@routes.get("/collection")
+@routes.get("/collection", response_model=shapes.Overview)
 def collection(room: InRoom) -> Response:
     """The columns, the facets worth counting, and what the collection can do."""
     return as_json(room.shown.overview() | {"name": room.collection.folder.name, "read_only": room.access.read_only})
 
 
-@routes.get("/search")
+@routes.get("/search", response_model=shapes.Results)
 def search(room: InRoom, asked: Annotated[Searching, Query()]) -> Response:
     """One page of matches. A value's or a bin's count is the total if it replaced its field's selection."""
     page = asked.model_dump(include={"facet_limit", "offset", "limit", "histogram"})
     return as_json(room.shown.search(_query_of(room, asked, facets=tuple(asked.facet), **page)).as_dict())
 
 
-@routes.get("/export", response_class=Response, responses={200: {"content": {t: {} for t in _EXPORT_TYPES.values()}}})
+@routes.get("/export", response_class=Response, responses=shapes.file_of(*_EXPORT_TYPES.values()))
 async def export(room: InRoom, asked: Annotated[Exporting, Query()]) -> Response:
     """Every match, as a file. Cells that a spreadsheet would run as formulas get an apostrophe."""
     return await as_download(_exported(room, asked), f"works.{asked.format}", _EXPORT_TYPES[asked.format])
 
 
-@routes.get("/works/{id}")
+@routes.get("/works/{id}", response_model=shapes.WorkInFull)
 def work(room: InRoom, id: WorkId) -> Response:
     """A work with its scores, and the rest of its family."""
     with or_not_found():
         found, relatives = room.shown.work(id), room.shown.relatives(id)
-    brief = ("id", "file", "width", "height", "catalogue", "plate")
+    brief = shapes.Relative.model_fields
     return as_json(found.as_dict() | {"relatives": [{key: getattr(one, key) for key in brief} for one in relatives]})
 
 
-@routes.get("/works/{id}/neighbours")
+@routes.get("/works/{id}/neighbours", response_model=shapes.Graph)
 def neighbours(room: InRoom, id: WorkId) -> Response:
     """The work, then those most like it, placed in the unit square so that thumbnails 0.1 across do not overlap."""
     room.picture(id)

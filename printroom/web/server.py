@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 DEFAULT_PORT = 8765
 PORTS_TRIED = 50
+LONGEST_HEAD = 2**22  # bytes of address and headers: room for the most filters that a query may have
 PATIENCE = 1  # seconds that a request or a job is given to end
 
 
@@ -39,8 +40,15 @@ def running(room: "Room", listener: socket.socket) -> Iterator[threading.Thread]
 
     from printroom.web.app import app_of
 
-    # No access log: it would hold the token.
-    config = uvicorn.Config(app_of(room), log_level="error", access_log=False, lifespan="off", ws="none")
+    config = uvicorn.Config(
+        app_of(room),
+        log_level="error",
+        access_log=False,  # it would hold the token
+        lifespan="off",
+        ws="none",
+        http="h11",
+        h11_max_incomplete_event_size=LONGEST_HEAD,
+    )
     server = uvicorn.Server(config)
     thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
     thread.start()

@@ -1,6 +1,7 @@
 """Pictures that visitors bring. They are held in memory, the least recently used giving way, and never written."""
 
 import hashlib
+import io
 import threading
 from collections import OrderedDict
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ MOST_BYTES = 64 * 2**20
 MOST_PIXELS = 120_000_000  # a little over a 108-megapixel phone's
 MOST_BYTES_KEPT = 256 * 2**20
 MOST_KEPT = 500
+MOST_ARRIVING = 4  # at one time, as each is held whole
 THUMBNAIL_SIDE = 400
 
 
@@ -63,8 +65,6 @@ class Uploads:
 
 def _check_pixels(content: bytes) -> None:
     """From the header alone, as a small file can unpack into gigabytes."""
-    import io
-
     from PIL import Image
 
     import indexer.reading.decoding_pillow  # noqa: F401 (it teaches Pillow the formats that printroom reads)

@@ -1,0 +1,152 @@
+"""The shapes of the answers, for the OpenAPI document. No answer passes through them; tests check that they agree."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from indexer.store.verdicts import Region, Relation
+from mappings.work import ByColumn, Work
+
+
+def file_of(*media_types: str) -> dict[int | str, dict[str, Any]]:
+    return {200: {"content": {media_type: {} for media_type in media_types}}}
+
+
+class Error(BaseModel):
+    error: str = Field(description="One line, with the cause and the remedy.")
+
+
+class Progress(BaseModel):
+    works: int
+    revision: int
+    indexing: bool
+    updating: bool = Field(description="Predictions or families are catching up with a decision.")
+    stage: str
+    done: int
+    total: int = Field(description="0 where the stage's length is not known.")
+    error: str | None
+    summary: str | None = Field(description="Of the index run, once it has ended.")
+
+
+class Facet(BaseModel):
+    field: str = Field(description="The shortest name that `where` and `facet` accept.")
+    name: str
+    group: Literal["either", "catalogue", "colour", "work"]
+    values: int
+
+
+class Overview(BaseModel):
+    name: str
+    works: int
+    read_only: bool
+    roles: dict[str, str] = Field(description="The columns that hold the file, title, maker and date.")
+    columns: list[str]
+    label_columns: list[str]
+    spaces: list[str]
+    can_trace: bool = Field(description="Whether sources can be sought.")
+    hues: dict[str, str]
+    facets: list[Facet]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hit(Work):
+    why: list[str]
+    ranked: bool
+
+
+class Bin(BaseModel):
+    first: int = Field(alias="from")
+    to: int = Field(description="This year is included.")
+    count: int
+
+
+class Results(BaseModel):
+    total: int
+    hits: list[Hit]
+    facets: dict[str, dict[str, int]]
+    undated: int = Field(description="Works that a date filter left out, for want of a date.")
+    notices: list[str]
+    histogram: list[Bin]
+
+
+class Picture(BaseModel):
+    id: str
+    width: int
+    height: int
+
+
+class _Catalogued(Picture):
+    file: str
+    catalogue: dict[str, str]
+
+
+class Relative(_Catalogued):
+    plate: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class WorkInFull(Work):
+    relatives: list[Relative]
+
+
+class Node(_Catalogued):
+    labels: ByColumn
+    x: float
+    y: float
+
+
+class Edge(BaseModel):
+    first: str = Field(alias="from")
+    to: str
+    similarity: float = Field(description="A cosine.")
+    shared: list[str] = Field(description="Labels that both are known to have.")
+
+
+class Graph(BaseModel):
+    nodes: list[Node]
+    edges: list[Edge]
+
+
+class Predictions(BaseModel):
+    predicted: ByColumn
+    scores: dict[str, dict[str, float]]
+    support: dict[str, ByColumn]
+    method: str | None
+
+
+class Match(BaseModel):
+    score: float
+    mirrored: bool
+    convincing: bool
+    region: Region = Field(description="In the source.")
+    query_region: Region
+    transform: list[list[float]]
+
+
+class Source(Match, Relative):
+    verdict: Relation | None
+    family: list[Relative]
+
+
+class Sources(BaseModel):
+    query: str
+    width: int
+    height: int
+    convincing: bool
+    hits: list[Source]
+
+
+class LabelCount(BaseModel):
+    column: str
+    label: str
+    labelled: int
+    predicted: int
+    rejected: int
+    description: str | None
+
+
+class AddedLabel(BaseModel):
+    batch: int
+    column: str
+    label: str
