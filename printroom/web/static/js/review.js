@@ -101,7 +101,7 @@ function cardOf({ work, score, kind }) {
     hold(card);
   }
   const attributes = { role: "option", "aria-selected": "false", tabindex: -1, "data-id": work.id, onclick };
-  const omitted = kind === "missing" && h("div", { class: "marks" }, h("span", { class: "flag" }, "not in its catalogue"));
+  const omitted = kind === "missing" && h("div", { class: "marks" }, h("span", { class: "flag" }, "catalogue omits it"));
   const card = tile(work, attributes, thumbnailOf(work), captionOf(work, h("span", {}, percent(score))), omitted);
   return card;
 }

@@ -33,6 +33,9 @@ export function fieldOf(facet) {
 
 export function facetList(counts) {
   const filled = collection.facets.filter((facet) => Object.keys(counts[fieldOf(facet)] ?? {}).length || standings.has(facet.name));
+  const wheelAt = filled.findIndex((facet) => facet.group === "colour" && facet.name === "hues");
+  const coloursAt = filled.findIndex((facet) => facet.group === "colour");
+  if (wheelAt >= 0) filled.splice(coloursAt, 0, ...filled.splice(wheelAt, 1));
   const made = filled.map((facet) => facetBox(facet, Object.entries(counts[fieldOf(facet)] ?? {})));
   return [...made.filter(({ idle }) => !idle), ...made.filter(({ idle }) => idle)].map(({ element }) => element);
 }
@@ -42,13 +45,14 @@ function facetBox(facet, entries) {
   entries.sort((first, second) => second[1] - first[1]);
   const active = entries.some(([value]) => operatorOf(field, value));
   const idle = entries.length === 1 && !active;
-  const folded = idle || (facet.group !== "either" && facet.group !== "catalogue" && FIRST_FOLDED.includes(facet.name));
+  const isNumbered = facet.group === "catalogue" && entries.every(([value]) => !/\p{L}/u.test(value));
+  const shut = idle || isNumbered || (["colour", "work"].includes(facet.group) && FIRST_FOLDED.includes(facet.name));
   const isWheel = facet.group === "colour" && facet.name === "hues";
   const heading = (facet.group !== "catalogue" && HEADINGS[facet.name]) || facet.name.replaceAll("_", " ");
   const onclick = (event) => opened.set(facet.field, !event.currentTarget.parentElement.open);
   const element = h(
     "details",
-    { class: "facet", open: opened.get(facet.field) ?? (active || !folded), "data-field": facet.field },
+    { class: "facet", open: opened.get(facet.field) ?? (active || !shut), "data-field": facet.field },
     h("summary", { class: "rubric", "data-key": facet.field, onclick }, heading, idle && h("em", {}, nameOf(facet, entries[0][0]))),
     facet.group === "either" && standingChoice(facet, field),
     isWheel ? hueWheel(field, Object.fromEntries(entries)) : valueList(facet, field, entries),
@@ -114,7 +118,7 @@ function valueRow(facet, field, value, count) {
       h("span", { class: "value" }, nameOf(facet, value)),
       h("span", { class: "count" }, number(count)),
     ),
-    h("span", { class: "modifiers" }, several && modifier("+=", "+", "Require"), modifier("!=", "−", "Leave out")),
+    h("span", { class: "modifiers" }, several && modifier("+=", "and", "Require"), modifier("!=", "not", "Leave out")),
   );
 }
 

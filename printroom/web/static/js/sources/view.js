@@ -31,7 +31,7 @@ async function show() {
       viewer = new Viewer(new Camera(picture), [new Layer(picture, "The copy")], traceBox);
     }
     if (!element.contains(viewer.element)) {
-      const hint = h("p", { class: "note" }, "Drag a box to trace one figure. Hold Shift to move the picture.");
+      const hint = h("p", { class: "note" }, "Drag a box to trace one figure.", h("span", { class: "wide-only" }, " Hold Shift to move the picture."));
       fill(element, h("div", { class: "spread" }, h("div", { class: "query" }, viewer.element, hint), h("div", { class: "facts" }, h("h1", {}, "Sources"), controls, hits)));
     }
     viewer.outline(askedRegion());

@@ -3,8 +3,17 @@
 import { h, svg } from "../dom.js";
 import { thumbnailOf, titleOf, workAddress } from "../works.js";
 
+const SIDE = 0.1;
+
 export function graph({ nodes, edges }) {
   if (nodes.length < 2) return h("p", { class: "note" }, "Index more pictures, and its neighbours will appear here.");
+  // The frame is cut to what the nodes cover, keeping the scale in which a picture is SIDE across.
+  const [[left, width], [top, height]] = ["x", "y"].map((axis) => {
+    const places = nodes.map((node) => node[axis]);
+    return [Math.min(...places) - SIDE / 2, Math.max(...places) - Math.min(...places) + SIDE];
+  });
+  const share = (length, whole) => `${(100 * length) / whole}%`;
+  const frame = { "aspect-ratio": width / height, "max-width": `${Math.min(70 * width, (52 * width) / height)}rem` };
   const byId = new Map(nodes.map((node) => [node.id, node]));
   const lines = edges.map(({ from, to, shared }) => {
     const [first, second] = [byId.get(from), byId.get(to)];
@@ -12,11 +21,11 @@ export function graph({ nodes, edges }) {
     return svg("line", { ...ends, class: shared.length ? "shared" : "" }, svg("title", {}, shared.join(", ")));
   });
   const pictures = nodes.map((node, at) => {
-    const style = { left: `${100 * node.x}%`, top: `${100 * node.y}%` };
+    const style = { left: share(node.x - left, width), top: share(node.y - top, height), width: share(SIDE, width), height: share(SIDE, height) };
     return h("a", { href: workAddress(node.id), class: at ? "" : "centre", title: titleOf(node), style }, thumbnailOf(node));
   });
   return [
     h("p", { class: "note" }, "Nearer pictures are more alike. A solid line joins works that share a label."),
-    h("div", { class: "graph" }, svg("svg", { viewBox: "0 0 1 1", preserveAspectRatio: "none" }, lines), pictures),
+    h("div", { class: "graph", style: frame }, svg("svg", { viewBox: [left, top, width, height].join(" ") }, lines), pictures),
   ];
 }
