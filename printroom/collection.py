@@ -186,7 +186,10 @@ class Collection:
             return jpeg_of(read_named(given, side, region).pixels, side, _ZOOM_QUALITY)
         with self._store.reading() as db:
             published = Published(db)
-            return jpeg_of(read_work(published, published.row_of(given), side, region).pixels, side, _ZOOM_QUALITY)
+            work = published.work(row := published.row_of(given))
+            if region and not (min(region[2:]) > 0 and region[0] < work.width and region[1] < work.height):
+                raise QueryError(f"The region has nothing of the picture's {work.width} × {work.height} pixels.")
+            return jpeg_of(read_work(published, row, side, region).pixels, side, _ZOOM_QUALITY)
 
     def relatives(self, work_id: str) -> list[Work]:
         """The other works of its family, impressions of its own plate first."""
@@ -242,3 +245,17 @@ class Collection:
         """The columns that a table of this collection's works needs."""
         with self._store.reading() as db:
             return Columns.of(Published(db))
+
+    def kibana(self, url: str, *, base: str | None = None) -> list[str]:
+        """Install the dashboards, and return links to them. `base` is where browsers reach `printroom serve`."""
+        from printroom.kibana import DEFAULT_BASE, install
+
+        with self._store.reading() as db:
+            return install(Published(db), url, DEFAULT_BASE if base is None else base)
+
+    def kibana_objects(self, *, base: str | None = None) -> list[dict[str, Any]]:
+        """The saved objects that `kibana` installs."""
+        from printroom.kibana import DEFAULT_BASE, saved_objects
+
+        with self._store.reading() as db:
+            return saved_objects(Published(db), DEFAULT_BASE if base is None else base)
