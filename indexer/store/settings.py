@@ -43,10 +43,7 @@ class Settings:
 
     @classmethod
     def of(cls, db: Database) -> Self:
-        stored = dict(db.get("settings", {}))
-        if "sources" in stored:  # TEMPORARY
-            one = stored.pop("catalogue")
-            stored["catalogues"] = {source: [one] if one else [] for source in stored.pop("sources")}
+        stored = db.get("settings", {})
         labels = {column: LabelColumn(**options) for column, options in stored.get("labels", {}).items()}
         return cls(**{**stored, "labels": labels, "server": stored.get("server") and Server(**stored["server"])})
 

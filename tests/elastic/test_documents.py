@@ -20,7 +20,7 @@ def test_a_document_holds_the_vector_the_predictions_and_the_colour_of_its_work(
     source = hit["_source"]
 
     assert np.ravel(hit["fields"]["vectors.words"]).tolist() == copy.vector(row).tolist()
-    assert (source["id"], source["row"], source["file"], source["method"]) == (work.id, row, work.file, "ch")
+    assert (source["id"], source["row"], source["file"], source["method"]) == (work.id, row, work.file, "harmonic")
     assert source["predicted"] == work.predicted
     assert "labels" not in source
     assert source["colour"]["contrasts"] == work.colour["contrasts"]

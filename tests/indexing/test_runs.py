@@ -97,6 +97,16 @@ def test_every_work_has_scores_and_only_the_unknown_is_predicted(tmp_path):
         assert work.predicted == ({} if "theme" in work.catalogue else {"theme": [work.catalogue["title"].split()[2]]})
 
 
+def test_one_example_of_each_theme_is_enough(tmp_path):
+    rows = [row | {"theme": row["theme"] * (at % 6 == 0)} for at, row in enumerate(print_room(tmp_path, each=6))]
+    collection = Collection(tmp_path / "collection")
+    collection.index(
+        tmp_path / "pictures", catalogue=write_catalogue(tmp_path / "c.csv", rows), labels="theme", models=False
+    )
+    for theme in ("rings", "bars", "stars"):
+        assert collection.search(theme, where={"predicted.theme": theme}).total >= 4
+
+
 def test_small_drifts_wait_until_annotate_publishes_them(tmp_path):
     print_room(tmp_path)
     collection = Collection(tmp_path / "collection")

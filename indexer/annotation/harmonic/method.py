@@ -36,7 +36,7 @@ def _scores(features: Features, layout: Layout, steps: csr_array, problem: Probl
     states = with_rivals(problem)
     if not states.size:
         return np.zeros(states.shape, np.float32)
-    matches, scarce = name_matches(features, problem), is_scarce(layout.places, states)
+    matches, scarce = name_matches(features, problem), is_scarce(layout.places, states, problem.one_of)
     hints = hints_from(matches, problem.one_of)
     prior, around = _evidence(layout, steps, states, hints, scarce)
 

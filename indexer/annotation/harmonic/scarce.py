@@ -35,10 +35,13 @@ def with_rivals(problem: Problem) -> States:
     return np.where(taken & unopposed & (problem.states == UNKNOWN), np.int8(ABSENT), problem.states)
 
 
-def is_scarce(places: Floats, states: States) -> Mask:
+def is_scarce(places: Floats, states: States, one_of: bool) -> Mask:
     """(labels,): whether the known works are too few, or too unlike the collection, to calibrate each."""
     positives, negatives = (states == PRESENT).sum(axis=0), (states == ABSENT).sum(axis=0)
     scarce = (positives < FEWEST_POSITIVES) | (negatives < FEWEST_NEGATIVES)
+    if one_of:  # rivals need few examples; and where each is half of the collection, neither stands out from it
+        contested = (states[(states == PRESENT).any(axis=1)] != UNKNOWN).all(axis=0)
+        scarce &= ~(contested & (positives > 0) & (negatives > 0))
     for label in np.flatnonzero(~scarce & (negatives < AMPLE_NEGATIVES)):
         known = places[states[:, label] != UNKNOWN]
         scarce[label] = len(known) * np.square(known.mean(axis=0)).sum() > MOST_DRIFT
