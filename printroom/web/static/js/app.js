@@ -1,21 +1,22 @@
 // Starts the page, and shows the view that the address names.
 
-import { collection, get, progress, upload } from "./api.js";
+import { collection, get, progress, turns, upload } from "./api.js";
 import { counted, failure, fill, h, isTyping, number, toast } from "./dom.js";
-import { review } from "./review.js";
 import { go, route } from "./router.js";
 import { currentQuery, searchAddress } from "./search/query.js";
 import { search } from "./search/view.js";
-import { sources } from "./sources/view.js";
-import { work } from "./work/view.js";
 
 // A view has `element` and `show()`, and may have `leave()`, `changed()` and `takePicture(id)`.
-const VIEWS = { "": search, works: work, sources, review };
+// Only the collection's own is fetched for the first screen.
+const VIEWS = { works: "./work/view.js", sources: "./sources/view.js", review: "./review.js" };
 const [main, words, file, banner] = ["view", "words", "file", "progress"].map((id) => document.getElementById(id));
+const takeTurn = turns();
 let view;
 
-function show() {
-  const next = VIEWS[location.pathname.split("/")[1]] ?? search;
+async function show() {
+  const [isLatest, module] = [takeTurn(), VIEWS[location.pathname.split("/")[1]]];
+  const next = module ? (await import(module)).view : search;
+  if (!isLatest()) return;
   const arriving = next !== view;
   if (arriving) {
     view?.leave?.();
@@ -34,7 +35,7 @@ function show() {
 async function takePicture(picture) {
   try {
     const { id } = await upload(picture);
-    (view.takePicture ? view : search).takePicture(id);
+    (view?.takePicture ? view : search).takePicture(id);
   } catch (error) {
     toast(error.message);
   }
@@ -89,7 +90,7 @@ async function watch() {
     if (progress.indexing && !now.indexing && now.summary) toast(now.summary);
     if (changed) Object.assign(collection, await get("collection"));
     showProgress(Object.assign(progress, now));
-    if (changed) view.changed?.();
+    if (changed) view?.changed?.();
   } catch (error) {
     showProgress({ error: error.message });
   }

@@ -184,4 +184,4 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
 });
 
-export const review = { element, show, changed: () => grid.isConnected && refresh() };
+export const view = { element, show, changed: () => grid.isConnected && refresh() };

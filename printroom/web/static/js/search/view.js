@@ -9,6 +9,7 @@ import { addExample, currentQuery } from "./query.js";
 import { chips, toolbar } from "./summary.js";
 
 const PAGE = 60;
+const FIRST_SCREEN = 20; // pictures that are fetched before the rest
 const facets = h("aside", { class: "facets", "aria-label": "Filters" });
 const [bar, parts, foot] = ["toolbar", "chips", "foot"].map((name) => h("div", { class: name }));
 const grid = h("ul", { class: "grid", "aria-label": "Works" });
@@ -39,6 +40,7 @@ async function load({ inPlace = false } = {}) {
     fill(parts, chips(query), found.notices.map((notice) => h("p", { class: "note" }, notice)));
     fill(grid);
     append(found.hits);
+    [...grid.querySelectorAll("img")].slice(0, FIRST_SCREEN).forEach((one) => Object.assign(one, { fetchPriority: "high", loading: "eager" }));
     if (!inPlace && element.isConnected) scrollTo(0, 0);
   } catch (error) {
     if (!isLatest()) return;

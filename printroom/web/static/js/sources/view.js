@@ -102,7 +102,7 @@ function hitCard(hit) {
   );
 }
 
-export const sources = {
+export const view = {
   element,
   show,
   changed: () => hits.isConnected || show(),

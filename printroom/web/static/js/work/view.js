@@ -89,4 +89,4 @@ function familySections(work) {
   });
 }
 
-export const work = { element, show };
+export const view = { element, show };
