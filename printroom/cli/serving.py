@@ -29,7 +29,7 @@ _EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 @click.option("--port", type=click.IntRange(0, 65535), help="[default: 8765, or the next that is free]")
 @click.option("--allow-host", "names", multiple=True, metavar="NAME", help="A public name that it answers to.")
 @click.option("--read-only", is_flag=True, help="Take no decisions, and ask for no token.")
-@click.option("--open/--no-open", "browse", default=True, help="Whether to open the page in a browser.")
+@click.option("--no-open", is_flag=True, help="Do not open the page in a browser.")
 @options.backend
 @click.option("--collection", "folder", metavar="FOLDER", help="[default: as for every command]")
 def serve(
@@ -39,7 +39,7 @@ def serve(
     port: int | None,
     names: tuple[str, ...],
     read_only: bool,
-    browse: bool,
+    no_open: bool,
     **indexing: Any,
 ) -> None:
     """Open the collection in a web page. Given sources, or options of `index`, it indexes meanwhile."""
@@ -67,7 +67,7 @@ def serve(
         say(f"Serving at {address} (Ctrl-C stops it)")
         index = partial(index_and_report, collection, sources, chosen) if asked_to_index else None
         background.start(lambda: collection.labels.follow(), index)
-        if browse:  # a browser that runs in the terminal would otherwise hold everything up
+        if not no_open:  # a browser that runs in the terminal would otherwise hold everything up
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
         with running(Room(collection, _blank(Path(scratch)), access, background), listener) as server:
             while server.is_alive():
