@@ -1,12 +1,14 @@
 """The shapes of the answers, for the OpenAPI document. No answer passes through them; tests check that they agree."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
-from indexer.store.verdicts import Region, Relation
+from indexer.store.verdicts import Relation
 from mappings.work import ByColumn, Work
+
+Region = Annotated[list[int], Field(min_length=4, max_length=4)]  # some validators misread a tuple's schema
 
 
 def file_of(*media_types: str) -> dict[int | str, dict[str, Any]]:
