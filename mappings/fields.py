@@ -51,6 +51,7 @@ class Space:
 
 SPACES = {
     "words": Space("words", 1111, "intersection"),  # square roots of the visual-word histogram
+    "colours": Space("swatches", 1125),  # which colours lie in each ninth of the picture
     "subject": Space("subject", 768),  # SigLIP 2: what a picture shows, in the space of texts
     "composition": Space("structure", 768),  # DINOv2's class token beside its mean patch
     "layout": Space("structure", 1024, for_examples=False),  # shortlists sources: what lies where

@@ -47,6 +47,13 @@ def _measure_colour(picture: "Picture", _: Settings) -> Derived:
     return Derived(colour.attributes, {"colour-histogram": colour.histogram.astype(np.float16)})
 
 
+def _measure_swatches(picture: "Picture", _: Settings) -> Derived:
+    from indexer.features.swatches import sample_colours, zone_vector
+
+    samples = sample_colours(picture.pixels)
+    return Derived(arrays={"colour-samples": samples, "colours": to_bytes(zone_vector(samples))})
+
+
 def _measure_words(picture: "Picture", _: Settings) -> Any:
     from indexer.features.sift import describe_patches
 
@@ -101,6 +108,7 @@ def _as_bytes(blocks: Arrays) -> Derived:
 STEPS = {
     "picture": Step(1, _measure_picture),
     "colour": Step(1, _measure_colour),
+    "swatches": Step(1, _measure_swatches),
     "words": Step(1, _measure_words, _encode_words, _fit_words),
     "subject": Step(1, _measure_subject, wanted=lambda settings: settings.models),
     "structure": Step(3, _measure_structure, _encode_structure, _fit_structure, lambda settings: settings.models),

@@ -1,0 +1,1 @@
+"""Statistics, classifiers and maps of a collection."""
