@@ -20,6 +20,7 @@ class Asked(TypedDict, total=False):
     like: Pictures
     unlike: Pictures
     by: str | None
+    colours: str | Iterable[str]
     where: Where
     facets: str | Iterable[str] | None
     facet_limit: int
@@ -35,8 +36,9 @@ def query_of(words: str | Query, asked: Asked, **defaults: Any) -> Query:
         given[name] = tuple(map(example_of, listed(given[name])))
     if "where" in given:
         given["where"] = filters_of(given["where"])
-    if given.get("facets") is not None:
-        given["facets"] = tuple(listed(given["facets"]))
+    for name in ("facets", "colours"):
+        if given.get(name) is not None:
+            given[name] = tuple(listed(given[name]))
     return Query(**(vars(words) if isinstance(words, Query) else {"words": words, **defaults}) | given)
 
 

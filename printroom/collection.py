@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from indexer.store.verdicts import Region
     from printroom.evaluating import Evaluation
     from printroom.labels import Labels
+    from printroom.study.study import Study
     from printroom.verdicts import Verdicts
     from search.sources import Match
     from search.tracing import Sources
@@ -207,6 +208,21 @@ class Collection:
         with self._store.reading() as db:
             published = Published(db)
             return neighbourhood(published, backend_for(published, self._backend)[0], published.row_of(work_id))
+
+    def map(self, words: str | Query = "", *, feature: str | None = None, **asked: Unpack[Asked]) -> dict[str, Any]:
+        """The matches laid out on a grid by one feature. With examples or colours, the best-ranked thousand."""
+        from printroom.study.maps import map_of
+
+        with self._store.reading() as db:
+            published = Published(db)
+            search = Search(published, backend_for(published, self._backend)[0], query_of(words, asked))
+            return map_of(published, search.leading_rows(), feature).as_dict(published)
+
+    def study(self, by: str, **options: Any) -> "Study":
+        """Write a report on how colour differs between the groups of a column."""
+        from printroom.study.study import write_study
+
+        return write_study(self._store, by, progress=self._progress, **options)
 
     def overview(self) -> dict[str, Any]:
         """Its columns, the facets worth counting, and the ways in which pictures can be compared."""

@@ -7,6 +7,7 @@ blended, and whatever lies beyond them follows in id order.
 
 from collections.abc import Iterator
 from itertools import islice
+from typing import Protocol
 
 import numpy as np
 
@@ -36,10 +37,15 @@ from search.histogram import date_bins
 from search.meaning import meaning_ranker
 from search.names import DATE, ID, Names
 from search.query import Hit, Query, Results
-from search.ranking import Ranker, ScoreRanker, WordRanker, blend
+from search.ranking import HEAD, Ranker, ScoreRanker, WordRanker, blend
 from search.remembering import remembered_rankers
 
 _HITS_PER_FETCH = 500
+
+
+class Explaining(Ranker, Protocol):
+    def explain(self, rows: Integers) -> list[str]:
+        """How well each of these works does."""
 
 
 class Search:
@@ -48,7 +54,11 @@ class Search:
         self._names = Names(published)
         self._filters = [parse_filter(text, published, self._names) for text in query.where]
         self._terms = query_terms(query.words)
-        self._examples = remembered_rankers(published, query)
+        self._examples: list[Explaining] = [*remembered_rankers(published, query)]
+        if query.colours:
+            from search.colours import colour_rankers
+
+            self._examples += colour_rankers(published, query.colours)
         self._meaning = meaning_ranker(published, query.words) if self._terms and query.meaning else None
         self._notices: list[str] = []
         self._by_words = self._word_tiers()
@@ -89,6 +99,12 @@ class Search:
     def rows(self) -> Integers:
         """Every match, in id order."""
         return self._backend.ordered(AnyOf(tuple(self._tiers)), "id", 0, self._published.size)
+
+    def leading_rows(self) -> Integers:
+        """Every match; or, as examples and colours leave nothing out, those that they rank highest."""
+        heads = [ranker.head(self._backend, AnyOf(tuple(self._tiers))) for ranker in self._examples]
+        rows = blend(heads)[:HEAD] if heads else self.rows()
+        return rows.compress(np.isin(rows, self._published.rows.in_id_order))
 
     def _word_tiers(self) -> tuple[Selection, ...]:
         """Works whose catalogue has the words, then those that only show them."""

@@ -11,19 +11,21 @@ Example = str | Path | bytes  # a work's id, a picture file, or the content of o
 Sort = Literal["relevance", "date", "-date", "id"]
 
 MOST_EXAMPLES = 50
+MOST_COLOURS = 12
 MOST_FILTERS = 500
 LONGEST_WORDS = 1000  # characters
 
 
 @dataclass(frozen=True, kw_only=True)
 class Query:
-    """Words and filters select works; examples rank them."""
+    """Words and filters select works; examples and colours rank them."""
 
     words: str = ""
     meaning: bool = True  # whether words also find pictures that show them
     like: tuple[Example, ...] = ()
     unlike: tuple[Example, ...] = ()
     by: str | None = None  # the vectors that examples are compared by; None for the best that the collection has
+    colours: tuple[str, ...] = ()  # each COLOUR[:PERCENT][@PLACE]
     where: tuple[str, ...] = ()
     facets: tuple[str, ...] | None = None  # None for the labels, the colours and whatever is filtered
     facet_limit: int = 20
@@ -40,6 +42,7 @@ class Query:
             raise QueryError(f"Cannot sort by {self.sort!r}. {did_you_mean(self.sort, get_args(Sort))}")
         for size, most, what in (
             (len(self.like) + len(self.unlike), MOST_EXAMPLES, "examples"),
+            (len(self.colours), MOST_COLOURS, "colours"),
             (len(self.where) + len(self.facets or ()), MOST_FILTERS, "filters and facets"),
             (len(self.words), LONGEST_WORDS, "characters of words"),
         ):

@@ -24,7 +24,8 @@ _sort = click.option("--sort", type=click.Choice(["relevance", "date", "-date", 
 @click.argument("words", nargs=-1)
 @click.option("--like", multiple=True, metavar="PICTURE|ID", help="Rank by likeness to this example.")
 @click.option("--unlike", multiple=True, metavar="PICTURE|ID", help="Rank against this example.")
-@click.option("--by", metavar="FEATURE", help="What examples are compared by: subject, composition or words.")
+@click.option("--by", metavar="FEATURE", help="What examples are compared by, or a mix such as hue:2,lightness.")
+@click.option("--colour", "--color", "colours", multiple=True, metavar="HEX[:PERCENT][@PLACE]", help="Rank by it.")
 @_meaning
 @options.where
 @click.option("--facet", "facets", multiple=True, metavar="FIELD", help="Count this field's values.")

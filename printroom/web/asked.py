@@ -9,7 +9,7 @@ from mappings.fields import LONGEST_VALUE
 from mappings.work import ID_DIGITS, OPEN_END
 from printroom.verdicts import LONGEST_NOTE
 from printroom.web.uploads import PREFIX
-from search.query import LONGEST_WORDS, MOST_EXAMPLES, MOST_FILTERS, Sort
+from search.query import LONGEST_WORDS, MOST_COLOURS, MOST_EXAMPLES, MOST_FILTERS, Sort
 from search.tracing import MOST_HITS
 
 LONGEST_PAGE = 200
@@ -43,7 +43,8 @@ class Matching(BaseModel):
     meaning: bool = Field(True, description="Whether words also find the pictures that show them.")
     like: list[Picture] = Field([], max_length=MOST_EXAMPLES, description="Examples to rank by.")
     unlike: list[Picture] = Field([], max_length=MOST_EXAMPLES, description="Examples to rank against.")
-    by: Text | None = Field(None, description="One of the collection's `spaces`, to compare examples by.")
+    by: Text | None = Field(None, description="One of the collection's `spaces`, or a mix such as hue:2,lightness.")
+    colour: list[Text] = Field([], max_length=MOST_COLOURS, description="To rank by: COLOUR[:PERCENT][@PLACE].")
     where: Filters = []
     sort: Sort = "relevance"
 
@@ -54,6 +55,10 @@ class Searching(Matching):
     offset: int = Field(0, ge=0, le=10**9)
     limit: int = Field(20, ge=0, le=LONGEST_PAGE)
     histogram: bool = Field(False, description="Whether to count the matches by date.")
+
+
+class Mapping(Matching):
+    feature: Text | None = Field(None, description="One of the collection's `spaces`, to lay the works out by.")
 
 
 class Exporting(Matching):

@@ -11,7 +11,7 @@ from fastapi import APIRouter, Query, Response
 from printroom.tables import csv_lines
 from printroom.web import shapes
 from printroom.web.answers import as_download, as_json, or_not_found
-from printroom.web.asked import Exporting, Matching, Searching, WorkId
+from printroom.web.asked import Exporting, Mapping, Matching, Searching, WorkId
 from printroom.web.room import InRoom, Room
 from printroom.web.uploads import PREFIX
 from search import query
@@ -48,6 +48,12 @@ async def export(room: InRoom, asked: Annotated[Exporting, Query()]) -> Response
     return await as_download(_exported(room, asked), f"works.{asked.format}", _EXPORT_TYPES[asked.format])
 
 
+@routes.get("/map", response_model=shapes.Map)
+def map_of_matches(room: InRoom, asked: Annotated[Mapping, Query()]) -> Response:
+    """The matches, each in a cell of a grid, alike ones together. With examples or colours, the best thousand."""
+    return as_json(room.shown.map(_query_of(room, asked), feature=asked.feature or None))
+
+
 @routes.get("/works/{id}", response_model=shapes.WorkInFull)
 def work(room: InRoom, id: WorkId) -> Response:
     """A work with its scores, and the rest of its family."""
@@ -69,7 +75,7 @@ def _query_of(room: Room, asked: Matching, **rest: Any) -> query.Query:
         tuple(room.uploads[name].content if name.startswith(PREFIX) else name for name in names)
         for names in (asked.like, asked.unlike)
     )
-    rest |= {"meaning": asked.meaning, "by": asked.by or None, "sort": asked.sort}
+    rest |= {"meaning": asked.meaning, "by": asked.by or None, "sort": asked.sort, "colours": tuple(asked.colour)}
     return query.Query(words=asked.q, like=like, unlike=unlike, where=tuple(asked.where), **rest)
 
 

@@ -152,3 +152,18 @@ class AddedLabel(BaseModel):
     batch: int
     column: str
     label: str
+
+
+class Cell(BaseModel):
+    id: str
+    column: int
+    line: int
+    colour: str
+
+
+class Map(BaseModel):
+    by: str
+    method: str
+    columns: int
+    lines: int
+    works: list[Cell]

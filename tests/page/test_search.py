@@ -122,3 +122,32 @@ def test_works_appear_in_the_open_page_as_they_are_indexed(page, tmp_path):
         expect(page.locator("h1")).to_have_text("150 works")
         expect(page.locator("#progress")).to_be_hidden()
         page.close()
+
+
+def test_a_colour_with_a_place_ranks_the_grid(opened, large_room):
+    opened.get_by_label("Where the next colour lies").select_option("top")
+    opened.get_by_role("button", name="Add vermilion").click()
+    expect(opened.locator(".tile a").first).to_have_attribute("title", re.compile(r"[1-9]\d*% #b52e24 at the top"))
+    opened.get_by_role("button", name="Remove colour").click()
+    expect(opened).to_have_url(large_room[0] + "/")
+
+
+def test_sliders_mix_the_ways_of_comparing(opened):
+    opened.get_by_role("button", name="More like this").first.press("Enter")
+    opened.get_by_text("Mix the ways of comparing").click()
+    opened.get_by_role("slider", name="hue").fill("3")
+    expect(opened.locator(".tile a").first).to_have_attribute("title", re.compile("by hue"))
+    opened.get_by_role("slider", name="lightness").fill("1")
+    expect(opened).to_have_url(re.compile("by=(hue%3A3%2Clightness%3A1|lightness%3A1%2Chue%3A3)"))
+
+
+def test_the_map_zooms_and_a_click_opens_the_work(opened):
+    opened.get_by_role("button", name="Map").click()
+    expect(opened.locator(".map img")).to_have_count(75)
+    for _ in range(3):
+        opened.get_by_label("Zoom in").click()
+    expect(opened.locator(".map img")).not_to_have_count(75)
+    opened.locator(".map .viewer").click()
+    expect(opened.locator(".work h1")).to_be_visible()
+    opened.go_back()
+    expect(opened.locator(".map .viewer")).to_be_visible()

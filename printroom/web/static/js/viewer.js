@@ -5,6 +5,7 @@ import { button, h } from "./dom.js";
 
 const OVERVIEW_SIDE = 1600;
 const SETTLING = 180; // milliseconds of stillness before the visible part is fetched in full detail
+const STILL = 5; // pixels that a pointer may stray and still be a tap
 const IDENTITY = [[1, 0, 0], [0, 1, 0], [0, 0, 1]];
 const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
 
@@ -72,7 +73,7 @@ export class Viewer {
   #pointers = new Map();
   #timer;
 
-  /** With `onBox`, dragging draws a box, unless Shift is held. */
+  /** With `onBox`, dragging draws a box, unless Shift is held. `onTap` may be set too. */
   constructor(camera, layers, onBox) {
     Object.assign(this, { camera, layers, onBox });
     this.stage = h("div", { class: "stage" }, layers.map((layer) => layer.element));
@@ -152,12 +153,13 @@ export class Viewer {
     this.element.setPointerCapture(event.pointerId);
     this.#pointers.set(event.pointerId, event);
     this.corner = this.onBox && this.#pointers.size === 1 && !event.shiftKey ? this.#pointAt(event) : null;
-    this.box = null;
+    [this.box, this.travelled] = [null, 0];
   }
 
   #drag(event) {
     const before = this.#pointers.get(event.pointerId);
     if (!before) return;
+    this.travelled += Math.hypot(event.clientX - before.clientX, event.clientY - before.clientY);
     const other = [...this.#pointers.values()].find((pointer) => pointer !== before);
     this.#pointers.set(event.pointerId, event);
     if (other) {
@@ -175,6 +177,7 @@ export class Viewer {
   #release(event) {
     this.#pointers.delete(event.pointerId);
     if (this.box) this.onBox(this.box);
+    else if (this.travelled < STILL) this.onTap?.(this.#pointAt(event));
     this.corner = this.box = null;
   }
 

@@ -4,6 +4,7 @@ import { collection, get } from "../api.js";
 import { button, choice, counted, fill, h, number, pressable, svg, toast } from "../dom.js";
 import { hueNames, sector, wheel } from "../wheel.js";
 import { baseName } from "../works.js";
+import { palette } from "./palette.js";
 import { amend, currentQuery, operatorOf, parseFilter, toggleFilter } from "./query.js";
 
 export const FACET_LIMIT = 12;
@@ -37,6 +38,7 @@ export function facetList(counts) {
   const coloursAt = filled.findIndex((facet) => facet.group === "colour");
   if (wheelAt >= 0) filled.splice(coloursAt, 0, ...filled.splice(wheelAt, 1));
   const made = filled.map((facet) => facetBox(facet, Object.entries(counts[fieldOf(facet)] ?? {})));
+  if (coloursAt >= 0) made.splice(coloursAt, 0, { element: palette() });
   return [...made.filter(({ idle }) => !idle), ...made.filter(({ idle }) => idle)].map(({ element }) => element);
 }
 

@@ -5,8 +5,8 @@ import { go } from "../router.js";
 
 export function currentQuery() {
   const given = new URLSearchParams(location.pathname === "/" ? location.search : "");
-  const texts = ["q", "by", "sort"].map((name) => [name, given.get(name) ?? ""]);
-  return Object.fromEntries([...texts, ...["where", "like", "unlike"].map((name) => [name, given.getAll(name)])]);
+  const texts = ["q", "by", "sort", "feature", "show"].map((name) => [name, given.get(name) ?? ""]);
+  return Object.fromEntries([...texts, ...["where", "like", "unlike", "colour"].map((name) => [name, given.getAll(name)])]);
 }
 
 export const searchAddress = (query) => address("/", query);

@@ -6,24 +6,49 @@ import { baseName } from "../works.js";
 import { amend, parseFilter, toggleFilter, without } from "./query.js";
 
 const SORTS = { "": "Best first", date: "Earliest first", "-date": "Latest first" };
-const SPACES = { subject: "By subject", composition: "By composition", words: "By line and texture" };
+const SPACES = { words: "line and texture", colours: "colour and place" };
+const nameOf = (space) => SPACES[space] ?? space.replace("-", " ");
 const predictions = new Map();
 
 export function toolbar(query, total, isDated, toggleFilters) {
-  const spaces = Object.fromEntries(collection.spaces.map((space) => [space, SPACES[space] ?? space]));
+  const spaces = Object.fromEntries(collection.spaces.map((space) => [space, `By ${nameOf(space)}`]));
+  const isMap = query.show === "map";
+  const mixed = query.by && !spaces[query.by] ? { [query.by]: "By a mix" } : {};
   const exported = (format, text) => h("a", { href: address("/api/export", { ...query, format }), download: true }, text);
   return [
     h("h1", { "aria-live": "polite" }, counted(total, "work")),
     button("Filters", toggleFilters, { class: "narrow-only", "data-key": "filters" }),
     query.like.length + query.unlike.length && collection.spaces.length > 1 &&
-      choice("Compare pictures", { "": "By overall likeness", ...spaces }, query.by, (by) => amend({ by })),
-    isDated && choice("Order", SORTS, query.sort, (sort) => amend({ sort })),
+      choice("Compare pictures", { "": "By overall likeness", ...spaces, ...mixed }, query.by, (by) => amend({ by })),
+    isMap && choice("Lay out", { "": "Lay out by…", ...spaces }, query.feature, (feature) => amend({ feature })),
+    total > 1 && button(isMap ? "Grid" : "Map", () => amend({ show: isMap ? "" : "map", feature: "" }), { "data-key": "map" }),
+    isDated && !isMap && choice("Order", SORTS, query.sort, (sort) => amend({ sort })),
     total && h("span", { class: "export" }, "Export ", exported("csv", "CSV"), " · ", exported("jsonl", "JSON Lines")),
   ];
 }
 
 const chip = (label, remove, ...content) =>
   button([content, h("span", { class: "cross" }, "×")], remove, { class: "chip", "aria-label": `Remove ${label}` });
+
+function colourChip(query, text) {
+  const [, colour, share, place] = text.match(/^#?([^:@]*)(?::([^@%]*)%?)?(?:@(.*))?/);
+  const background = /^([0-9a-f]{3}){1,2}$/i.test(colour) ? `#${colour}` : colour.replace(/[^a-z]/g, "");
+  const words = [share && `${share}%`, place ?? (!share && "anywhere")].filter(Boolean).join(" ");
+  return chip(`colour ${text}`, () => amend({ colour: without(query.colour, text) }), h("span", { class: "swatch", style: { background } }), words);
+}
+
+let isMixing = false;
+
+/** Sliders that weigh the ways in which examples are compared. */
+function mixer(query) {
+  const weights = Object.fromEntries(query.by.split(",").map((part) => [part.split(":")[0], part.split(":")[1] ?? 1]));
+  const onchange = () => amend({ by: sliders.filter(({ value }) => +value).map(({ name, value }) => `${name}:${value}`).join() });
+  const sliders = collection.spaces.map((name) =>
+    h("input", { type: "range", name, min: 0, max: 4, value: weights[name] ?? 0, onchange, "data-key": name }),
+  );
+  const summary = h("summary", { onclick: () => (isMixing = !isMixing) }, "Mix the ways of comparing");
+  return h("details", { class: "mixer", open: isMixing }, summary, h("div", {}, sliders.map((one) => h("label", {}, nameOf(one.name), one))));
+}
 
 function filterChip(query, text) {
   const { field, operator, value } = parseFilter(text);
@@ -42,9 +67,10 @@ export function chips(query) {
   const parts = [
     ...(query.q ? [chip("the words", () => amend({ q: "" }), `“${query.q}”`)] : []),
     ...examples,
+    ...query.colour.map((text) => colourChip(query, text)),
     ...query.where.map((text) => filterChip(query, text)),
   ];
-  return [parts, parts.length > 1 && h("a", { href: "/" }, "Clear all"), query.like.filter(isUpload).map(aboutUpload)];
+  return [parts, parts.length > 1 && h("a", { href: "/" }, "Clear all"), examples.length && mixer(query), query.like.filter(isUpload).map(aboutUpload)];
 }
 
 /** A dropped picture's predicted subjects, and the way to its sources. */

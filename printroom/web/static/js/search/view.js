@@ -37,9 +37,10 @@ async function load({ inPlace = false } = {}) {
     const close = button(`Show ${found.total ? "the works" : "the result"}`, toggleFilters, { class: "primary narrow-only close" });
     refill(facets, dateFacet(found.histogram, found.undated), facetList(found.facets), close);
     refill(bar, toolbar(query, found.total, found.histogram.length > 1, toggleFilters));
-    fill(parts, chips(query), found.notices.map((notice) => h("p", { class: "note" }, notice)));
+    refill(parts, chips(query), found.notices.map((notice) => h("p", { class: "note" }, notice)));
     fill(grid);
-    append(found.hits);
+    if (query.show === "map" && found.total) await showMap(query, isLatest);
+    else append(found.hits);
     [...grid.querySelectorAll("img")].slice(0, FIRST_SCREEN).forEach((one) => Object.assign(one, { fetchPriority: "high", loading: "eager" }));
     if (!inPlace && element.isConnected) scrollTo(0, 0);
   } catch (error) {
@@ -50,6 +51,13 @@ async function load({ inPlace = false } = {}) {
     fill(foot, failure(error, () => load(), h("a", { href: "/" }, "Start a new search")));
   }
   element.ariaBusy = false;
+}
+
+async function showMap(query, isLatest) {
+  shown.offset = shown.total;
+  fill(foot, waiting("Laying out the map…"));
+  const [{ mapOf }, laidOut] = await Promise.all([import("./map.js"), get("map", query)]);
+  if (isLatest()) fill(foot, mapOf(laidOut));
 }
 
 async function loadMore() {
@@ -112,7 +120,7 @@ export const search = {
   },
   // New works come in by themselves only while that cannot move anything from under the reader.
   changed() {
-    if (scrollY < 50 && !element.matches(":has(input:focus, select:focus)")) load({ inPlace: true });
+    if (scrollY < 50 && !currentQuery().show && !element.matches(":has(input:focus, select:focus)")) load({ inPlace: true });
   },
   takePicture: (id) => addExample("like", id),
 };

@@ -1,0 +1,112 @@
+"""A map of works: alike ones lie near each other, each in a cell of its own.
+
+Up to LANDMARKS works are placed by metric multidimensional scaling, as in the thesis. Beyond that the scaling places a
+sample, and every other work goes among its nearest in the sample, so time grows in step with the works.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from indexer.annotation.examples import spread
+from indexer.errors import QueryError, did_you_mean
+from indexer.store.published import Published
+from mappings.arrays import Floats, Integers
+from mappings.fields import SPACES
+from mappings.vectors import to_unit
+from mappings.work import id_of
+
+LANDMARKS = 1000
+GUIDES = 4  # landmarks that place each other work
+SHAPE = 1.5  # the map's width over its height
+_STEPS = 40  # of stress majorisation, from the classical solution
+_BLOCK = 4096
+
+
+@dataclass(frozen=True, eq=False)
+class Map:
+    by: str
+    method: str
+    columns: int
+    lines: int
+    rows: Integers
+    cells: Integers  # (works, 2): column and line
+
+    def as_dict(self, published: Published) -> dict[str, Any]:
+        """With each work's id and mean colour, which stands for it from afar."""
+        colours = [
+            samples.mean(axis=(1, 2)).astype(np.uint8)
+            for samples in (published.vectors("colour-samples", block) for block in _blocks(self.rows))
+        ]
+        works = [
+            {"id": id_of(number), "column": column, "line": line, "colour": f"#{colour.tobytes().hex()}"}
+            for number, (column, line), colour in zip(
+                published.rows.id[self.rows], self.cells.tolist(), np.vstack(colours) if colours else (), strict=True
+            )
+        ]
+        return {"by": self.by, "method": self.method, "columns": self.columns, "lines": self.lines, "works": works}
+
+
+def map_of(published: Published, rows: Integers, by: str | None = None) -> Map:
+    offered = [name for name in published.spaces if SPACES[name].for_examples]
+    by = (by or ("subject" if "subject" in offered else "colours")).replace("color", "colour")
+    if by not in offered and len(rows):
+        raise QueryError(f"The collection has no {by!r} to map by. {did_you_mean(by, offered)}")
+    columns = min(int(np.ceil(np.sqrt(len(rows) * SHAPE))), len(rows))
+    lines = -(-len(rows) // max(columns, 1))
+    method = "multidimensional scaling" + (f" of {LANDMARKS:,} landmarks" if len(rows) > LANDMARKS else "")
+    if len(rows) == 0:
+        return Map(by, method, 0, 0, rows, np.zeros((0, 2), int))
+
+    chosen = spread(np.arange(len(rows)), LANDMARKS)
+    landmarks = to_unit(published.vectors(by, rows[chosen]))
+    places = points = scaled(landmarks)
+    if len(rows) > len(chosen):
+        points = np.vstack([among(to_unit(published.vectors(by, block)), landmarks, places) for block in _blocks(rows)])
+    return Map(by, method, columns, lines, rows, gridded(points, columns, lines))
+
+
+def scaled(vectors: Floats) -> Floats:
+    """(works, 2), whose distances are as near as can be to those between the unit vectors."""
+    from sklearn.manifold import smacof
+
+    centred = (vectors - vectors.mean(axis=0)).astype(float)
+    gram = centred @ centred.T
+    if len(vectors) < 3 or gram.trace() < 1e-6:
+        return np.zeros((len(vectors), 2))
+    values, axes = np.linalg.eigh(gram)
+    distances = np.sqrt((gram.diagonal() + gram.diagonal()[:, None] - gram - gram.T).clip(0))
+    classical = (axes * np.sqrt(values.clip(0)))[:, :-3:-1]
+    return np.asarray(smacof((distances + distances.T) / 2, init=classical, n_init=1, max_iter=_STEPS, eps=1e-9)[0])
+
+
+def among(vectors: Floats, landmarks: Floats, places: Floats) -> Floats:
+    """(works, 2): the mean place of each work's nearest landmarks, the nearest weighing most."""
+    gaps = 1 - vectors @ landmarks.T
+    guides = np.argpartition(gaps, GUIDES, axis=1)[:, :GUIDES]
+    weights = (np.take_along_axis(gaps, guides, axis=1).clip(0) + 1e-4) ** -3
+    return np.asarray(np.einsum("wg,wgx->wx", weights / weights.sum(axis=1, keepdims=True), places[guides]))
+
+
+def gridded(points: Floats, columns: int, lines: int) -> Integers:
+    """(works, 2) distinct cells that keep the points' order: the grid and the points are halved together."""
+    cells = np.zeros((len(points), 2), int)
+    waiting = [(np.arange(len(points)), (0, 0), (columns, lines))]
+    while waiting:
+        works, corner, size = waiting.pop()
+        if len(works) == 0 or size == (1, 1):
+            cells[works] = corner
+            continue
+        axis = int(size[1] > size[0])
+        half = size[axis] // 2
+        # The first half is filled, so that the few empty cells gather in the last corner.
+        first, second = np.split(works[np.argsort(points[works, axis], kind="stable")], [half * size[1 - axis]])
+        across, down = (0, half) if axis else (half, 0)
+        waiting.append((first, corner, (across or size[0], down or size[1])))
+        waiting.append((second, (corner[0] + across, corner[1] + down), (size[0] - across, size[1] - down)))
+    return cells
+
+
+def _blocks(rows: Integers) -> list[Integers]:
+    return [rows[start : start + _BLOCK] for start in range(0, len(rows), _BLOCK)]

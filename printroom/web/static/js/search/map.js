@@ -1,0 +1,44 @@
+// The results as a map. From afar each work is a dab of its colour; nearer, it is its thumbnail.
+
+import { thumbnail } from "../api.js";
+import { counted, h } from "../dom.js";
+import { go } from "../router.js";
+import { Camera, Viewer } from "../viewer.js";
+import { workAddress } from "../works.js";
+
+const CELL = 100; // the frame's pixels
+const MOST_PICTURES = 1000; // in view at once
+
+export function mapOf({ by, method, columns, lines, works }) {
+  const frame = { width: columns * CELL, height: lines * CELL };
+  const canvas = h("canvas", { width: columns, height: lines, style: { width: `${frame.width}px`, height: `${frame.height}px` } });
+  const brush = canvas.getContext("2d");
+  for (const { colour, column, line } of works) {
+    brush.fillStyle = colour;
+    brush.fillRect(column, line, 1, 1);
+  }
+  const element = h("div", { class: "layer" }, canvas);
+  const pictures = new Map();
+
+  function sharpen() {
+    const [left, top, width, height] = viewer.visibleBox.map((length) => length / CELL);
+    const inView = works.filter(({ column, line }) => column > left - 1 && column < left + width && line > top - 1 && line < top + height);
+    const wanted = new Set(inView.length > MOST_PICTURES ? [] : inView);
+    for (const [work, picture] of pictures) if (!wanted.has(work) && pictures.delete(work)) picture.remove();
+    for (const work of [...wanted].filter((one) => !pictures.has(one))) {
+      const style = { left: `${work.column * CELL}px`, top: `${work.line * CELL}px`, width: `${CELL}px`, height: `${CELL}px` };
+      const picture = h("img", { src: thumbnail(work.id), alt: "", style, hidden: true, fetchpriority: "low", onload: () => (picture.hidden = false) });
+      pictures.set(work, element.appendChild(picture));
+    }
+  }
+
+  const viewer = new Viewer(new Camera(frame), [{ element, sharpen }]);
+  viewer.onTap = ({ x, y }) => {
+    const work = works.find(({ column, line }) => column === Math.floor(x / CELL) && line === Math.floor(y / CELL));
+    if (work) go(workAddress(work.id));
+  };
+  viewer.element.addEventListener("keydown", (event) => event.key === "Enter" && event.target === viewer.element && viewer.onTap(viewer.camera));
+  viewer.element.addEventListener("pointerenter", () => document.activeElement.matches("input") || viewer.element.focus({ preventScroll: true }));
+  const note = `${counted(works.length, "work")} by ${by.replace("-", " ")}, through ${method}. Zoom in, and click one to open it.`;
+  return h("div", { class: "map" }, viewer.element, h("p", { class: "note" }, note));
+}
