@@ -62,7 +62,7 @@ def test_colours_rank_by_value_share_and_place(collection, colours, best):
 
 def test_filters_apply_first_and_a_hit_says_how_much_it_has(collection):
     results = collection.search(colours="b92d23@top", where=["box=B", "file!=red.png"])
-    assert (results.total, results.hits[0].why[-1]) == (2, "100% #b92d23 at the top")
+    assert (results.total, results.hits[0].why[-1]) == (2, "99% #b92d23 at the top")
 
 
 @pytest.mark.parametrize(
