@@ -1,0 +1,81 @@
+"""The thesis's feature sets. Each is a function that tabulates every work, fitted to the learning set alone."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from indexer.store.published import Published
+from mappings.arrays import Floats, Mask
+from mappings.colour import HUES, LIGHTNESSES, VALUES
+from mappings.work import Work
+from printroom.study.prediction.sampling import Sample
+from printroom.study.prediction.table import Attribute, Table, category, cut_shares
+from printroom.study.prediction.tiles import descriptors_of, label_tiles, tile_grid, tile_names, tiles_of
+
+FeatureSet = Callable[[Mask], Table]
+
+_SATURATIONS = ("greyish", "muted", "moderately saturated", "strong", "pure")
+_SHARE_NAMES = {  # in the order of the histogram's axes
+    "hue": [f"{hue}s" for hue in (*HUES, "grey")],
+    "saturation": [f"{saturation} colours" for saturation in _SATURATIONS],
+    "luma": [f"{lightness.replace('-', ' ')} tones" for lightness in LIGHTNESSES],
+}
+_LISTS = {"hues": "{} is {}a leading hue", "contrasts": "{} contrast is {}present"}
+_QUALITIES = ("harmony", "temperature", "saturation", "lightness", "clarity")
+
+
+def feature_sets(published: Published, sample: Sample) -> dict[str, FeatureSet]:
+    sets = dict(_share_sets(published.vectors("colour-histogram", sample.rows).astype(np.float32)))
+    qualities = _qualities(sample.works)
+    sets["harmonies and contrasts"] = lambda learning: qualities
+    for name in descriptors_of(published):
+        sets[f"{name} tiles"] = partial(_tiles, published, sample, name)
+    return sets
+
+
+def _share_sets(histograms: Floats) -> Iterator[tuple[str, FeatureSet]]:
+    """From (works, 13, 5, 5) histograms."""
+    shares = [histograms.sum(axis=others) for others in ((2, 3), (1, 3), (1, 2))]
+    for (features, names), projection in zip(_SHARE_NAMES.items(), shares, strict=True):
+        yield features, partial(cut_shares, projection, names)
+    every_name = [name for names in _SHARE_NAMES.values() for name in names]
+    yield "hue, saturation and luma", partial(cut_shares, np.hstack(shares), every_name)
+
+
+def _qualities(works: list[Work]) -> Table:
+    attributes, codes = [], []
+    for quality in _QUALITIES:
+        values = (*VALUES[quality], "unknown")
+        attributes.append(category(f"the {quality}", values))
+        codes.append([values.index(work.colour.get(quality) or "unknown") for work in works])
+    for key, wording in _LISTS.items():
+        for value in VALUES[key]:
+            attributes.append(_presence(wording, value))
+            codes.append([value in work.colour.get(key, ()) for work in works])
+    return Table(attributes, np.column_stack(codes))
+
+
+def _presence(wording: str, value: str) -> Attribute:
+    return Attribute(2, False, lambda values: wording.format(value, "" if 1 in values else "not "))
+
+
+def _tiles(published: Published, sample: Sample, name: str, learning: Mask) -> Table:
+    """A label is a bare number, so it is worded by a learning work whose tile is typical of it."""
+    vectors = tiles_of(published, name, sample.rows)
+    labels = label_tiles(name, vectors, learning)
+    places = tile_names(*tile_grid(published))
+    examples = []
+    for label in range(labels.max() + 1):
+        works, tiles = np.nonzero((labels == label) & learning[:, None])
+        example = ""
+        if len(works):
+            members = vectors[works, tiles]
+            typical = np.abs(members - np.median(members, axis=0)).sum(axis=1).argmin()
+            work = sample.works[works[typical]]
+            example = (
+                f" (as at the {places[tiles[typical]]} of “{work.catalogue.get('title') or Path(work.file).name}”)"
+            )
+        examples.append(f"type {label + 1}{example}")
+    return Table([category(f"the {name.replace('-', ' ')} at the {place}", examples) for place in places], labels)

@@ -1,0 +1,46 @@
+"""Tiles as labels, from a codebook fitted here: the collection's own has seen works that are held out."""
+
+import numpy as np
+
+from indexer.store.published import Published
+from mappings.arrays import Floats, Integers, Mask
+
+_DOWN = {1: [""], 2: ["top", "bottom"], 3: ["top", "middle", "bottom"], 4: ["top", "upper", "lower", "bottom"]}
+_ACROSS = {
+    1: [""],
+    2: ["left", "right"],
+    3: ["left", "centre", "right"],
+    4: ["far left", "centre left", "centre right", "far right"],
+}
+
+
+def descriptors_of(published: Published) -> list[str]:
+    """The descriptors whose tiles the collection has."""
+    return [name.removeprefix("tiles-") for name in published.steps_by_array if name.startswith("tiles-")]
+
+
+def tile_grid(published: Published) -> tuple[int, int]:
+    """Rows and columns."""
+    assert published.settings.tiles is not None
+    rows, columns = published.settings.tiles
+    return rows, columns
+
+
+def tiles_of(published: Published, name: str, rows: Integers) -> Floats:
+    """(works, tiles, dimensions), the tiles in reading order."""
+    return published.vectors(f"tiles-{name}", rows).astype(np.float32)
+
+
+def label_tiles(name: str, vectors: Floats, learning: Mask) -> Integers:
+    """(works, tiles) labels for (works, tiles, dimensions) vectors."""
+    from indexer.features.mpeg7 import fit_codebook, quantise
+
+    dimensions = vectors.shape[-1]
+    codebook = fit_codebook(name, vectors[learning].reshape(-1, dimensions))
+    return quantise(name, vectors.reshape(-1, dimensions), codebook).reshape(vectors.shape[:2]).astype(np.intp)
+
+
+def tile_names(rows: int, columns: int) -> list[str]:
+    if rows in _DOWN and columns in _ACROSS:
+        return [f"{down} {across}".strip() or "whole" for down in _DOWN[rows] for across in _ACROSS[columns]]
+    return [f"tile in row {row + 1}, column {column + 1}" for row, column in np.ndindex(rows, columns)]
