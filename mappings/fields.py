@@ -1,7 +1,7 @@
 """The facets and vectors of a work. The embedded index, the Elasticsearch mapping, filters and export follow from here.
 
-A facet's full name is `group.name`. The groups `work` and `colour` are fixed; the others have one facet for each
-column of the user's catalogue, so their names are users' text and may hold anything, dots included.
+A facet's full name is `group.name`. The groups `work`, `colour` and `tiles` are fixed; the others have one facet for
+each column of the user's catalogue, so their names are users' text and may hold anything, dots included.
 """
 
 from collections.abc import Callable, Iterable, Mapping
@@ -13,6 +13,14 @@ from mappings.work import Work
 
 LABEL_GROUPS = ("labels", "predicted", "either", "rejected")  # `either` is `labels` and `predicted` together
 COLUMN_GROUPS = ("catalogue", *LABEL_GROUPS)
+DESCRIPTORS = (
+    "scalable-colour",
+    "colour-layout",
+    "colour-structure",
+    "dominant-colour",
+    "edge-histogram",
+    "homogeneous-texture",
+)
 LONGEST_VALUE = 500  # characters of a cell that tell facet values apart
 
 
@@ -30,12 +38,21 @@ def _colour_facet(name: str) -> Facet:
     return Facet(values_of, colour.VALUES[name])
 
 
+def _tile_facet(descriptor: str) -> Facet:
+    def values_of(work: Work) -> list[str]:
+        rows = enumerate((work.tiles or {}).get(descriptor, []), 1)
+        return [f"r{row}c{column}:{code}" for row, codes in rows for column, code in enumerate(codes, 1)]
+
+    return Facet(values_of)
+
+
 FIXED_FACETS = {
     "work.folder": Facet(lambda work: work.folders),
     "work.missing": Facet(lambda work: ["yes" if work.missing else "no"], ("yes", "no")),
     "work.plate": Facet(lambda work: filter(None, [work.plate])),
     "work.family": Facet(lambda work: filter(None, [work.family])),
     **{f"colour.{name}": _colour_facet(name) for name in colour.VALUES},
+    **{f"tiles.{name}": _tile_facet(name) for name in DESCRIPTORS},
 }
 
 
@@ -45,7 +62,8 @@ class Space:
 
     step: str  # the indexing step that makes it
     dimensions: int
-    measure: Literal["cosine", "intersection"] = "cosine"  # neighbours are found by cosine, then ordered by this
+    # Neighbours are found by cosine, then ordered by this.
+    measure: Literal["cosine", "intersection", "transport", "descriptor"] = "cosine"
     for_examples: bool = True  # whether users may compare pictures by it
 
 
@@ -56,6 +74,14 @@ SPACES = {
     "composition": Space("structure", 768),  # DINOv2's class token beside its mean patch
     "layout": Space("structure", 1024, for_examples=False),  # shortlists sources: what lies where
     "motifs": Space("structure", 3072, for_examples=False),  # shortlists details: what is there, wherever it lies
+    "hue": Space("colour", 13, "transport"),
+    "saturation": Space("colour", 8, "transport"),
+    "lightness": Space("colour", 8, "transport"),
+    "harmony": Space("colour", 17),  # the scheme, whatever its key
+    **{
+        name: Space("descriptors", dimensions, "descriptor")
+        for name, dimensions in zip(DESCRIPTORS, (65, 13, 65, 66, 81, 63), strict=True)
+    },
 }
 NETWORK_STEPS = ("subject", "structure")
 NETWORK_BLOCKS = ("subject", "variety", "composition")  # the arrays that labels are learnt from

@@ -32,9 +32,10 @@ class Work:
     plate: str | None = None  # shared by impressions of one block or plate; None for a work that stands alone
     family: str | None = None  # shared by all versions of one composition, impressions included
     scores: dict[str, dict[str, float]] | None = None
+    tiles: dict[str, list[list[int]]] | None = None  # descriptor → each tile's code, by row and column
 
     def as_dict(self) -> dict[str, Any]:
-        return {key: value for key, value in vars(self).items() if key != "scores" or value is not None}
+        return {key: value for key, value in vars(self).items() if key not in ("scores", "tiles") or value is not None}
 
 
 def id_of(number: SupportsInt) -> str:

@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -35,7 +35,7 @@ class _Job:
     folder: Path
     epoch: int  # changes when the settings or the models do
     digest: str
-    path: str | None  # None: the file is gone, and the thumbnail must do
+    path: str | None  # None: the file may be gone or changed, and then the thumbnail must do
     encoded: tuple[str, ...]
     measured: tuple[str, ...]  # steps whose model is not fitted yet
 
@@ -57,10 +57,10 @@ class Describer:
         self._lacking: dict[str, set[str]] = {}
         self._results: dict[str, dict[str, Derived] | _Failure] = {}
 
-    def run(self, files: Mapping[str, str | None], refit: bool) -> None:
+    def run(self, files: Mapping[str, str | None], refit: bool, only: Container[str] = STEPS) -> None:
         """Bring every picture up to date; `files` gives a path for each digest."""
         with self._store.writing() as db:
-            unfitted = self._plan(db, files, refit)
+            unfitted = self._plan(db, files, refit, only)
         self._total = len(self._lacking)
         with Workers() as workers:
             if unfitted:
@@ -68,20 +68,20 @@ class Describer:
             for _ in self._describe(workers, files, list(self._lacking), ()):
                 pass
 
-    def _plan(self, db: Database, files: Mapping[str, str | None], refit: bool) -> tuple[str, ...]:
+    def _plan(self, db: Database, files: Mapping[str, str | None], refit: bool, only: Container[str]) -> tuple[str, ...]:
         settings, stamps = Settings.of(db), derived.stamps(db)
-        steps = {name: step for name, step in STEPS.items() if step.wanted(settings)}
-        if stamps.get("picture", {}).get("version") != STEPS["picture"].stamp or refit:
+        steps = {name: step for name, step in STEPS.items() if name in only and step.wanted(settings)}
+        if stamps.get("picture", {}).get("version") != STEPS["picture"].stamp(settings) or refit:
             db.run("DELETE FROM unreadable")
         self.failures = {digest: cause for digest, cause in db.run("SELECT * FROM unreadable") if digest in files}
         readable = [digest for digest in files if digest not in self.failures]
         unfitted, complete = [], {}
         for name, step in steps.items():
-            outdated = stamps.get(name, {}).get("version") != step.stamp
+            outdated = stamps.get(name, {}).get("version") != step.stamp(settings)
             if step.fit and (outdated or refit or _outgrown(stamps[name]["fitted_on"], len(readable))):
                 unfitted.append(name)
             elif outdated:
-                derived.restart(db, name, step.stamp)
+                derived.restart(db, name, step.stamp(settings))
             complete[name] = set() if name in unfitted else derived.done(db, name)
         everywhere = set.intersection(*complete.values())
         self._lacking = {
@@ -108,7 +108,8 @@ class Describer:
         }
         with self._store.writing() as db:
             for name in unfitted:
-                derived.restart(db, name, STEPS[name].stamp, models[name], fitted_on=len(sample) + len(by_hash))
+                stamp = STEPS[name].stamp(Settings.of(db))
+                derived.restart(db, name, stamp, models[name], fitted_on=len(sample) + len(by_hash))
             self._results |= encoded
             self._commit(db)
 

@@ -11,7 +11,7 @@ import orjson
 from indexer.errors import ServerDownError, ServerError
 from indexer.pipeline.files import Stats, digest_of, hash_files, list_sources
 from indexer.pipeline.following import catch_up
-from indexer.pipeline.options import IndexOptions, with_catalogues, with_sources
+from indexer.pipeline.options import USUAL_TILES, IndexOptions, checked_tiles, with_catalogues, with_sources
 from indexer.pipeline.steps import STEPS
 from indexer.pipeline.summary import Findings, Summary
 from indexer.pipeline.syncing import sync
@@ -86,6 +86,35 @@ def index(store: Store, sources: Sequence[str], options: IndexOptions, progress:
         return summary
 
 
+def add_descriptors(store: Store, tiles: tuple[int, int] | None, progress: Progress) -> None:
+    """Switch the descriptors on, and describe the works that lack them. No new file or catalogue is looked for."""
+
+    def wanted(db: Database) -> Settings:
+        settings = Settings.of(db)
+        return replace(settings, tiles=checked_tiles(tiles or settings.tiles or USUAL_TILES))
+
+    with store.reading() as db:
+        stamp = derived.stamps(db).get("descriptors", {}).get("version")
+        current = wanted(db) == Settings.of(db) and stamp == STEPS["descriptors"].stamp(wanted(db))
+        if current and _pictures(db).keys() <= derived.done(db, "descriptors"):
+            return
+    from indexer.pipeline.describing import Describer
+
+    with store.exclusive():
+        with store.writing() as db:
+            if wanted(db) != Settings.of(db):
+                wanted(db).save(db)
+                publish_all(db)
+            pictures = _pictures(db)
+        Describer(store, lambda *_: [], progress).run(pictures, refit=False, only=["descriptors"])
+        sync(store, progress)
+
+
+def _pictures(db: Database) -> dict[str, None]:
+    """The works' digests, without paths: a file is then read only if it is still what was indexed."""
+    return {digest: None for (digest,) in db.run("SELECT digest FROM works WHERE state != 'removed'")}
+
+
 def remove(store: Store, rows: Sequence[int]) -> None:
     """The works leave the collection. Their files stay, and so do their decisions."""
     with store.writing() as db:
@@ -113,7 +142,7 @@ def _update(
         before, now = Settings.of(db), summary.settings
         now.save(db)
         db.put("last_run", {})
-        same = all(getattr(before, name) == getattr(now, name) for name in ("labels", "roles", "models"))
+        same = all(getattr(before, name) == getattr(now, name) for name in ("labels", "roles", "models", "tiles"))
         if not same or db.get("publisher") != PUBLISHER_VERSION:
             publish_all(db)
             db.put("publisher", PUBLISHER_VERSION)
@@ -133,7 +162,7 @@ def _update(
 
 def _inputs(settings: Settings, digests: dict[str, str], files: Stats) -> str:
     """A hash of all that decides what a run does."""
-    versions = [PUBLISHER_VERSION, *(step.stamp for step in STEPS.values())]
+    versions = [PUBLISHER_VERSION, *(step.stamp(settings) for step in STEPS.values())]
     chosen = asdict(replace(settings, method="", features=None, neighbours=0))
     catalogues = [digests[path] for path in settings.catalogue_files]
     return hashlib.sha256(orjson.dumps([versions, chosen, catalogues, files])).hexdigest()

@@ -13,11 +13,13 @@ from indexer.reading.catalogue import Catalogue
 from indexer.store.settings import LabelColumn, Server, Settings
 
 PathLike = str | os.PathLike[str]
+USUAL_TILES = (4, 4)
+MOST_TILES = 8  # along a side: pictures are read at 512 pixels, which leaves a tile 64
 
 
 @dataclass(frozen=True, kw_only=True)
 class IndexOptions:
-    """None keeps what the collection remembers; False forgets a catalogue or a server."""
+    """None keeps what the collection remembers; False forgets a catalogue, a server or the tiles."""
 
     catalogue: PathLike | Sequence[PathLike] | Literal[False] | None = None
     roles: Mapping[str, str] = field(default_factory=dict)  # file, title, maker or date → column
@@ -26,6 +28,7 @@ class IndexOptions:
     separators: str | None = None  # characters that part the labels in a cell
     models: bool | None = None
     model_folder: PathLike | None = None  # "" returns to the usual place
+    tiles: tuple[int, int] | Literal[False] | None = None  # rows and columns for the MPEG-7-style descriptors
     elasticsearch: str | Literal[False] | None = None
     index_name: str | None = None
     shards: int | None = None
@@ -42,6 +45,13 @@ def absolute(path: PathLike) -> str:
     return os.path.realpath(os.path.expanduser(path))
 
 
+def checked_tiles(tiles: tuple[int, int]) -> tuple[int, int]:
+    match tiles:
+        case (int(rows), int(columns)) if 1 <= rows <= MOST_TILES and 1 <= columns <= MOST_TILES:
+            return rows, columns
+    raise PrintroomError(f"{tiles!r} is not a grid of tiles. Give rows and columns, each from 1 to {MOST_TILES}.")
+
+
 def with_sources(settings: Settings, sources: Sequence[str], options: IndexOptions) -> Settings:
     """The settings that can be had without reading the catalogue."""
     for source in sources:
@@ -50,12 +60,14 @@ def with_sources(settings: Settings, sources: Sequence[str], options: IndexOptio
     if not sources and not settings.sources:
         raise PrintroomError("Nothing to index yet. Name a folder of pictures: `printroom index FOLDER`.")
     models_at = settings.model_folder if options.model_folder is None else options.model_folder
+    tiles = settings.tiles if options.tiles is None else options.tiles
     settings = replace(
         settings,
         catalogues=_catalogues(settings, sources, options),
         models=settings.models if options.models is None else options.models,
         model_folder=absolute(models_at) if models_at else None,
         server=_server(settings.server, options),
+        tiles=None if tiles is None or tiles is False else checked_tiles(tiles),
     )
     for path in settings.catalogue_files:
         if not os.path.exists(path):

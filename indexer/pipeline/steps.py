@@ -9,6 +9,7 @@ import numpy as np
 from indexer.store.database import Arrays
 from indexer.store.derived import Derived
 from indexer.store.settings import Settings
+from mappings.fields import DESCRIPTORS
 from mappings.vectors import to_bytes
 
 if TYPE_CHECKING:
@@ -28,10 +29,10 @@ class Step:
     encode: Callable[[Any, Arrays], Derived] = lambda measured, _: measured
     fit: Callable[[list[Any]], Arrays] | None = None
     wanted: Callable[[Settings], bool] = lambda _: True
+    variant: Callable[[Settings], str] = lambda _: ""  # the settings that the result depends on
 
-    @property
-    def stamp(self) -> str:
-        return f"{READER_VERSION}.{self.version}"
+    def stamp(self, settings: Settings) -> str:
+        return f"{READER_VERSION}.{self.version}{self.variant(settings)}"
 
 
 def _measure_picture(picture: "Picture", _: Settings) -> Derived:
@@ -41,10 +42,12 @@ def _measure_picture(picture: "Picture", _: Settings) -> Derived:
 
 
 def _measure_colour(picture: "Picture", _: Settings) -> Derived:
+    from indexer.features.aspects import aspect_directions
     from indexer.features.colour import describe_colour
 
     colour = describe_colour(picture.pixels)
-    return Derived(colour.attributes, {"colour-histogram": colour.histogram.astype(np.float16)})
+    aspects = _as_bytes(aspect_directions(colour.histogram, colour.attributes)).arrays
+    return Derived(colour.attributes, {"colour-histogram": colour.histogram.astype(np.float16), **aspects})
 
 
 def _measure_swatches(picture: "Picture", _: Settings) -> Derived:
@@ -101,15 +104,50 @@ def _encode_structure(seen: "Seen", model: Arrays) -> Derived:
     return Derived(arrays=_as_bytes(structure_blocks(seen)).arrays | matching)
 
 
+def _measure_descriptors(picture: "Picture", settings: Settings) -> Arrays:
+    from indexer.features.mpeg7 import KINDS, describe_tiles, describe_whole
+
+    grid = settings.tiles or (1, 1)
+    whole, tiles = describe_whole(picture.pixels), describe_tiles(picture.pixels, *grid)
+    found: Arrays = {"grid": np.array(grid)}
+    for name, kind in KINDS.items():
+        found[name] = to_bytes(kind.direction(whole[name]))
+        found |= {f"whole-{name}": whole[name], f"tiles-{name}": tiles[name]}
+    return found
+
+
+def _fit_descriptors(sample: list[Arrays]) -> Arrays:
+    from indexer.features.mpeg7 import fit_codebook
+
+    return {name: fit_codebook(name, np.concatenate([one[f"tiles-{name}"] for one in sample])) for name in DESCRIPTORS}
+
+
+def _encode_descriptors(measured: Arrays, codebooks: Arrays) -> Derived:
+    from indexer.features.mpeg7 import quantise
+
+    arrays = dict(measured)
+    grid = arrays.pop("grid")
+    codes = {name: quantise(name, arrays[f"tiles-{name}"], codebooks[name]) for name in DESCRIPTORS}
+    return Derived({name: found.reshape(grid).tolist() for name, found in codes.items()}, arrays)
+
+
 def _as_bytes(blocks: Arrays) -> Derived:
     return Derived(arrays={name: to_bytes(block) for name, block in blocks.items()})
 
 
 STEPS = {
     "picture": Step(1, _measure_picture),
-    "colour": Step(1, _measure_colour),
+    "colour": Step(2, _measure_colour),
     "swatches": Step(1, _measure_swatches),
     "words": Step(1, _measure_words, _encode_words, _fit_words),
     "subject": Step(1, _measure_subject, wanted=lambda settings: settings.models),
     "structure": Step(3, _measure_structure, _encode_structure, _fit_structure, lambda settings: settings.models),
+    "descriptors": Step(
+        1,
+        _measure_descriptors,
+        _encode_descriptors,
+        _fit_descriptors,
+        wanted=lambda settings: settings.tiles is not None,
+        variant=lambda settings: f"/{settings.grid}",
+    ),
 }

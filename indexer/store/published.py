@@ -81,10 +81,16 @@ class Published:
 
     @cached_property
     def steps_by_array(self) -> dict[str, str]:
-        """The arrays in use. Those of the networks lie idle, and are kept, while the models are switched off."""
-        steps = self.db.get("steps", {})
-        in_use = [step for step in steps if self.settings.models or step not in NETWORK_STEPS]
-        return {name: step for step in in_use for name in steps[step]["arrays"] if name in self.db.get("arrays", {})}
+        """The arrays in use."""
+        steps, stored = self.db.get("steps", {}), self.db.get("arrays", {})
+        return {name: step for step in steps if self.uses(step) for name in steps[step]["arrays"] if name in stored}
+
+    def uses(self, step: str) -> bool:
+        """What a step made lies idle, and is kept, while the step is switched off or set to another grid."""
+        stamp = self.db.get("steps", {}).get(step)
+        if stamp and step == "descriptors":
+            return bool(stamp["version"].endswith(f"/{self.settings.grid}"))
+        return stamp is not None and (self.settings.models or step not in NETWORK_STEPS)
 
     @property
     def spaces(self) -> list[str]:

@@ -24,11 +24,13 @@ from mappings.text import searchable_text
 from mappings.work import Work, closed, sorting_year
 
 _RECORDS = """
-    SELECT row, works.id, works.path, state, plate, family, catalogue, predictions.body, picture.facts, colour.facts
+    SELECT row, works.id, works.path, state, plate, family, catalogue, predictions.body,
+        picture.facts, colour.facts, tiles.facts
     FROM json_each(?) AS asked CROSS JOIN works ON works.row = asked.value
     LEFT JOIN predictions USING (row) LEFT JOIN families USING (row)
     LEFT JOIN derived AS picture ON picture.step = 'picture' AND picture.digest = works.digest
     LEFT JOIN derived AS colour ON colour.step = 'colour' AND colour.digest = works.digest
+    LEFT JOIN derived AS tiles ON tiles.step = 'descriptors' AND tiles.digest = works.digest
 """
 
 
@@ -73,14 +75,14 @@ def publish_all(db: Database) -> None:
 
 
 def _assembled(published: Published, rows: list[int]) -> Iterator[tuple[int, str, Work | None]]:
-    settings = published.settings
+    settings, tiled = published.settings, published.uses("descriptors")
     labelling, date_of = Labelling(published.db, settings), cache(parse_date)
     folders_of = cache(lambda folder: _folders(folder, settings.sources))
     for row, work_id, path, state, plate, family, *stored in published.db.run(_RECORDS, to_json(rows)):
         if state == "removed":
             yield row, work_id, None
             continue
-        catalogue, prediction, picture, colour = (orjson.loads(text or "{}") for text in stored)
+        catalogue, prediction, picture, colour, tiles = (orjson.loads(text or "{}") for text in stored)
         labels, rejected = labelling.of(work_id, catalogue)
         # A decision takes effect at once, without waiting for the annotator.
         predicted = {
@@ -109,6 +111,7 @@ def _assembled(published: Published, rows: list[int]) -> Iterator[tuple[int, str
             method=prediction.get("method"),
             plate=plate,
             family=family,
+            tiles=tiles if tiled and tiles else None,
         )
         yield row, work_id, work
 

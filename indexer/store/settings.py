@@ -40,12 +40,15 @@ class Settings:
     features: str | None = None  # None: the best that the collection has
     neighbours: int = 10  # of label propagation
     server: Server | None = None
+    tiles: tuple[int, int] | None = None  # rows and columns; None: no MPEG-7-style descriptors
 
     @classmethod
     def of(cls, db: Database) -> Self:
         stored = db.get("settings", {})
         labels = {column: LabelColumn(**options) for column, options in stored.get("labels", {}).items()}
-        return cls(**{**stored, "labels": labels, "server": stored.get("server") and Server(**stored["server"])})
+        server = stored.get("server") and Server(**stored["server"])
+        tiles = stored.get("tiles") and tuple(stored["tiles"])
+        return cls(**{**stored, "labels": labels, "server": server, "tiles": tiles})
 
     def save(self, db: Database) -> None:
         db.put("settings", asdict(self))
@@ -57,6 +60,11 @@ class Settings:
     @property
     def catalogue_files(self) -> list[str]:
         return list(dict.fromkeys(path for paths in self.catalogues.values() for path in paths))
+
+    @property
+    def grid(self) -> str:
+        """The tiles as users write them, such as 4x4."""
+        return "x".join(map(str, self.tiles or ()))
 
     @property
     def model_path(self) -> Path | None:

@@ -1,5 +1,6 @@
 """`printroom index`, `status` and `remove`."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -36,6 +37,8 @@ _PARAMETERS = (
     click.option("--separators", metavar="CHARACTERS", help="What parts the labels in a cell.  [default: |;]"),
     click.option("--models/--no-models", default=None, help="Whether to use the neural networks."),
     click.option("--model-folder", metavar="FOLDER", help="Where the models are, for a machine that is offline."),
+    click.option("--tiles", metavar="ROWSxCOLUMNS", help="Add the MPEG-7-style descriptors, with tiles such as 4x4."),
+    click.option("--no-tiles", is_flag=True, help="Switch those descriptors off."),
     click.option("--elasticsearch", metavar="URL", help="Keep a copy on this server, and search there."),
     click.option("--no-elasticsearch", is_flag=True, help="Forget the server."),
     click.option("--index-name", metavar="NAME", help="The alias in Elasticsearch.  [default: printroom]"),
@@ -72,11 +75,21 @@ def index_and_report(collection: "Collection", sources: tuple[str, ...], chosen:
     return _report(summary)
 
 
+def parse_tiles(typed: str | None) -> tuple[int, int] | None:
+    if typed is None:
+        return None
+    found = re.fullmatch(r"(\d{1,6}) ?[x×] ?(\d{1,6})", typed.strip().lower())
+    if not found:
+        raise click.BadParameter("write ROWSxCOLUMNS, such as 4x4.", param_hint="--tiles")
+    return int(found[1]), int(found[2])
+
+
 def index_options(given: dict[str, Any]) -> dict[str, Any]:
     if not all("=" in pair for pair in given["roles"]):
         raise click.BadParameter("write ROLE=COLUMN, such as file=Scan.", param_hint="--column")
     given["catalogue"] = given["catalogue"] or None
-    for name in ("catalogue", "elasticsearch"):
+    given["tiles"] = parse_tiles(given["tiles"])
+    for name in ("catalogue", "elasticsearch", "tiles"):
         if given.pop(f"no_{name}"):
             given[name] = False
     kinds = {column: kind for kind in ("one-of", "any-of") for column in given.pop(kind.replace("-", "_"))}
