@@ -15,6 +15,9 @@ from search.backends.protocol import Backend, Selection
 from search.ranking import HEAD
 
 SPACE, SAMPLES = "colours", "colour-samples"
+# The likeness up to which a sample is another colour, and from which it is this one. Without a floor, a canvas of
+# brown would add up to a touch of red.
+OTHER, SAME = 0.35, 0.85
 # Ours: as they appear in paintings, where a screen's pure blue or red hardly does.
 NAMES = HUE_SWATCHES | {
     "blue": "#4f7cb0",
@@ -115,6 +118,7 @@ class ColourRanker:
         near = likeness(
             self.published.vectors(SAMPLES, rows).view(np.uint8), np.array([one.colour for one in self.wishes])
         )
+        near = ((near - OTHER) / (SAME - OTHER)).clip(0, 1)
         return np.asarray(np.einsum("ryxw,wyx->wr", near, np.array([one.weights for one in self.wishes], np.float32)))
 
 
