@@ -1,82 +1,122 @@
-"""Ranking by pictures, for and against."""
+"""Ranking by pictures, for and against.
+
+The back end shortlists by cosine in each space of a mix. The shortlists are then ordered together, by the weighted
+sum of each space's own distance.
+"""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from indexer.errors import QueryError, did_you_mean
-from indexer.store.published import Published
-from mappings.arrays import Floats, Integers, Vectors
-from mappings.fields import SPACES
-from mappings.vectors import cosines, to_bytes, to_histograms, to_unit
+from indexer.errors import QueryError
+from indexer.store.published import NONE, Published
+from mappings.arrays import Floats, Integers
+from mappings.fields import NETWORK_STEPS, SPACES
+from mappings.vectors import to_bytes, to_unit
 from search.backends.protocol import Backend, Selection
+from search.likeness import Measure, parse_mix
 from search.query import Example, Query
 from search.ranking import HEAD
 
 BY_DEFAULT = ("subject", "composition")  # blended; visual words serve where there are no models
 AGAINST = 0.5  # the weight of the examples against, beside those for
+YARDSTICK = 256  # ours: works whose distances set the unit of each space in a mix; ids are hashes, so any will do
+_OPTIONS = {"descriptors": " --tiles 4x4", **dict.fromkeys(NETWORK_STEPS, " --models")}  # by step
 
 
 @dataclass(frozen=True, eq=False)
 class ExampleRanker:
     published: Published
-    space: str
-    liked: Vectors  # (examples, dimensions)
-    unliked: Vectors
+    space: str  # or a mix of them
+    liked: Floats  # (examples, values): the records of each space, side by side
+    unliked: Floats
 
     def head(self, backend: Backend, selection: Selection) -> Integers:
-        rows = backend.nearest(self.space, to_bytes(self._weights @ to_unit(self._examples)), selection, HEAD).rows
-        if SPACES[self.space].measure == "cosine":
+        shortlists = [
+            backend.nearest(one.space, to_bytes(self._votes @ to_unit(one.vectors(records))), selection, HEAD).rows
+            for one, records in self._examples.items()
+        ]
+        if self.space in SPACES and SPACES[self.space].measure == "cosine":
+            return shortlists[0]
+        rows = self._described(np.unique(np.concatenate(shortlists)))
+        if not len(rows):
             return rows
-        rows = np.sort(rows[rows < self.published.size])
-        return rows[np.argsort(-self._weights @ self._similarities(rows), kind="stable")]
+        distance = sum(weight * self._votes @ self._distances(one, rows) for one, weight in self._weights.items())
+        return rows[np.argsort(distance, kind="stable")[:HEAD]]
 
     def explain(self, rows: Integers) -> list[str]:
-        if not len(self.liked):
-            return [f"least like the example by {self.space}"] * len(rows)
-        closest = self._similarities(rows)[: len(self.liked)].max(axis=0)
-        return [f"like the example by {self.space} ({similarity:.2f})" for similarity in closest]
+        if not len(self.liked) or not len(rows):
+            return [f"least like the example by {', '.join(self._mix)}"] * len(rows)
+        parts = [map(one.in_words, self._distances(one, rows)[: len(self.liked)].min(axis=0)) for one in self._examples]
+        return [f"like the example by {', '.join(words)}" for words in zip(*parts, strict=True)]
+
+    @cached_property
+    def _mix(self) -> dict[str, float]:
+        return parse_mix(self.space)
+
+    @cached_property
+    def _examples(self) -> dict[Measure, Floats]:
+        measures = [Measure(space) for space in self._mix]
+        widths = [_records(self.published, one, np.zeros(0, int)).shape[1] for one in measures]
+        records = np.split(np.concatenate([self.liked, self.unliked]), np.cumsum(widths)[:-1], axis=1)
+        return dict(zip(measures, records, strict=True))
+
+    @cached_property
+    def _weights(self) -> dict[Measure, float]:
+        """The user's, over how much each distance varies in the collection, so that equal weights have equal say."""
+        if len(self._mix) == 1:
+            return dict.fromkeys(self._examples, 1.0)
+        sample = self._described(self.published.rows.in_id_order)[:YARDSTICK]
+        spreads = {one: float(self._distances(one, sample).std(axis=1).mean()) for one in self._examples}
+        # A distance that does not vary has only rounding to say, which must not be magnified.
+        return {one: self._mix[one.space] / max(spread, 0.01) for one, spread in spreads.items()}
 
     @property
-    def _examples(self) -> Vectors:
-        return np.concatenate([self.liked, self.unliked])
-
-    @property
-    def _weights(self) -> Floats:
+    def _votes(self) -> Floats:
         counts = np.array([len(self.liked), len(self.unliked)])
         return np.repeat(np.array([1, -AGAINST]) / np.maximum(counts, 1), counts)
 
-    def _similarities(self, rows: Integers) -> Floats:
-        """(examples, rows), by the space's own measure."""
-        vectors = self.published.vectors(self.space, rows)
-        if SPACES[self.space].measure == "cosine":
-            return np.stack([cosines(example, vectors) for example in self._examples])
-        from indexer.annotation.similarity import intersection
+    def _described(self, rows: Integers) -> Integers:
+        rows = rows[rows < self.published.size]
+        for space in self._mix:
+            rows = rows[self.published.slots(SPACES[space].step)[rows] != NONE]
+        return rows
 
-        return intersection(to_histograms(self._examples), to_histograms(vectors))
+    def _distances(self, measure: Measure, rows: Integers) -> Floats:
+        """(examples, rows)."""
+        return measure.distances(self._examples[measure], _records(self.published, measure, rows))
 
 
 def example_rankers(published: Published, query: Query) -> list[ExampleRanker]:
-    offered = [name for name, space in SPACES.items() if space.for_examples]
-    if query.by is not None and query.by not in offered:
-        raise QueryError(f"Pictures cannot be compared by {query.by!r}. {did_you_mean(query.by, offered)}")
+    mix = {} if query.by is None else parse_mix(query.by)
     if not query.like + query.unlike or not published.rows.live.any():
         return []
-    spaces = [query.by] if query.by else [name for name in BY_DEFAULT if name in published.spaces] or ["words"]
-    if not set(spaces) <= set(published.spaces):
-        raise QueryError(f"The collection has no {spaces[0]} vectors yet. `printroom index --models` makes them.")
-    found = [_vectors_of(published, example, spaces) for example in query.like + query.unlike]
-    stacked = {space: np.stack([vectors[space] for vectors in found]) for space in spaces}
-    return [ExampleRanker(published, space, *np.split(stacked[space], [len(query.like)])) for space in spaces]
+    spaces = list(mix) or [name for name in BY_DEFAULT if name in published.spaces] or ["words"]
+    for space in spaces:
+        if space not in published.spaces:
+            option = _OPTIONS.get(SPACES[space].step, "")
+            raise QueryError(f"The collection has no {space} vectors yet. `printroom index{option}` makes them.")
+    found = [_records_of(published, example, spaces) for example in query.like + query.unlike]
+    stacked = {space: np.concatenate([records[space] for records in found]) for space in spaces}
+    if query.by and len(mix) > 1:
+        stacked = {query.by: np.hstack(list(stacked.values()))}
+    return [ExampleRanker(published, by, *np.split(records, [len(query.like)])) for by, records in stacked.items()]
 
 
-def _vectors_of(published: Published, example: Example, spaces: list[str]) -> dict[str, Vectors]:
+def _records(published: Published, measure: Measure, rows: Integers) -> Floats:
+    return measure.records({name: published.vectors(name, rows) for name in measure.arrays})
+
+
+def _records_of(published: Published, example: Example, spaces: list[str]) -> dict[str, Floats]:
+    """By space, (1, values)."""
     if not isinstance(example, str):
         from indexer.pipeline.examples import describe_example
 
-        return describe_example(published, example, {SPACES[space].step for space in spaces})
+        arrays = describe_example(published, example, {SPACES[space].step for space in spaces})
+        return {space: Measure(space).records({name: one[None] for name, one in arrays.items()}) for space in spaces}
     row = np.array([published.row_of(example)])
-    vectors = {space: published.vectors(space, row)[0] for space in spaces}
-    if not all(vector.any() for vector in vectors.values()):
+    records = {space: _records(published, Measure(space), row) for space in spaces}
+    if not all(record.any() for record in records.values()):
         raise QueryError(f"{example}: has not been described yet. Let `printroom index` finish.")
-    return vectors
+    return records

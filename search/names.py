@@ -14,6 +14,11 @@ DATE, ID = "work.date", "work.id"
 _AMERICAN = {"color": "colour", "catalog": "catalogue", "gray": "grey"}
 
 
+def british(name: str) -> str:
+    """Of a name that is printroom's own, such as `color-layout`."""
+    return name.replace("color", "colour")
+
+
 class Names:
     def __init__(self, published: Published) -> None:
         self._published = published
@@ -37,7 +42,8 @@ class Names:
 
     def meanings(self, typed: str) -> list[str]:
         group, dot, rest = typed.strip().partition(".")
-        for name in (typed.strip(), _AMERICAN.get(fold(group), group) + dot + rest):
+        respelt = [british(fold(typed.strip()))] if fold(group) == "tiles" else []
+        for name in (typed.strip(), _AMERICAN.get(fold(group), group) + dot + rest, *respelt):
             found = self._meanings.get(name) or [
                 field for known, fields in self._meanings.items() if fold(known) == fold(name) for field in fields
             ]
