@@ -2,16 +2,16 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
 from indexer.store.published import Published
-from mappings.arrays import Floats, Mask
+from mappings.arrays import Floats, Integers, Mask
 from mappings.colour import HUES, LIGHTNESSES, VALUES
 from mappings.work import Work
 from printroom.study.prediction.sampling import Sample
 from printroom.study.prediction.table import Attribute, Table, category, cut_shares
+from printroom.study.prediction.tile_words import look_words, looks_of
 from printroom.study.prediction.tiles import descriptors_of, label_tiles, tile_grid, tile_names, tiles_of
 
 FeatureSet = Callable[[Mask], Table]
@@ -30,8 +30,9 @@ def feature_sets(published: Published, sample: Sample) -> dict[str, FeatureSet]:
     sets = dict(_share_sets(published.vectors("colour-histogram", sample.rows).astype(np.float32)))
     qualities = _qualities(sample.works)
     sets["harmonies and contrasts"] = lambda learning: qualities
-    for name in descriptors_of(published):
-        sets[f"{name} tiles"] = partial(_tiles, published, sample, name)
+    if names := descriptors_of(published):
+        looks = looks_of(*(tiles_of(published, name, sample.rows) for name in ("colour-layout", "edge-histogram")))
+        sets |= {f"{name} tiles": partial(_tiles, published, sample.rows, name, looks) for name in names}
     return sets
 
 
@@ -61,21 +62,10 @@ def _presence(wording: str, value: str) -> Attribute:
     return Attribute(2, False, lambda values: wording.format(value, "" if 1 in values else "not "))
 
 
-def _tiles(published: Published, sample: Sample, name: str, learning: Mask) -> Table:
-    """A label is a bare number, so it is worded by a learning work whose tile is typical of it."""
-    vectors = tiles_of(published, name, sample.rows)
-    labels = label_tiles(name, vectors, learning)
-    places = tile_names(*tile_grid(published))
-    examples = []
-    for label in range(labels.max() + 1):
-        works, tiles = np.nonzero((labels == label) & learning[:, None])
-        example = ""
-        if len(works):
-            members = vectors[works, tiles]
-            typical = np.abs(members - np.median(members, axis=0)).sum(axis=1).argmin()
-            work = sample.works[works[typical]]
-            example = (
-                f" (as at the {places[tiles[typical]]} of “{work.catalogue.get('title') or Path(work.file).name}”)"
-            )
-        examples.append(f"type {label + 1}{example}")
-    return Table([category(f"the {name.replace('-', ' ')} at the {place}", examples) for place in places], labels)
+def _tiles(published: Published, rows: Integers, name: str, looks: Floats, learning: Mask) -> Table:
+    labels = label_tiles(name, tiles_of(published, name, rows), learning)
+    types = [f"of type {label + 1}" for label in range(labels.max() + 1)]
+    for label in np.unique(labels[learning]):
+        usual = np.median(looks[(labels == label) & learning[:, None]], axis=0)
+        types[label] = f"{look_words(name, usual)} (type {label + 1})"
+    return Table([category(f"the {place}", types) for place in tile_names(*tile_grid(published))], labels)

@@ -10,14 +10,14 @@ from mappings.arrays import Floats, Integers, Mask
 from printroom.study.prediction.sampling import SEED
 from printroom.study.prediction.table import Condition, Model, Rule, Table, commonest
 
-MOST_PAIRS = 12_000  # ours: shared equally among the groups, as pairs grow with the square of the works
+MOST_PAIRS = 1_500  # ours: drawn from each group, as pairs grow with the square of the works
 MOST_RULES_TOLD = 20  # for each group: the best supported are offered for wording
 
 
 def pgn(table: Table, truth: Integers) -> Model:
     items = _items(table)
     groups = np.unique(truth)
-    learnt = [_learn(items[truth == group], items[truth != group], MOST_PAIRS // len(groups)) for group in groups]
+    learnt = [_learn(items[truth == group], items[truth != group]) for group in groups]
 
     def predict(unseen: Table) -> Integers:
         held = _items(unseen)
@@ -48,10 +48,10 @@ def _items(table: Table) -> Floats:
     return np.hstack([np.eye(attribute.size, dtype=np.float32)[column] for attribute, column in columns])
 
 
-def _learn(ours: Floats, others: Floats, most_pairs: int) -> tuple[Floats, Floats]:
+def _learn(ours: Floats, others: Floats) -> tuple[Floats, Floats]:
     """One group's (rules, items), and how many of its works each covers."""
     first, second = np.triu_indices(len(ours), 1)
-    chosen = np.random.default_rng(SEED).permutation(len(first))[:most_pairs]
+    chosen = np.random.default_rng(SEED).permutation(len(first))[:MOST_PAIRS]
     patterns = np.vstack([ours, ours[first[chosen]] * ours[second[chosen]]])
     patterns = patterns[patterns.any(axis=1) & ~_covers(patterns, others).any(axis=1)]
     packed = np.packbits(patterns > 0, axis=1)

@@ -2,6 +2,7 @@
 
 Groups are learnt from the rarest up, and the commonest is the default. A rule is grown on two thirds of the works and
 pruned on the rest. Description length decides when to stop, which rules to keep, and whether to replace or revise one.
+The wittgenstein library learns only two groups, and is too slow for the study's dozens of fits.
 """
 
 from dataclasses import dataclass

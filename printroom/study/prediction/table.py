@@ -98,7 +98,9 @@ def category(subject: str, names: Sequence[str]) -> Attribute:
     def words(values: Values) -> str:
         others = set(range(len(names))) - values
         if 0 < len(others) < len(values):
-            return f"{subject} is not " + " or ".join(names[value] for value in sorted(others))
+            return f"{subject} is {'not' if len(others) == 1 else 'neither'} " + " nor ".join(
+                names[value] for value in sorted(others)
+            )
         return f"{subject} is " + " or ".join(names[value] for value in sorted(values))
 
     return Attribute(len(names), False, words)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from indexer.features.mpeg7 import DESCRIPTORS, fit_codebook, quantise
 from indexer.store.published import Published
 from mappings.arrays import Floats, Integers, Mask
 
@@ -16,7 +17,7 @@ _ACROSS = {
 
 def descriptors_of(published: Published) -> list[str]:
     """The descriptors whose tiles the collection has."""
-    return [name.removeprefix("tiles-") for name in published.steps_by_array if name.startswith("tiles-")]
+    return [name for name in DESCRIPTORS if published.settings.tiles and f"tiles-{name}" in published.steps_by_array]
 
 
 def tile_grid(published: Published) -> tuple[int, int]:
@@ -33,14 +34,11 @@ def tiles_of(published: Published, name: str, rows: Integers) -> Floats:
 
 def label_tiles(name: str, vectors: Floats, learning: Mask) -> Integers:
     """(works, tiles) labels for (works, tiles, dimensions) vectors."""
-    from indexer.features.mpeg7 import fit_codebook, quantise
-
-    dimensions = vectors.shape[-1]
-    codebook = fit_codebook(name, vectors[learning].reshape(-1, dimensions))
-    return quantise(name, vectors.reshape(-1, dimensions), codebook).reshape(vectors.shape[:2]).astype(np.intp)
+    codebook = fit_codebook(name, vectors[learning].reshape(-1, vectors.shape[-1]))
+    return quantise(name, vectors, codebook)
 
 
 def tile_names(rows: int, columns: int) -> list[str]:
     if rows in _DOWN and columns in _ACROSS:
-        return [f"{down} {across}".strip() or "whole" for down in _DOWN[rows] for across in _ACROSS[columns]]
+        return [" ".join(filter(None, (down, across, "tile"))) for down in _DOWN[rows] for across in _ACROSS[columns]]
     return [f"tile in row {row + 1}, column {column + 1}" for row, column in np.ndindex(rows, columns)]

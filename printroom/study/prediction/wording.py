@@ -7,7 +7,7 @@ from printroom.study.prediction.table import Rule, Table, Values
 
 MOST_RULES = 5
 LEAST_SUPPORT = 5  # ours: learning works of its group that a rule must cover, to be worth telling
-MOST_CLAUSES = 6  # ours: a longer rule explains nothing
+MOST_LETTERS = 280  # ours: a longer rule explains nothing
 DOUBT = 10  # ours: wrong works imagined for each rule when ranking, so that a broad rule beats a lucky one
 
 
@@ -15,7 +15,7 @@ def best_rules(rules: list[Rule], table: Table, truth: Integers, learning: Mask,
     """The best rule of each group, best first."""
     ranked = []
     for rule in rules:
-        if 0 < len(_clauses(rule)) <= MOST_CLAUSES:
+        if 0 < len(_clauses(rule, table)) <= MOST_LETTERS:
             reached = truth[table.meets(rule.conditions) & learning]
             right = np.count_nonzero(reached == rule.group)
             if right >= LEAST_SUPPORT and len(reached) < learning.sum():
@@ -27,16 +27,16 @@ def best_rules(rules: list[Rule], table: Table, truth: Integers, learning: Mask,
     return [_words(rule, unseen, truth[~learning], groups[rule.group]) for rule in list(best.values())[:MOST_RULES]]
 
 
-def _clauses(rule: Rule) -> dict[int, Values]:
-    """The values allowed of each attribute: a rule may test one twice."""
+def _clauses(rule: Rule, table: Table) -> str:
+    """A clause for each attribute, though a rule may test one twice."""
     allowed: dict[int, Values] = {}
     for condition in rule.conditions:
         allowed[condition.attribute] = allowed.get(condition.attribute, condition.values) & condition.values
-    return allowed
+    return " and ".join(table.attributes[number].words(values) for number, values in allowed.items())
 
 
 def _words(rule: Rule, unseen: Table, truth: Integers, group: str) -> str:
-    clauses = " and ".join(unseen.attributes[number].words(values) for number, values in _clauses(rule).items())
+    clauses = _clauses(rule, unseen)
     reached, members = unseen.meets(rule.conditions), truth == rule.group
     right = (reached & members).sum()
     if not reached.any():
