@@ -143,7 +143,7 @@ STEPS = {
     "subject": Step(1, _measure_subject, wanted=lambda settings: settings.models),
     "structure": Step(3, _measure_structure, _encode_structure, _fit_structure, lambda settings: settings.models),
     "descriptors": Step(
-        1,
+        2,
         _measure_descriptors,
         _encode_descriptors,
         _fit_descriptors,

@@ -25,9 +25,10 @@ def measure(stack: Pixels) -> Floats:
     grey = converted(stack, cv2.COLOR_RGB2GRAY)
     mean, (height, width) = grey.mean(axis=(1, 2)), grey.shape[1:]
     window = np.outer(_fading(height), _fading(width))
-    spectrum = np.fft.rfft2((grey - mean[:, None, None]) * window).reshape(len(grey), -1)
-    # The half of the spectrum that is left out mirrors this one. Power sums to about the variance of grey.
-    power = 2 * np.square(np.abs(spectrum)) / (window.size * np.square(window).sum())
+    spectrum = np.fft.rfft2((grey - mean[:, None, None]) * window)
+    power = np.square(np.abs(spectrum)) / (window.size * np.square(window).sum())
+    power[..., 1 : (width + 1) // 2] *= 2  # for the mirror images that are left out: it now sums to grey's variance
+    power = power.reshape(len(grey), -1)
     gains = _gains(height, width)
     energy, squares = power @ gains, np.square(power) @ np.square(gains)
     deviation = np.sqrt(np.maximum(squares - np.square(energy) / len(gains), 0))

@@ -15,7 +15,8 @@ def _haar(size: int) -> Floats:
     """The orthonormal Haar basis, a function to a row, coarsest first."""
     if size == 1:
         return np.ones((1, 1))
-    return np.vstack([np.kron(_haar(size // 2), [1, 1]), np.kron(np.eye(size // 2), [1, -1])]) / np.sqrt(2)
+    sums, differences = np.kron(_haar(size // 2), [1, 1]), np.kron(np.eye(size // 2), [1, -1])
+    return np.asarray(np.vstack([sums, differences]) / np.sqrt(2))
 
 
 _HUE, _SATURATION, _VALUE = (_haar(size)[:kept] for size, kept in zip(BINS, KEPT, strict=True))

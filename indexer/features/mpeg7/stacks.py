@@ -18,8 +18,8 @@ def cut(pixels: Pixels, rows: int, columns: int, area: int) -> Pixels:
 
 def sides(height: float, width: float, area: float, least: int) -> tuple[int, int]:
     """The height and width that keep this shape at about this area, unless one would fall below `least`."""
-    new_height = int(np.clip(round((area * height / width) ** 0.5), least, area // least))
-    return new_height, round(area / new_height)
+    scaled = np.rint(np.sqrt(area / (height * width)) * np.array([height, width])).clip(least, area // least)
+    return int(scaled[0]), int(scaled[1])
 
 
 def converted(stack: Pixels | Floats, code: int) -> Floats:
