@@ -69,9 +69,9 @@ class Wish:
 
     def satisfaction(self, found: Floats) -> Floats:
         """In 0..1. Without a share, the more the better."""
-        return (
-            found if self.share is None else np.minimum(found / self.share, self.share / np.maximum(found, 1e-6)) ** 2
-        )
+        if self.share is None:
+            return found
+        return np.asarray(np.minimum(found, self.share) / np.maximum(found, self.share))
 
 
 def parse_wish(text: str) -> Wish:
@@ -102,7 +102,7 @@ class ColourRanker:
         rows = backend.nearest(SPACE, to_bytes(vector), selection, 2 * HEAD).rows
         rows = np.sort(rows[rows < self.published.size])
         met = [one.satisfaction(found) for one, found in zip(self.wishes, self._shares(rows), strict=True)]
-        return rows[np.argsort(-np.prod(np.add(met, 0.005), axis=0), kind="stable")][:HEAD]
+        return rows[np.argsort(-np.prod(np.add(met, 1e-4), axis=0), kind="stable")][:HEAD]
 
     def explain(self, rows: Integers) -> list[str]:
         places = [f" at the {one.place}" if one.place else "" for one in self.wishes]
