@@ -68,7 +68,9 @@ class Describer:
             for _ in self._describe(workers, files, list(self._lacking), ()):
                 pass
 
-    def _plan(self, db: Database, files: Mapping[str, str | None], refit: bool, only: Container[str]) -> tuple[str, ...]:
+    def _plan(
+        self, db: Database, files: Mapping[str, str | None], refit: bool, only: Container[str]
+    ) -> tuple[str, ...]:
         settings, stamps = Settings.of(db), derived.stamps(db)
         steps = {name: step for name, step in STEPS.items() if name in only and step.wanted(settings)}
         if stamps.get("picture", {}).get("version") != STEPS["picture"].stamp(settings) or refit:
