@@ -8,7 +8,18 @@ from typing import Any
 import click
 
 from indexer.errors import PrintroomError
-from printroom.cli import annotating, colours, evaluating, indexing, kibana, labelling, searching, serving, tracing
+from printroom.cli import (
+    annotating,
+    colours,
+    evaluating,
+    indexing,
+    kibana,
+    labelling,
+    searching,
+    serving,
+    studying,
+    tracing,
+)
 from printroom.cli.terminal import printable
 
 
@@ -37,6 +48,7 @@ class _Commands(click.Group):
         annotating.annotate,
         labelling.label,
         evaluating.evaluate,
+        studying.study,
         colours.colours,
         searching.export,
         kibana.kibana,
