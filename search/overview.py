@@ -18,7 +18,7 @@ def overview_of(published: Published) -> dict[str, Any]:
     fields = [
         *(f"either.{column}" for column in published.label_columns),
         *(field for field in columns if _recurs(Postings.of(published.db, field))),
-        *sorted(FIXED_FACETS, key=lambda field: field.startswith("work.")),
+        *(field for group in ("colour.", "work.") for field in FIXED_FACETS if field.startswith(group)),
     ]
     return {
         "works": len(published.rows.in_id_order),

@@ -7,7 +7,7 @@ import numpy as np
 
 from indexer.store import derived
 from indexer.store.published import Published
-from mappings.arrays import Vectors
+from mappings.arrays import Floats
 from search.examples import ExampleRanker, example_rankers
 from search.query import Example, Query
 
@@ -25,7 +25,7 @@ def remembered_rankers(published: Published, query: Query) -> list[ExampleRanker
     ]
 
 
-def _described(published: Published, example: Example, by: str | None) -> dict[str, Vectors]:
+def _described(published: Published, example: Example, by: str | None) -> dict[str, Floats]:
     """By space, (1, dimensions)."""
     # Bytes keep their hash, so asking again costs nothing, and the picture itself need not be held.
     key = (hash(example), len(example), by) if isinstance(example, bytes) else None
@@ -40,7 +40,7 @@ def _described(published: Published, example: Example, by: str | None) -> dict[s
     return vectors
 
 
-def _memory(published: Published) -> dict[Hashable, dict[str, Vectors]]:
+def _memory(published: Published) -> dict[Hashable, dict[str, Floats]]:
     """It is emptied when a step changes or is fitted anew."""
     db = published.db
     versions = [step["version"] for step in derived.stamps(db).values()]
@@ -48,4 +48,4 @@ def _memory(published: Published) -> dict[Hashable, dict[str, Vectors]]:
     entry = db.cache.get("examples")
     if entry is None or entry[0] != stamp:
         entry = db.cache["examples"] = stamp, {}
-    return cast(dict[Hashable, dict[str, Vectors]], entry[1])
+    return cast(dict[Hashable, dict[str, Floats]], entry[1])
