@@ -1,4 +1,4 @@
-"""The headings that museums give to a work's file, title, maker and date, in the main European languages."""
+"""The headings that museums give to a work's file, number, title, maker and so on, in the main European languages."""
 
 import re
 from collections.abc import Sequence
@@ -15,6 +15,13 @@ USUAL_HEADINGS = {
         ficheiro, arquivo, fil, filnavn, filnamn, tiedosto, plik, nazwa pliku, soubor, fájl, файл, имя файла, αρχείο,
         image name, image, img, picture, photo, Bild, Abbildung, afbeelding, immagine, imagen, imagem, foto,
         изображение""",
+    "inventory": """inventory number, inventory no, inventory nr, inv number, inv no, inv nr, accession number,
+        accession no, acc no, object number, object no, museum number, main reference number, registration number,
+        Inventarnummer, Inventar-Nr, Objektnummer, numéro d'inventaire, n° d'inventaire, no d'inventaire, n° inv,
+        inventarisnummer, objectnummer, numero di inventario, numero d'inventario, número de inventario,
+        nº de inventario, n inventario, inventarienummer, inventaarionumero, numer inwentarza, numer inwentarzowy,
+        inventární číslo, leltári szám, инвентарный номер, inventory, inventaire, inventario, inv, accession,
+        shelfmark, call number, Signatur, cote, reference number, identifier, dc identifier, object id""",
     "title": """title, object title, work title, artwork title, dc title, Titel, Werktitel, titre, titolo, título,
         títol, tittel, otsikko, tytuł, název, cím, titlu, название, заглавие, τίτλος, titles, caption""",
     "maker": """maker, artist, artist name, artist display name, artist title, creator, dc creator, principal maker,
@@ -26,6 +33,15 @@ USUAL_HEADINGS = {
         datación, datowanie, datace, датировка, date, creation date, date created, date made, production date, dc date,
         dated, Entstehungszeit, Entstehungsjahr, date de création, Datum, data, fecha, dato, ajoitus, дата, χρονολογία,
         year, Jahr, année, jaar, anno, año, ano, år, vuosi, rok, év, год, година, έτος, dates, years""",
+    "medium": """medium, medium display, technique, techniques, materials and techniques, material and technique,
+        Technik, Material/Technik, Material und Technik, matériaux et techniques, matière et technique, techniek,
+        tecnica, materia e tecnica, teknik, teknikk, tekniikka, technika, техника, materials, material, matériaux,
+        materiaal, materiale, materiales, materiais""",
+    "subjects": """subjects, subject, dc subject, subject terms, subject titles, keywords, keyword, iconography,
+        Schlagworte, Schlagwörter, Schlagwort, Stichworte, Ikonographie, Ikonografie, sujets, sujet, mots-clés,
+        iconographie, onderwerpen, onderwerp, trefwoorden, soggetti, soggetto, parole chiave, iconografia, materias,
+        palabras clave, assuntos, assunto, palavras-chave, emneord, ämnesord, asiasanat, słowa kluczowe,
+        ключевые слова, tags, topics""",
 }
 
 

@@ -9,7 +9,7 @@ import posixpath
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -26,6 +26,7 @@ class Join:
     rows: dict[int, list[int]]  # picture -> its rows
     without_picture: list[int]
     ambiguous: dict[int, list[int]]  # row -> the pictures that it may mean; rows may share a list
+    views: dict[int, int] = field(default_factory=dict)  # a further view of an object -> its main view
 
 
 class Strength(NamedTuple):
