@@ -57,10 +57,22 @@ def logged(db: Database, condition: str = "state = 'active'", *parameters: objec
     ]
 
 
+def rewrite(db: Database, log: Iterable[Decision]) -> None:
+    """Number the log afresh, when others' decisions are merged in. `log` has every decision that was in it."""
+    db.run_many(
+        "INSERT OR REPLACE INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        [
+            (number, one.batch, one.kind, one.work, one.digest, to_json(one.detail), one.who, one.made, one.state)
+            for number, one in enumerate(log, 1)
+        ],
+    )
+
+
 def undo(db: Database, batch: int | None, kinds: tuple[str, ...]) -> list[Decision]:
     """Take back a batch of one of these kinds, by default the latest. Its decisions stay in the log."""
     open_to_undo = "state != 'undone' AND kind IN (SELECT value FROM json_each(?))"
-    batch = batch or db.value(f"SELECT max(batch) FROM decisions WHERE {open_to_undo}", to_json(kinds))
+    latest = f"SELECT batch FROM decisions WHERE {open_to_undo} ORDER BY number DESC LIMIT 1"
+    batch = batch or db.value(latest, to_json(kinds))
     undone = logged(db, f"{open_to_undo} AND batch = ?", to_json(kinds), batch)
     if not undone:
         raise PrintroomError("There is nothing to undo. `printroom label history` lists the decisions.")

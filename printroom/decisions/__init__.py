@@ -1,0 +1,74 @@
+"""Decisions beyond the collection: as a file that another collection can take in, and as columns of the catalogue."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from indexer.errors import PrintroomError
+from indexer.pipeline.following import follow
+from indexer.progress import Progress
+from indexer.store.folder import Store
+from indexer.store.published import Published
+from printroom.asking import PathLike
+from printroom.decisions.catalogue import Written, amended_catalogue
+from printroom.decisions.log import lines_of, read_log
+from printroom.decisions.merging import Imported, merge
+
+
+class Decisions:
+    """Only new files are written, so no catalogue, picture or earlier export is ever replaced."""
+
+    def __init__(self, store: Store, progress: Progress) -> None:
+        self._store, self._progress = store, progress
+
+    def export(self, path: PathLike) -> int:
+        """Write the whole log as JSON Lines, and return how many decisions it holds."""
+        with self._store.reading() as db:
+            _write(_vacant(path), lines_of(db), "utf-8")
+            return int(db.value("SELECT count(*) FROM decisions"))
+
+    def import_(self, path: PathLike, *, follow: bool = True) -> Imported:
+        """Take in what an export has and this log lacks. With `follow=False` predictions wait for `follow()`."""
+        log = read_log(Path(path).expanduser())
+        with self._store.writing() as db:
+            imported = merge(db, log)
+        if follow:
+            self.follow()
+        return imported
+
+    def follow(self) -> bool:
+        """Bring predictions and families up to date. False if another run is writing, which will then do it."""
+        return follow(self._store, self._progress)
+
+    def write_catalogue(self, path: PathLike) -> Written:
+        """Write the catalogue as a CSV, with added columns of confirmed, rejected and predicted labels."""
+        target = _vacant(path)
+        if target.suffix.lower() != ".csv":
+            raise PrintroomError(f"{target}: the catalogue is written as CSV. Give a name that ends in .csv.")
+        with self._store.reading() as db:
+            lines, written = amended_catalogue(Published(db))
+        _write(target, lines, "utf-8-sig")  # without the mark, Excel takes it for a local code page
+        return written
+
+
+def _vacant(path: PathLike) -> Path:
+    target = Path(path).expanduser()
+    if os.path.lexists(target):
+        raise PrintroomError(f"{target}: exists already, and is never overwritten. Give a new name.")
+    return target
+
+
+def _write(target: Path, lines: Iterable[str], encoding: str) -> None:
+    """The file gets its name only when it is whole."""
+    draft = target.with_name(f".printroom-{os.urandom(6).hex()}")
+    try:
+        with draft.open("x", encoding=encoding, newline="") as file:
+            file.writelines(lines)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.rename(_vacant(target))
+    except OSError as error:
+        raise PrintroomError(f"{target}: cannot be written ({error.strerror}). Choose another place.") from error
+    finally:
+        if os.path.lexists(draft):
+            draft.unlink()

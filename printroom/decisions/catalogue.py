@@ -1,0 +1,92 @@
+"""The user's catalogue with what was decided and predicted beside it. Their own cells are never changed."""
+
+import csv
+import io
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import chain, count
+from pathlib import Path
+
+from indexer.errors import CatalogueError
+from indexer.pipeline.cataloguing import cells_by_work, columns_of, read_together
+from indexer.pipeline.identity import known_works
+from indexer.pipeline.summary import Findings
+from indexer.reading.catalogue import Catalogue
+from indexer.store.decisions import Labelling
+from indexer.store.published import Published
+from indexer.store.settings import Settings
+from mappings.work import Work
+from printroom.tables import csv_lines
+
+GROUPS = ("confirmed", "rejected", "predicted")
+_POSITION = "\0position"  # a column that no catalogue has
+
+
+@dataclass(frozen=True)
+class Written:
+    rows: int
+    columns: list[str]  # those that were added
+    without_row: list[str]  # files whose decisions are not in it, as the catalogue has no row for them
+
+
+def amended_catalogue(published: Published) -> tuple[Iterator[str], Written]:
+    """The lines of a CSV. Several catalogues follow one another, under one row of headings."""
+    settings = Settings.of(published.db)
+    if not settings.catalogue_files:
+        raise CatalogueError("This collection has no catalogue. `printroom export --format csv` lists its labels.")
+    catalogues = read_together(list(map(Path, settings.catalogue_files)), settings.chosen_roles)
+    columns, rows = columns_of(catalogues), [row for catalogue in catalogues for row in catalogue.rows]
+    labelling, label_columns = Labelling(published.db, settings), published.label_columns
+    works_of: dict[int, list[Work]] = defaultdict(list)
+    without_row = []
+    for work, positions in _rows_of_works(published, settings, catalogues):
+        for position in positions:
+            works_of[position].append(work)
+        if not positions and any(labelling.of(work.id, {})):
+            without_row.append(work.file)
+    added = [_unused(f"{group}.{column}", columns) for column in label_columns for group in GROUPS]
+
+    def lines() -> Iterator[str]:
+        yield _line(columns, added)
+        for position, row in enumerate(rows):
+            cells = [cell for column in label_columns for cell in _said(works_of[position], column, labelling)]
+            yield _line([row.get(column, "") for column in columns], cells)
+
+    return lines(), Written(len(rows), added, without_row)
+
+
+def _rows_of_works(
+    published: Published, settings: Settings, catalogues: list[Catalogue]
+) -> Iterator[tuple[Work, list[int]]]:
+    """Each row carries its position through the very join that an index run makes."""
+    positions = count()
+    marked = [replace(one, rows=[row | {_POSITION: str(next(positions))} for row in one.rows]) for one in catalogues]
+    known = [work for work in known_works(published.db) if work.state != "removed"]
+    known.sort(key=lambda work: work.path)
+    paths = [[*([""] if work.state == "missing" else []), work.path, *work.former_paths] for work in known]
+    cells = cells_by_work(marked, paths, settings, Findings())
+    for (_, work), its_cells in zip(published.works(work.row for work in known), cells, strict=True):
+        yield work, [int(position) for position in its_cells.get(_POSITION, "").split("|") if position]
+
+
+def _said(works: list[Work], column: str, labelling: Labelling) -> list[str]:
+    """A cell for each of GROUPS. A row may have several works, as the views of one object."""
+    confirmed = [label for work in works for label in labelling.of(work.id, {})[0].get(column, [])]
+    rejected = [label for work in works for label in work.rejected.get(column, [])]
+    settled = {*rejected, *(label for work in works for label in work.labels.get(column, []))}
+    predicted = [label for work in works for label in work.predicted.get(column, []) if label not in settled]
+    separator = labelling.settings.label_column(column).separators[:1] or "|"
+    return [separator.join(dict.fromkeys(labels)) for labels in (confirmed, rejected, predicted)]
+
+
+def _unused(heading: str, taken: list[str]) -> str:
+    """The catalogue may itself be one that was written here."""
+    return next(name for name in chain([heading], (f"{heading} {number}" for number in count(2))) if name not in taken)
+
+
+def _line(typed: list[str], added: list[str]) -> str:
+    """Only the added cells are guarded against being run as formulas."""
+    line = io.StringIO()
+    csv.writer(line).writerow(typed)
+    return line.getvalue().removesuffix("\r\n") + "," * bool(added) + next(csv_lines([added]))
