@@ -13,7 +13,8 @@ from PIL import Image, ImageFile
 
 from indexer.errors import PictureError
 from indexer.reading import jpeg2000
-from indexer.reading.framing import Box, Frame, Size, check_size, damaged, plan_frame, too_large
+from indexer.reading.embedded import MOST_BYTES, embedded_text, jpeg2000_text
+from indexer.reading.framing import Box, Decoded, Frame, check_size, damaged, plan_frame, too_large
 from mappings.arrays import Pixels
 
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 MOST_PIXELS = 250_000_000  # a gigabyte, at Pillow's four bytes a pixel
 REMEDY = "save it as a tiled TIFF, or smaller"
 ORIENTATION_TAG = 0x0112
+IPTC_RESOURCE, IPTC_TAG = 0x0404, 33723  # among Photoshop's resources, and in a TIFF
 # Shrinking on load is a crude filter. Stop this far short of the target, so that a good one removes hatching's moiré.
 HEADROOM = 1.4
 DECODING_ERRORS = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, IndexError, TypeError, struct.error)
@@ -40,21 +42,22 @@ OPENERS = {
 Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS and max(Image.MAX_IMAGE_PIXELS, MOST_PIXELS)
 
 
-def decode_in_memory(file: BinaryIO, signature: bytes, longest: int, region: Box | None) -> tuple[Pixels, Size]:
-    """Upright sRGB pixels, and the upright full size."""
+def decode_in_memory(file: BinaryIO, signature: bytes, longest: int, region: Box | None) -> Decoded:
+    """Decode a picture that is held whole, at the smallest size that its format offers."""
     try:
         with warnings.catch_warnings(action="ignore"):  # of faulty metadata, which spoils no pixel
             image = _open(file, signature)
             # Pillow sets a TIFF upright by itself.
             orientation = 1 if image.format == "TIFF" else image.getexif().get(ORIENTATION_TAG, 1)
             frame = plan_frame(image.size, orientation, longest, region)
+            embedded = _embedded(image, file)
             step = _shrink_on_load(image, file, frame.shrink / HEADROOM)
             pixels = _to_srgb(_resample(image, frame, step), image.info.get("icc_profile"))
     except Image.DecompressionBombError as error:
         raise too_large(MOST_PIXELS, REMEDY) from error
     except DECODING_ERRORS as error:
         raise damaged(str(error)) from error
-    return frame.set_upright(pixels), frame.upright_size
+    return frame.set_upright(pixels), frame.upright_size, embedded
 
 
 def _open(file: BinaryIO, signature: bytes) -> ImageFile.ImageFile:
@@ -70,6 +73,17 @@ def _open(file: BinaryIO, signature: bytes) -> ImageFile.ImageFile:
     file.seek(0)
     image: ImageFile.ImageFile = getattr(import_module(opener[0]), opener[1])(file)
     return image
+
+
+def _embedded(image: ImageFile.ImageFile, file: BinaryIO) -> dict[str, str]:
+    if image.format == "JPEG2000":
+        return jpeg2000_text(file)
+    if image.format == "GIF":  # XMP lies in it as plain text, which Pillow passes over
+        file.seek(0)
+        return embedded_text(file.read(MOST_BYTES))
+    if image.format == "TIFF":  # as bytes, whatever type the tag claims
+        return embedded_text(image.info.get("xmp"), image.tag_v2._tagdata.get(IPTC_TAG))  # type: ignore[attr-defined]
+    return embedded_text(image.info.get("xmp"), image.info.get("photoshop", {}).get(IPTC_RESOURCE))
 
 
 def _shrink_on_load(image: ImageFile.ImageFile, file: BinaryIO, most_shrink: float) -> float:

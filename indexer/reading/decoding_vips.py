@@ -3,11 +3,13 @@
 import logging
 import re
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyvips
 
-from indexer.reading.framing import Box, Size, check_size, damaged, plan_frame
+from indexer.reading.embedded import embedded_text
+from indexer.reading.framing import Box, Decoded, check_size, damaged, plan_frame
 from mappings.arrays import Pixels
 
 MOST_PIXELS = 2_000_000_000
@@ -24,8 +26,8 @@ pyvips.concurrency_set(1)  # there is already a process to each core
 logging.getLogger("pyvips").addHandler(logging.NullHandler())  # scanners' private tags each draw a warning
 
 
-def decode_streaming(source: Path | bytes, longest: int, region: Box | None) -> tuple[Pixels, Size] | None:
-    """Upright sRGB pixels and the upright full size; None for a sound TIFF of a kind that libvips does not read."""
+def decode_streaming(source: Path | bytes, longest: int, region: Box | None) -> Decoded | None:
+    """None for a sound TIFF of a kind that libvips does not read."""
     try:
         # A Source, because libvips would take "[1]" at the end of a file name for an option.
         stream = (
@@ -36,7 +38,8 @@ def decode_streaming(source: Path | bytes, longest: int, region: Box | None) -> 
         image = pyvips.Image.new_from_source(stream, LOAD_OPTIONS, access="sequential")
         size = image.width, image.height
         check_size(size, MOST_INTERLACED_PIXELS if image.get_typeof("interlaced") else MOST_PIXELS, "save it smaller")
-        frame = plan_frame(size, image.get("orientation") if image.get_typeof("orientation") else 1, longest, region)
+        frame = plan_frame(size, _field(image, "orientation") or 1, longest, region)
+        xmp, iptc, resources = (_field(image, name) for name in ("xmp-data", "iptc-data", "photoshop-data"))
         width, height = frame.target
         options = {"height": height, "size": "force", "no_rotate": True}
         if image.interpretation in ("lab", "labs"):
@@ -52,12 +55,16 @@ def decode_streaming(source: Path | bytes, longest: int, region: Box | None) -> 
         if UNSUPPORTED_TIFF.search(error.detail):
             return None
         raise damaged(error.detail or error.message) from error
-    return frame.set_upright(pixels), frame.upright_size
+    return frame.set_upright(pixels), frame.upright_size, embedded_text(xmp, iptc or resources)
 
 
 def press_colours(inks: Pixels) -> Pixels:
     """Convert (height, width, 4) CMYK without a profile as a usual press prints it; plain arithmetic is too garish."""
     return _pixels_on_white(pyvips.Image.new_from_array(inks, interpretation="cmyk"))
+
+
+def _field(image: pyvips.Image, name: str) -> Any:
+    return image.get(name) if image.get_typeof(name) else None
 
 
 def _is_pyramid(image: pyvips.Image) -> bool:

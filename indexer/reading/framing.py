@@ -9,6 +9,7 @@ from mappings.arrays import Pixels
 
 Box = tuple[int, int, int, int]  # x, y, width, height
 Size = tuple[int, int]  # width, height
+Decoded = tuple[Pixels, Size, dict[str, str]]  # upright sRGB pixels, the upright full size, the embedded text
 
 # EXIF orientation -> the steps that set a stored picture upright: swap the axes, then mirror x, then mirror y.
 TURNS = {

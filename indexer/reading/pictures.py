@@ -6,25 +6,31 @@ of archival masters, stream through libvips, so that a huge one is never held wh
 
 import io
 import stat
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO
 
 from indexer.errors import PictureError
+from indexer.reading.embedded import png_text
 from indexer.reading.framing import Box
 from mappings.arrays import Pixels
 
 SIGNATURE_BYTES = 32  # enough to reach the brands that tell AVIF from HEIC
-STREAMED_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+", b"\x89PNG")  # TIFF, BigTIFF, PNG
+PNG_SIGNATURE = b"\x89PNG"
+STREAMED_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+", PNG_SIGNATURE)  # TIFF and BigTIFF first
 
 
 @dataclass(frozen=True)
 class Picture:
-    """Decoded pixels, with the width and height of the upright, full-size picture that they come from."""
+    """Decoded pixels, with the width and height of the upright, full-size picture that they come from.
+
+    `embedded` holds whichever of "title", "creator" and "keywords" the file carries, the last two joined with `|`.
+    """
 
     pixels: Pixels
     width: int
     height: int
+    embedded: dict[str, str] = field(default_factory=dict)
 
 
 def read_picture(source: Path | bytes, longest: int = 512, region: Box | None = None) -> Picture:
@@ -47,10 +53,12 @@ def read_picture(source: Path | bytes, longest: int = 512, region: Box | None = 
                 from indexer.reading.decoding_pillow import decode_in_memory
 
                 decoded = decode_in_memory(file, signature, longest, region)
+            pixels, size, embedded = decoded
+            if signature.startswith(PNG_SIGNATURE):
+                embedded = png_text(file)
     except OSError as error:
         raise PictureError(f"cannot be opened ({error.strerror}); check its path and permissions") from error
-    pixels, size = decoded
-    return Picture(pixels, *size)
+    return Picture(pixels, *size, embedded)
 
 
 def jpeg_of(pixels: Pixels, longest: int, quality: int = 82) -> bytes:
