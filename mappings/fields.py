@@ -21,6 +21,9 @@ DESCRIPTORS = (
     "edge-histogram",
     "homogeneous-texture",
 )
+EMBEDDED = "embedded "  # begins the name of a column that comes from a picture's own XMP or IPTC
+EMBEDDED_ROLES = {"title": "embedded title", "maker": "embedded creator", "subjects": "embedded keywords"}
+MAIN_VIEW = ""  # no column has this name, so among a work's stored cells it can hold the file of its main view
 LONGEST_VALUE = 500  # characters of a cell that tell facet values apart
 
 
@@ -46,9 +49,17 @@ def _tile_facet(descriptor: str) -> Facet:
     return Facet(values_of)
 
 
+def _makers(work: Work, qualifier: str | None) -> list[str]:
+    return sorted({f"{one['name']}"[:LONGEST_VALUE] for one in work.makers if one["qualifier"] == qualifier})
+
+
 FIXED_FACETS = {
     "work.folder": Facet(lambda work: work.folders),
     "work.missing": Facet(lambda work: ["yes" if work.missing else "no"], ("yes", "no")),
+    "work.made-by": Facet(lambda work: _makers(work, None)),
+    "work.made-after": Facet(lambda work: _makers(work, "after")),
+    "work.qualifier": Facet(lambda work: sorted({one["qualifier"] for one in work.makers if one["qualifier"]})),
+    "work.main-view": Facet(lambda work: ["no" if work.main_view else "yes"], ("yes", "no")),
     "work.plate": Facet(lambda work: filter(None, [work.plate])),
     "work.family": Facet(lambda work: filter(None, [work.family])),
     **{f"colour.{name}": _colour_facet(name) for name in colour.VALUES},

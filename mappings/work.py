@@ -28,6 +28,8 @@ class Work:
     rejected: ByColumn = field(default_factory=dict)
     predicted: ByColumn = field(default_factory=dict)
     support: dict[str, ByColumn] = field(default_factory=dict)  # column → predicted label → ids of known works
+    makers: list[dict[str, str | None]] = field(default_factory=list)  # `name`, and `qualifier` such as "after"
+    main_view: str | None = None  # for a further view of an object, the file of its main one
     method: str | None = None
     plate: str | None = None  # shared by impressions of one block or plate; None for a work that stands alone
     family: str | None = None  # shared by all versions of one composition, impressions included

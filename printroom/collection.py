@@ -65,11 +65,13 @@ class Collection:
             return int(db.value("SELECT max(revision) FROM documents") or 0)
 
     def index(self, *sources: PathLike, **options: Any) -> "Summary":
-        """Add these folders or files, and bring everything up to date. The options are those of IndexOptions."""
+        """Add these folders, files or IIIF addresses, and bring everything up to date. Options: see IndexOptions."""
+        from indexer.pipeline.files import is_address
         from indexer.pipeline.indexing import index
         from indexer.pipeline.options import IndexOptions, absolute
 
-        return index(self._store, list(map(absolute, sources)), IndexOptions(**options), self._progress)
+        named = [str(source) if is_address(source) else absolute(source) for source in sources]
+        return index(self._store, named, IndexOptions(**options), self._progress)
 
     @property
     def labels(self) -> "Labels":

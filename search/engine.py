@@ -107,14 +107,17 @@ class Search:
         return rows.compress(np.isin(rows, self._published.rows.in_id_order))
 
     def _word_tiers(self) -> tuple[Selection, ...]:
-        """Works whose catalogue has the words, then those that only show them."""
+        """An exact inventory number, then works whose catalogue has the words, then those that only show them."""
         if not self._terms:
             return (AnyOf() if self._query.words.strip() else AllOf(),)
         mentioned = Mentions(self._terms)
         shown = self._meaning.matches(self._backend).tolist() if self._meaning else []
         if len(shown) == DEEPEST:
             self._notices.append(f"Only the {DEEPEST:,} pictures most like the words are counted. Be more specific.")
-        return (mentioned, AllOf((Among(tuple(shown)), Not(mentioned)))) if shown else (mentioned,)
+        tiers: list[Selection] = [mentioned]
+        if numbered := self._names.inventory_number(self._query.words):
+            tiers = [numbered, AllOf((mentioned, Not(numbered)))]
+        return (*tiers, AllOf((Among(tuple(shown)), Not(AnyOf(tuple(tiers)))))) if shown else tuple(tiers)
 
     def _split_into_tiers(self) -> list[Selection]:
         filtered = select(self._filters)

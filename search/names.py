@@ -9,6 +9,7 @@ from indexer.store.postings import Postings
 from indexer.store.published import Published
 from mappings.fields import FIXED_FACETS, LABEL_GROUPS, LONGEST_VALUE
 from mappings.text import fold
+from search.backends.protocol import Has
 
 DATE, ID = "work.date", "work.id"
 _AMERICAN = {"color": "colour", "catalog": "catalogue", "gray": "grey"}
@@ -89,6 +90,15 @@ class Names:
         if not found:
             raise QueryError(f"No work has {self.short(field)}={typed}. {did_you_mean(typed, known)}")
         return found
+
+    def inventory_number(self, words: str) -> Has | None:
+        """The works whose inventory number the words are, if there are any."""
+        column, typed = self._published.settings.roles.get("inventory"), " ".join(words.split())
+        if column is None or not any(map(str.isdigit, typed)):
+            return None
+        numbers = Postings.of(self._published.db, f"catalogue.{column}").values
+        found = tuple(number for number in numbers if len(number) == len(typed) and number.lower() == typed.lower())
+        return Has(f"catalogue.{column}", found) if found else None
 
     def scored_label(self, typed: str) -> tuple[str, str]:
         """The column and label of `subjects.dove`. Either may have dots of its own."""

@@ -8,17 +8,23 @@ from mappings.colour import HUE_SWATCHES
 from mappings.fields import FIXED_FACETS, SPACES
 from search.names import Names
 
+_UNLISTED = ("work.made-by",)  # the makers' column is counted already
 LEAST_RECURRENCE = 1.5  # ours: with fewer works to a value, a column names works more than it groups them
 
 
 def overview_of(published: Published) -> dict[str, Any]:
     settings, names = published.settings, Names(published)
-    uncounted = {*published.label_columns, *map(settings.roles.get, ("file", "title", "date"))}
+    uncounted = {*published.label_columns, *map(settings.roles.get, ("file", "title", "date", "inventory"))}
     columns = [f"catalogue.{column}" for column in settings.columns if column not in uncounted]
     fields = [
         *(f"either.{column}" for column in published.label_columns),
         *(field for field in columns if _recurs(Postings.of(published.db, field))),
-        *(field for group in ("colour.", "work.") for field in FIXED_FACETS if field.startswith(group)),
+        *(
+            field
+            for group in ("colour.", "work.")
+            for field in FIXED_FACETS
+            if field.startswith(group) and field not in _UNLISTED
+        ),
     ]
     return {
         "works": len(published.rows.in_id_order),

@@ -31,7 +31,7 @@ def suggestions(published: Published, only: tuple[str, str] | None, limit: int, 
     from indexer.pipeline.problems import problems_of
 
     rows = published.rows.in_id_order
-    problems = problems_of(published, rows, named=False)
+    problems = problems_of(published, rows, named=False, to_learn=False)
     queue = []
     for position, (column, label) in enumerate(published.scored_labels):
         if only not in (None, (column, label)) or column not in problems or label not in problems[column].labels:

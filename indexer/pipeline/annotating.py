@@ -45,7 +45,8 @@ class Method:
             raise PrintroomError("The collection has no network features. Add them with `printroom index --models`.")
         if self.neighbours is not None and self.neighbours < 1:
             raise PrintroomError("Label propagation needs at least one neighbour.")
-        return replace(published.settings, **{name: value for name, value in vars(self).items() if value is not None})
+        chosen_now = {name: value for name, value in vars(self).items() if value is not None}
+        return replace(Settings.of(published.db), **chosen_now)
 
 
 def annotate_if_stale(store: Store, progress: Progress) -> int:

@@ -13,7 +13,7 @@ from indexer.reading.dates import parse_date
 from indexer.reading.joining import join
 from indexer.reading.tables import read_table
 from indexer.store.settings import LabelColumn, Settings
-from mappings.fields import split_cell
+from mappings.fields import EMBEDDED_ROLES, MAIN_VIEW, split_cell
 from mappings.text import fold
 
 
@@ -42,9 +42,11 @@ def columns_of(catalogues: Sequence[Catalogue]) -> list[str]:
 
 
 def column_named(catalogues: Sequence[Catalogue], name: str) -> str:
-    columns = columns_of(catalogues)
+    columns = list(dict.fromkeys([*columns_of(catalogues), EMBEDDED_ROLES["subjects"]]))
     matches = [name] if name in columns else [column for column in columns if fold(column) == fold(name.strip())]
     if len(matches) != 1:
+        if not catalogues:
+            raise CatalogueError(f"There is no catalogue to take {name!r} from. Name it with --catalogue.")
         raise CatalogueError(f"{catalogues[-1].path}: has no column {name!r} of labels. {did_you_mean(name, columns)}")
     return matches[0]
 
@@ -54,7 +56,7 @@ def infer_column(catalogues: Sequence[Catalogue], column: str, options: LabelCol
     by_file: dict[object, list[str]] = defaultdict(list)
     for catalogue in catalogues:
         for line, row in zip(catalogue.lines, catalogue.rows, strict=True):
-            named = row.get(catalogue.roles.get("file", ""), line)
+            named = _named_by(catalogue, row) or line
             by_file[catalogue.path, named] += split_cell(row.get(column, ""), options.separators)
     cells = list(by_file.values())
     uses = Counter(label for cell in cells for label in cell)
@@ -80,8 +82,11 @@ def cells_by_work(
         sources = [source for source, files in settings.catalogues.items() if str(catalogue.path) in files]
         works = [work for work, names in enumerate(paths) if within(names[0] or names[1], sources)]
         place = f"{catalogue.path.name}, " if len(catalogues) > 1 else ""
-        for work, rows in _joined(catalogue, [paths[work] for work in works], place, findings).items():
+        joined, views = _joined(catalogue, [paths[work] for work in works], place, findings)
+        for work, rows in joined.items():
             rows_of[works[work]] += [catalogue.rows[row] for row in rows]
+        for work, main in views.items():
+            rows_of[works[work]].append({MAIN_VIEW: main})
         findings.notes += [place + note for note in catalogue.notes]
     separators = settings.separators
     cells = [rows[0] if len(rows) == 1 else _merged(rows, separators) for rows in rows_of]
@@ -96,8 +101,11 @@ def cells_by_work(
 
 def _joined(
     catalogue: Catalogue, paths: Sequence[Sequence[str]], place: str, findings: Findings
-) -> dict[int, list[int]]:
-    """Each work's rows. One that names no present file may name a former path: moving a file does not cost its row."""
+) -> tuple[dict[int, list[int]], dict[int, str]]:
+    """Each work's rows, and for a further view of an object the file of its main one.
+
+    A row that names no present file may name a former path: moving a file does not cost it its row.
+    """
     present = [work for work, names in enumerate(paths) if names[0]]
     first = join(catalogue, [paths[work][0] for work in present])
     rows_of = {present[picture]: rows for picture, rows in first.rows.items()}
@@ -111,9 +119,7 @@ def _joined(
             rows_of.setdefault(former[picture][0], []).extend(left[row] for row in rows)
 
     def described(row: int) -> str:
-        return (
-            f"{place}line {catalogue.lines[row]}: {catalogue.rows[row].get(catalogue.roles['file'], 'no file named')}"
-        )
+        return f"{place}line {catalogue.lines[row]}: {_named_by(catalogue, catalogue.rows[row]) or 'no file named'}"
 
     joined = {row for rows in rows_of.values() for row in rows}
     findings.rows_without_picture += [described(row) for row in left if row not in joined]
@@ -121,7 +127,11 @@ def _joined(
         f"{described(row)} could be {' or '.join(paths[present[picture]][0] for picture in pictures[:3])}"
         for row, pictures in first.ambiguous.items()
     ]
-    return rows_of
+    return rows_of, {present[view]: paths[present[main]][0] for view, main in first.views.items()}
+
+
+def _named_by(catalogue: Catalogue, row: dict[str, str]) -> str | None:
+    return row.get(catalogue.roles.get("file", "")) or row.get(catalogue.roles.get("inventory", ""))
 
 
 def _merged(rows: Iterable[dict[str, str]], separators: Mapping[str, str]) -> dict[str, str]:

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from indexer.annotation.features import Features, Kind
-from indexer.annotation.problem import ABSENT, PRESENT, Problem
+from indexer.annotation.problem import ABSENT, PRESENT, UNKNOWN, Problem
 from indexer.store.database import Database
 from indexer.store.decisions import Labelling
 from indexer.store.postings import Postings
@@ -35,10 +35,16 @@ def features_of(published: Published, kind: Kind, rows: Integers) -> Features:
     return Features(kind, {block: published.vectors(block, rows) for block in _BLOCKS[kind]})
 
 
-def problems_of(published: Published, rows: Integers, named: bool) -> dict[str, Problem]:
-    """A problem for each label column that has labels, over these rows. `named` adds the vectors of their names."""
+def problems_of(published: Published, rows: Integers, named: bool, to_learn: bool = True) -> dict[str, Problem]:
+    """A problem for each label column that has labels, over these rows. `named` adds the vectors of their names.
+
+    `to_learn` hides what is known of an object's further views: a verso or a detail need not show its subject.
+    """
     labelling = Labelling(published.db, published.settings)
     problems = {column: _problem(published, labelling, column, rows) for column in published.label_columns}
+    further = np.isin(rows, Postings.of(published.db, "work.main-view").rows_with("no"))
+    for problem in problems.values() if to_learn else ():
+        problem.states[further] = UNKNOWN
     return {
         column: replace(problem, names=_names(published, labelling, column, problem)) if named else problem
         for column, problem in problems.items()

@@ -38,7 +38,8 @@ class Step:
 def _measure_picture(picture: "Picture", _: Settings) -> Derived:
     from indexer.reading.pictures import jpeg_of
 
-    return Derived({"width": picture.width, "height": picture.height}, {}, jpeg_of(picture.pixels, THUMBNAIL_SIDE))
+    facts = {"width": picture.width, "height": picture.height, "embedded": picture.embedded}
+    return Derived(facts, {}, jpeg_of(picture.pixels, THUMBNAIL_SIDE))
 
 
 def _measure_colour(picture: "Picture", _: Settings) -> Derived:

@@ -1,7 +1,7 @@
 """Reading what is published: documents by row, and the arrays that are scanned or sampled by row."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +14,7 @@ from indexer.store.database import Database, to_json
 from indexer.store.postings import stored_facets
 from indexer.store.settings import Settings
 from mappings.arrays import Integers, Mask, Vectors
-from mappings.fields import NETWORK_STEPS, SPACES
+from mappings.fields import EMBEDDED, EMBEDDED_ROLES, NETWORK_STEPS, SPACES
 from mappings.work import SCORE_UNIT, Work
 
 if TYPE_CHECKING:
@@ -44,7 +44,11 @@ class Published:
 
     @cached_property
     def settings(self) -> Settings:
-        return Settings.of(self.db)
+        """As stored, with the columns that the pictures themselves supply, which fill any role that is vacant."""
+        stored = Settings.of(self.db)
+        embedded = [EMBEDDED + name for name in self.db.blob_names(f"facet/catalogue.{EMBEDDED}")]
+        roles = {role: column for role, column in EMBEDDED_ROLES.items() if column in embedded}
+        return replace(stored, columns=list(dict.fromkeys(stored.columns + embedded)), roles=roles | stored.roles)
 
     @cached_property
     def rows(self) -> Rows:

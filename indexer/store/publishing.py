@@ -13,13 +13,15 @@ import numpy as np
 import orjson
 
 from indexer.reading.dates import parse_date
+from indexer.reading.makers import makers_of
 from indexer.store import derived
 from indexer.store.database import Database, to_json
 from indexer.store.decisions import Labelling
 from indexer.store.postings import Postings, stored_facets
 from indexer.store.published import NONE, Published
+from indexer.store.settings import Settings
 from mappings.arrays import Mask
-from mappings.fields import facet_values
+from mappings.fields import EMBEDDED, MAIN_VIEW, facet_values
 from mappings.text import searchable_text
 from mappings.work import Work, closed, sorting_year
 
@@ -75,19 +77,23 @@ def publish_all(db: Database) -> None:
 
 
 def _assembled(published: Published, rows: list[int]) -> Iterator[tuple[int, str, Work | None]]:
-    settings, tiled = published.settings, published.uses("descriptors")
+    settings, tiled = Settings.of(published.db), published.uses("descriptors")
     labelling, date_of = Labelling(published.db, settings), cache(parse_date)
+    makers_in = cache(lambda cell: [{"name": name, "qualifier": qualifier} for name, qualifier in makers_of(cell)])
     folders_of = cache(lambda folder: _folders(folder, settings.sources))
     for row, work_id, path, state, plate, family, *stored in published.db.run(_RECORDS, to_json(rows)):
         if state == "removed":
             yield row, work_id, None
             continue
         catalogue, prediction, picture, colour, tiles = (orjson.loads(text or "{}") for text in stored)
+        main_view = catalogue.pop(MAIN_VIEW, None)
+        catalogue |= {EMBEDDED + name: text for name, text in picture.get("embedded", {}).items()}
         labels, rejected = labelling.of(work_id, catalogue)
         # A decision takes effect at once, without waiting for the annotator.
         predicted = {
             column: still_open
             for column, found in prediction.get("predicted", {}).items()
+            if not (main_view and column in labels)  # the annotator is not told a further view's labels
             if (still_open := [one for one in found if one not in labels.get(column, []) + rejected.get(column, [])])
         }
         date = catalogue.get(settings.roles.get("date"))
@@ -108,6 +114,8 @@ def _assembled(published: Published, rows: list[int]) -> Iterator[tuple[int, str
                 column: {label: prediction["support"][column][label] for label in found}
                 for column, found in predicted.items()
             },
+            makers=makers_in(catalogue.get(settings.roles.get("maker"), "")),
+            main_view=main_view,
             method=prediction.get("method"),
             plate=plate,
             family=family,

@@ -10,8 +10,8 @@ import { amend, currentQuery, operatorOf, parseFilter, toggleFilter } from "./qu
 export const FACET_LIMIT = 12;
 const SHOWN = 6;
 const ALL = 1000;
-const FIRST_FOLDED = ["saturation", "clarity", "contrasts", "folder", "plate", "family", "missing"];
-const HEADINGS = { hues: "Hue", missing: "File missing", plate: "Block or plate" };
+const FIRST_FOLDED = ["saturation", "clarity", "contrasts", "folder", "plate", "family", "missing", "made-after", "qualifier", "main-view"];
+const HEADINGS = { hues: "Hue", missing: "File missing", plate: "Block or plate", "made-after": "Made after", "main-view": "Main view" };
 const STANDINGS = { either: "Catalogued or predicted", labels: "Catalogued only", predicted: "Predicted only" };
 const TONES = {
   temperature: { warm: "#d9772f", cold: "#3f7cb8", neutral: "#a5a29b" },
