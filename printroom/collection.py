@@ -23,6 +23,7 @@ from search.query import Hit, Query, Results
 if TYPE_CHECKING:
     from indexer.pipeline.summary import Summary
     from indexer.store.verdicts import Region
+    from printroom.decisions import Decisions
     from printroom.evaluating import Evaluation
     from printroom.labels import Labels
     from printroom.study.study import Study
@@ -167,6 +168,13 @@ class Collection:
         from printroom.verdicts import Verdicts
 
         return Verdicts(self._store, self._progress)
+
+    @property
+    def decisions(self) -> "Decisions":
+        """Exporting and importing the log of decisions, and writing them back into the catalogue."""
+        from printroom.decisions import Decisions
+
+        return Decisions(self._store, self._progress)
 
     def work(self, work_id: str) -> Work:
         with self._store.reading() as db:

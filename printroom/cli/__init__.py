@@ -11,6 +11,7 @@ from indexer.errors import PrintroomError
 from printroom.cli import (
     annotating,
     colours,
+    deciding,
     evaluating,
     indexing,
     kibana,
@@ -47,6 +48,7 @@ class _Commands(click.Group):
         tracing.verdict,
         annotating.annotate,
         labelling.label,
+        deciding.decisions,
         evaluating.evaluate,
         studying.study,
         colours.colours,
