@@ -12,6 +12,7 @@ from indexer.store.folder import Store
 
 Stats = dict[str, tuple[int, int]]  # path → size, time of modification
 DIGEST_DIGITS = 32  # of SHA-256
+HARVESTED_CATALOGUE = "catalogue.csv"
 _FILES_PER_COMMIT = 500
 _FILES_PER_THREAD = 25
 
@@ -25,6 +26,15 @@ def list_sources(sources: Sequence[str]) -> tuple[Stats, dict[str, str]]:
         files |= listing.files
         skipped |= listing.skipped
     return dict(sorted(files.items())), skipped
+
+
+def is_address(source: object) -> bool:
+    return isinstance(source, str) and source.lower().startswith(("http://", "https://"))
+
+
+def harvest_folder(collection: Path, address: str) -> Path:
+    """Where the pictures of a IIIF address are kept."""
+    return collection / "iiif" / hashlib.sha256(address.encode(errors="replace")).hexdigest()[:16]
 
 
 def within(path: str, sources: Sequence[str]) -> bool:

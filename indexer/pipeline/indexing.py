@@ -5,11 +5,12 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
+from pathlib import Path
 
 import orjson
 
 from indexer.errors import ServerDownError, ServerError
-from indexer.pipeline.files import Stats, digest_of, hash_files, list_sources
+from indexer.pipeline.files import Stats, digest_of, harvest_folder, hash_files, is_address, list_sources
 from indexer.pipeline.following import catch_up
 from indexer.pipeline.options import USUAL_TILES, IndexOptions, checked_tiles, with_catalogues, with_sources
 from indexer.pipeline.steps import STEPS
@@ -35,12 +36,24 @@ class NotSentError(ServerError):
 
 
 def index(store: Store, sources: Sequence[str], options: IndexOptions, progress: Progress) -> Summary:
-    if not store.exists:
-        with_catalogues(with_sources(Settings(), sources, options), options)  # a mistake leaves no empty collection
-        store.create()
+    addresses, walks = list(filter(is_address, sources)), {}
+    if not store.exists:  # a mistake leaves no empty collection
+        settings = with_sources(Settings(), sources, options, store.folder)
+        if not addresses:
+            with_catalogues(settings, options)
+    if addresses:
+        from indexer.pipeline.harvesting import survey
+
+        walks = survey(addresses, progress)
+    store.create()
     with store.exclusive():
         with store.reading() as db:
-            settings, last_run = with_sources(Settings.of(db), sources, options), db.get("last_run", {})
+            settings, last_run = with_sources(Settings.of(db), sources, options, store.folder), db.get("last_run", {})
+        unfetched: dict[str, str] = {}
+        if walks or settings.harvests:
+            from indexer.pipeline.harvesting import harvest
+
+            settings, unfetched = harvest(store, settings, walks, progress)
         progress("Looking for pictures", 0, 0)
         files, skipped = list_sources(settings.sources)
         digests = {path: str(digest_of(path)) for path in settings.catalogue_files}
@@ -59,19 +72,20 @@ def index(store: Store, sources: Sequence[str], options: IndexOptions, progress:
 
         inputs = _inputs(settings, digests, files)
         named = set(sources) & files.keys()
-        if inputs == last_run.get("inputs") and not options.refit and not named:
+        same_failures = unfetched == last_run.get("unfetched", {})
+        if inputs == last_run.get("inputs") and same_failures and not options.refit and not named:
             summary = Summary(settings, Findings(**last_run["findings"]))
         else:
             if catalogues is None:
                 settings, catalogues = with_catalogues(settings, options)
-            summary = Summary(settings, Findings(skipped))
+            summary = Summary(settings, Findings(skipped | unfetched))
             settled = _update(store, summary, catalogues, files, named, options.refit, progress)
             with store.writing() as db:
                 derived.tidy(db)
-                summary.settings = _without_abandoned_sources(db, summary.settings)
+                summary.settings = _without_abandoned_sources(db, summary.settings, store.folder)
                 summary.settings.save(db)
                 inputs = _inputs(summary.settings, digests, files)
-                db.put("last_run", {"inputs": settled and inputs, "findings": summary.findings})
+                db.put("last_run", {"inputs": settled and inputs, "findings": summary.findings, "unfetched": unfetched})
 
         summary.annotated = catch_up(store, progress)
         with store.reading() as db:
@@ -168,8 +182,9 @@ def _inputs(settings: Settings, digests: dict[str, str], files: Stats) -> str:
     return hashlib.sha256(orjson.dumps([versions, chosen, catalogues, files])).hexdigest()
 
 
-def _without_abandoned_sources(db: Database, settings: Settings) -> Settings:
+def _without_abandoned_sources(db: Database, settings: Settings, collection: Path) -> Settings:
     """Forget a source once it is gone and all its works have been found elsewhere or removed."""
     holds_works = "SELECT 1 FROM works WHERE state != 'removed' AND substr(path || ?2, 1, length(?1)) = ?1"
     kept = [one for one in settings.sources if os.path.exists(one) or db.value(holds_works, one + os.sep, os.sep)]
-    return replace(settings, catalogues={source: settings.catalogues[source] for source in kept})
+    harvests = {url: zone for url, zone in settings.harvests.items() if str(harvest_folder(collection, url)) in kept}
+    return replace(settings, catalogues={source: settings.catalogues[source] for source in kept}, harvests=harvests)

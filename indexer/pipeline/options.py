@@ -8,7 +8,7 @@ from typing import Literal
 
 from indexer.errors import CatalogueError, PrintroomError
 from indexer.pipeline.cataloguing import column_named, columns_of, infer_column, read_together
-from indexer.pipeline.files import within
+from indexer.pipeline.files import HARVESTED_CATALOGUE, harvest_folder, is_address, within
 from indexer.reading.catalogue import Catalogue
 from indexer.store.settings import LabelColumn, Server, Settings
 
@@ -52,11 +52,13 @@ def checked_tiles(tiles: tuple[int, int]) -> tuple[int, int]:
     raise PrintroomError(f"{tiles!r} is not a grid of tiles. Give rows and columns, each from 1 to {MOST_TILES}.")
 
 
-def with_sources(settings: Settings, sources: Sequence[str], options: IndexOptions) -> Settings:
-    """The settings that can be had without reading the catalogue."""
+def with_sources(settings: Settings, sources: Sequence[str], options: IndexOptions, collection: Path) -> Settings:
+    """The settings that can be had without reading the catalogue. A harvest adds its own catalogue afterwards."""
     for source in sources:
-        if not os.path.exists(source):
+        if not is_address(source) and not os.path.exists(source):
             raise PrintroomError(f"{source}: no such folder or file. Check the path.")
+    settings = _with_harvest_folders(settings, [*settings.harvests, *filter(is_address, sources)], collection)
+    sources = [str(harvest_folder(collection, one)) if is_address(one) else one for one in sources]
     if not sources and not settings.sources:
         raise PrintroomError("Nothing to index yet. Name a folder of pictures: `printroom index FOLDER`.")
     models_at = settings.model_folder if options.model_folder is None else options.model_folder
@@ -95,6 +97,17 @@ def with_catalogues(settings: Settings, options: IndexOptions) -> tuple[Settings
     roles = {role: column for one in catalogues for role, column in one.roles.items()}
     columns = columns_of(catalogues)
     return replace(settings, columns=columns, roles=roles, chosen_roles=chosen_roles, labels=labels), catalogues
+
+
+def _with_harvest_folders(settings: Settings, addresses: Sequence[str], collection: Path) -> Settings:
+    """Each address's folder, wherever the collection now lies, with only the catalogues that the user gave it."""
+    folders = {folder.parts[-2:]: str(folder) for folder in (harvest_folder(collection, one) for one in addresses)}
+    catalogues = {}
+    for source, paths in settings.catalogues.items():
+        folder = folders.get(Path(source).parts[-2:])
+        harvested = folder and os.path.join(source, HARVESTED_CATALOGUE)
+        catalogues[folder or source] = [path for path in paths if path != harvested]
+    return replace(settings, catalogues=catalogues | {one: catalogues.get(one, []) for one in folders.values()})
 
 
 def _catalogues(settings: Settings, sources: Sequence[str], options: IndexOptions) -> dict[str, list[str]]:

@@ -30,6 +30,7 @@ class Server:
 @dataclass(frozen=True)
 class Settings:
     catalogues: dict[str, list[str]] = field(default_factory=dict)  # every source, with the files that describe it
+    harvests: dict[str, int] = field(default_factory=dict)  # IIIF address → its network zone when it was named
     columns: list[str] = field(default_factory=list)
     roles: dict[str, str] = field(default_factory=dict)  # file, title, maker, date → column
     chosen_roles: dict[str, str] = field(default_factory=dict)

@@ -59,7 +59,7 @@ def with_index_options(command: options.Command) -> options.Command:
 @with_index_options
 @options.with_collection
 def index(collection: "Collection", sources: tuple[str, ...], **given: Any) -> None:
-    """Add folders or files of pictures, and bring the collection up to date. Options are remembered."""
+    """Add folders, files or IIIF addresses, and bring the collection up to date. Options are remembered."""
     index_and_report(collection, sources, index_options(given))
 
 

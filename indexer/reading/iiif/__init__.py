@@ -1,0 +1,7 @@
+"""IIIF Presentation 2 and 3: from an address to canvases, their descriptions and their pictures."""
+
+from indexer.errors import PrintroomError
+
+
+class FetchError(PrintroomError):
+    """An address did not give what was wanted. The message is the cause; the caller names the address."""

@@ -1,0 +1,54 @@
+"""JSON-LD says one thing in many shapes. These read any of them, and take a wrong shape for nothing."""
+
+import html
+import re
+from typing import Any
+
+Node = dict[str, Any]
+_MARKUP = re.compile(r"</\w+>|<br ?/?>|<img ", re.IGNORECASE)
+_BREAK = re.compile(r"</?(?:br|p|div|li)\b[^<>]*>", re.IGNORECASE)
+_TAG = re.compile(r"</?[a-zA-Z!][^<>]*>")
+
+
+def listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def nodes(value: Any) -> list[Node]:
+    """A bare string stands for the node with that id."""
+    return [{"id": one} if isinstance(one, str) else one for one in listed(value) if isinstance(one, str | dict)]
+
+
+def id_of(node: Node) -> str:
+    found = node.get("id") or node.get("@id")
+    return found.strip() if isinstance(found, str) else ""
+
+
+def type_of(node: Node) -> str:
+    """Without the prefix of Presentation 2."""
+    kinds = [kind for kind in listed(node.get("type") or node.get("@type")) if isinstance(kind, str)]
+    return kinds[0].rpartition(":")[2] if kinds else ""
+
+
+def text_of(value: Any) -> str:
+    """Plain text: the values in English, or else in the first language given, and those in no language."""
+    by_language: dict[str, list[Any]] = {}
+    for one in listed(value):
+        if not isinstance(one, dict):
+            one = {"none": one}
+        elif "@value" in one:
+            one = {str(one.get("@language") or "none"): one["@value"]}
+        elif "@id" in one:
+            one = {"none": one["@id"]}
+        for language, texts in one.items():
+            by_language.setdefault(language.lstrip("@").partition("-")[0].lower(), []).extend(listed(texts))
+    neutral = by_language.pop("none", [])
+    chosen = by_language.get("en") or next(filter(None, by_language.values()), [])
+    texts = (_plain(str(text)) for text in [*chosen, *neutral] if isinstance(text, str | int | float))
+    return "; ".join(dict.fromkeys(filter(None, texts)))
+
+
+def _plain(text: str) -> str:
+    if _MARKUP.search(text):
+        text = html.unescape(_TAG.sub("", _BREAK.sub(" ", text)))
+    return " ".join(text.replace("\0", "").split())
