@@ -4,6 +4,7 @@ import io
 import math
 import struct
 import warnings
+from contextlib import closing
 from functools import lru_cache
 from importlib import import_module
 from typing import TYPE_CHECKING, BinaryIO
@@ -15,12 +16,14 @@ from indexer.errors import PictureError
 from indexer.reading import jpeg2000
 from indexer.reading.embedded import MOST_BYTES, embedded_text, jpeg2000_text
 from indexer.reading.framing import Box, Decoded, Frame, check_size, damaged, plan_frame, too_large
+from indexer.reading.memory import turn_to_hold
 from mappings.arrays import Pixels
 
 if TYPE_CHECKING:
     from PIL.ImageCms import ImageCmsTransform
 
-MOST_PIXELS = 250_000_000  # a gigabyte, at Pillow's four bytes a pixel
+BYTES_A_PIXEL = 4  # as Pillow holds them
+MOST_PIXELS = 250_000_000  # a gigabyte
 REMEDY = "save it as a tiled TIFF, or smaller"
 ORIENTATION_TAG = 0x0112
 IPTC_RESOURCE, IPTC_TAG = 0x0404, 33723  # among Photoshop's resources, and in a TIFF
@@ -52,7 +55,8 @@ def decode_in_memory(file: BinaryIO, signature: bytes, longest: int, region: Box
             frame = plan_frame(image.size, orientation, longest, region)
             embedded = _embedded(image, file)
             step = _shrink_on_load(image, file, frame.shrink / HEADROOM)
-            pixels = _to_srgb(_resample(image, frame, step), image.info.get("icc_profile"))
+            with turn_to_hold(BYTES_A_PIXEL * image.width * image.height), closing(image):
+                pixels = _to_srgb(_resample(image, frame, step), image.info.get("icc_profile"))
     except Image.DecompressionBombError as error:
         raise too_large(MOST_PIXELS, REMEDY) from error
     except DECODING_ERRORS as error:

@@ -3,31 +3,42 @@
 import logging
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import pyvips
 
+from indexer.reading import tiff_layout as tiff
 from indexer.reading.embedded import embedded_text
 from indexer.reading.framing import Box, Decoded, check_size, damaged, plan_frame
+from indexer.reading.memory import turn_to_hold
 from mappings.arrays import Pixels
 
 MOST_PIXELS = 2_000_000_000
 MOST_INTERLACED_PIXELS = 125_000_000  # an interlaced PNG cannot stream: a gigabyte, at up to eight bytes a pixel
-# Tiles in separate planes, rare compressions, and 8-bit Lab, which libvips 8.18 fails to load.
-UNSUPPORTED_TIFF = re.compile("tiff2vips: .*(not supported|unsupported)|support is not configured|bad labq format")
+# Rare compressions and layouts, which Pillow may read.
+UNSUPPORTED_TIFF = re.compile("tiff2vips: .*(not supported|unsupported)|support is not configured")
 LOAD_OPTIONS = "fail_on=error,unlimited=true"  # libvips' own limit refuses any strip of over 50 MB
 # Lab in a TIFF is relative to D50, where libvips assumes D65. ICC's white, and the Bradford-adapted sRGB matrix.
 D50_WHITE = [0.9642, 1.0, 0.8249]
 D50_XYZ_TO_LINEAR_SRGB = [[3.1339, -1.6169, -0.4906], [-0.9788, 1.9161, 0.0335], [0.0719, -0.2290, 1.4052]]
+# What libvips calls the samples of a TIFF, by its photometric interpretation and bits.
+INTERPRETATIONS = {
+    (tiff.GREY, 8): "b-w", (tiff.GREY, 16): "grey16", (tiff.RGB, 8): "srgb", (tiff.RGB, 16): "rgb16",
+    (tiff.CMYK, 8): "cmyk", (tiff.CMYK, 16): "cmyk", (tiff.LAB, 8): "labs", (tiff.LAB, 16): "labs",
+}  # fmt: skip
+MOST_PLANES = 5  # four inks and transparency
 
 pyvips.cache_set_max(0)  # each picture is read once, and a cached one would keep its file open
 pyvips.concurrency_set(1)  # there is already a process to each core
 logging.getLogger("pyvips").addHandler(logging.NullHandler())  # scanners' private tags each draw a warning
 
 
-def decode_streaming(source: Path | bytes, longest: int, region: Box | None) -> Decoded | None:
+def decode_streaming(
+    source: Path | bytes, file: BinaryIO, is_tiff: bool, longest: int, region: Box | None
+) -> Decoded | None:
     """None for a sound TIFF of a kind that libvips does not read."""
+    directory = tiff.read_directory(file) if is_tiff else None
     try:
         # A Source, because libvips would take "[1]" at the end of a file name for an option.
         stream = (
@@ -35,7 +46,8 @@ def decode_streaming(source: Path | bytes, longest: int, region: Box | None) -> 
             if isinstance(source, bytes)
             else pyvips.Source.new_from_file(str(source))
         )
-        image = pyvips.Image.new_from_source(stream, LOAD_OPTIONS, access="sequential")
+        rearranged = _load_rearranged(directory) if directory else None
+        image = _load(stream) if rearranged is None else rearranged
         size = image.width, image.height
         check_size(size, MOST_INTERLACED_PIXELS if image.get_typeof("interlaced") else MOST_PIXELS, "save it smaller")
         frame = plan_frame(size, _field(image, "orientation") or 1, longest, region)
@@ -43,14 +55,16 @@ def decode_streaming(source: Path | bytes, longest: int, region: Box | None) -> 
         width, height = frame.target
         options = {"height": height, "size": "force", "no_rotate": True}
         if image.interpretation in ("lab", "labs"):
-            image = _lab_to_srgb(image.crop(*frame.box)).thumbnail_image(width, **options)
-        elif region is None and _is_pyramid(image):
+            image = _lab_to_srgb(image.crop(*frame.box).resize(width / frame.box[2], vscale=height / frame.box[3]))
+        elif region is None and rearranged is None and _is_pyramid(image):
             image = pyvips.Image.thumbnail_source(
                 stream, width, option_string=LOAD_OPTIONS, **options, **_colour_options(image)
             )
         else:
             image = image.crop(*frame.box).thumbnail_image(width, **options, **_colour_options(image))
-        pixels = _pixels_on_white(image)
+        with turn_to_hold(directory.bytes_held() if directory else 0):
+            pixels = _pixels_on_white(image)
+            del image, rearranged  # free the strips within the turn
     except pyvips.Error as error:
         if UNSUPPORTED_TIFF.search(error.detail):
             return None
@@ -61,6 +75,34 @@ def decode_streaming(source: Path | bytes, longest: int, region: Box | None) -> 
 def press_colours(inks: Pixels) -> Pixels:
     """Convert (height, width, 4) CMYK without a profile as a usual press prints it; plain arithmetic is too garish."""
     return _pixels_on_white(pyvips.Image.new_from_array(inks, interpretation="cmyk"))
+
+
+def _load(stream: pyvips.Source) -> pyvips.Image:
+    return pyvips.Image.new_from_source(stream, LOAD_OPTIONS, access="sequential")
+
+
+def _load_rearranged(directory: tiff.Directory) -> pyvips.Image | None:
+    """A TIFF in separate planes, which libvips may hold whole or refuse, or in 8-bit Lab, on which 8.18 fails."""
+    interpretation = INTERPRETATIONS.get((directory.value(tiff.PHOTOMETRIC), directory.value(tiff.BITS)))
+    samples = directory.value(tiff.SAMPLES)
+    if interpretation and samples > 1 and directory.value(tiff.PLANAR) == tiff.SEPARATE_PLANES:
+        first, *others = (_load(directory.plane(index)) for index in range(min(samples, MOST_PLANES)))
+        image = first.bandjoin(others)
+    elif interpretation == "labs" and directory.value(tiff.BITS) == 8:
+        image = _load(directory.as_rgb())
+    else:
+        return None
+    if interpretation == "labs":  # in the file, L fills its range and a and b are signed; libvips' L runs to 32,767
+        levels = 2 ** directory.value(tiff.BITS)
+        unsigned = image[:3] ^ [0, levels // 2, levels // 2]
+        scales = [32_767 / (levels - 1), 65_536 / levels, 65_536 / levels]
+        image = unsigned.linear(scales, [0, -32_768, -32_768]).cast("short")
+    elif (
+        directory.value(tiff.PLANAR) == tiff.SEPARATE_PLANES
+        and directory.value(tiff.EXTRA_SAMPLES) == tiff.PREMULTIPLIED
+    ):
+        image = image.unpremultiply(max_alpha=2 ** directory.value(tiff.BITS) - 1).cast(image.format)
+    return image.copy(interpretation=interpretation)
 
 
 def _field(image: pyvips.Image, name: str) -> Any:

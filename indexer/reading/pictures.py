@@ -48,7 +48,7 @@ def read_picture(source: Path | bytes, longest: int = 512, region: Box | None = 
             if signature.startswith(STREAMED_SIGNATURES):
                 from indexer.reading.decoding_vips import decode_streaming
 
-                decoded = decode_streaming(source, longest, region)
+                decoded = decode_streaming(source, file, not signature.startswith(PNG_SIGNATURE), longest, region)
             if decoded is None:
                 from indexer.reading.decoding_pillow import decode_in_memory
 

@@ -55,3 +55,8 @@ def test_a_file_named_directly_is_listed_whatever_its_suffix(tmp_path):
     make(tmp_path, ".scan.dat")
     assert list(find_pictures(tmp_path / ".scan.dat").files) == [str(tmp_path / ".scan.dat")]
     assert list(find_pictures(tmp_path / "absent").skipped) == [str(tmp_path / "absent")]
+
+
+def test_names_in_any_script_and_unicode_form_are_listed_as_they_are_stored(tmp_path):
+    make(tmp_path, "D\u00fcrer 1.jpg", "Du\u0308rer 2.jpg", "مخطوطة.png", "Ρόδος/🎨 [1].tif")
+    assert set(find_pictures(tmp_path).files) == {str(path) for path in tmp_path.rglob("*.*")}
