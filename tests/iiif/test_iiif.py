@@ -11,13 +11,14 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
 from indexer.pipeline.harvesting import survey
 from indexer.progress import quietly
 from indexer.reading.iiif import FetchError, fetching, walking
 from indexer.reading.iiif.fetching import Fetcher, Link, pause_asked
-from indexer.reading.iiif.images import requests_for
-from indexer.reading.iiif.manifests import canvases_of
+from indexer.reading.iiif.images import fetch_picture, requests_for
+from indexer.reading.iiif.manifests import Canvas, canvases_of
 from indexer.reading.iiif.values import text_of
 from indexer.reading.iiif.zones import Zone, zone_of
 from printroom import Collection
@@ -262,6 +263,29 @@ SIZES = [{"width": width, "height": width * 2} for width in (250, 1000, 2000)]
 )
 def test_a_service_is_asked_for_what_it_can_give(info, size):
     assert requests_for({"width": 4000, "height": 8000, **info})[0] == f"full/{size}/0/default.jpg"
+
+
+def test_a_service_of_tiles_alone_is_stitched(site, fetcher):
+    tiles = [{"width": 1024, "scaleFactors": [1, 2, 4]}]
+    site.pages["/s/info.json"] = {"profile": "level0", "width": 3200, "height": 2100, "tiles": tiles}
+    layer = {
+        "0,0,2048,2048/1024,": ((1024, 1024), 0),
+        "2048,0,1152,2048/576,": ((576, 1024), 80),
+        "0,2048,2048,52/1024,": ((1024, 25), 160),
+        "2048,2048,1152,52/576,": ((576, 26), 240),
+    }
+    for request, (size, grey) in layer.items():
+        Image.new("L", size, grey).save(content := io.BytesIO(), "JPEG")
+        site.pages[f"/s/{request}/0/default.jpg"] = content.getvalue()
+    whole = Image.open(io.BytesIO(fetch_picture(fetcher, Canvas("c", "", "/s", {}), Link(site.url, Zone.THIS_MACHINE))))
+    assert whole.size == (1600, 1050)
+    corners = [whole.getpixel((x, y))[0] for y in (0, 1049) for x in (0, 1599)]
+    assert corners == pytest.approx([0, 80, 160, 240], abs=2)
+
+
+def test_a_failing_service_gives_way_to_the_named_picture(site, fetcher):
+    site.pages["/a.jpg"] = jpeg(1)
+    assert fetch_picture(fetcher, Canvas("c", "/a.jpg", "/s", {}), Link(site.url, Zone.THIS_MACHINE)) == jpeg(1)
 
 
 def test_text_is_plain_and_in_one_language():

@@ -30,6 +30,11 @@ def type_of(node: Node) -> str:
     return kinds[0].rpartition(":")[2] if kinds else ""
 
 
+def count_of(value: Any) -> int:
+    """Zero unless it is a number of at least one."""
+    return int(value) if isinstance(value, int | float) and value >= 1 else 0
+
+
 def text_of(value: Any) -> str:
     """Plain text: the values in English, or else in the first language given, and those in no language."""
     by_language: dict[str, list[Any]] = {}
