@@ -88,7 +88,7 @@ def parse_date(text: str) -> Years | None:
             years[0] if text.startswith(("before", "pre")) and _period(match[1] or "") else years[1],
         )
     if match := re.fullmatch(rf"(?:{_AFTER}[- ]*|>=? ?)(.+)|(.+?)(?:-|-later|-after|-present| onwards?|/?\.\.)", text):
-        years = _closed(match[1] or match[2])
+        years = _closed(match[1]) if match[1] else _closed(match[2]) or _stages(match[2])
         return years and (
             years[1] if text.startswith(("after", "post")) and _period(match[1] or "") else years[0],
             None,

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from urllib.parse import unquote
 
 from anyascii import anyascii
 
@@ -53,11 +54,41 @@ def _fold(heading: str) -> str:
 _FOLDED = {role: [_fold(heading) for heading in usual.split(",")] for role, usual in USUAL_HEADINGS.items()}
 
 
+# In a nested export, "fields.title" is the title and "creators.name" the maker, but "exhibitions.title" is neither.
+_WRAPPER = r"^(?:(?:_source|fields|metadata|attributes|properties|record|object|work|artwork|data)\.)+"
+_TEXT_KEYS = ("name", "display", "label", "text", "value", "term", "title", "en", "description", "url")
+_QUALIFIER_HEADINGS = ("qualifier", "prefix", "attribution", "role")
+_ADDRESS = re.compile(r"https?://[^/]*([^?#]*)", re.IGNORECASE)
+_IIIF_REQUEST = r"/(?:full|square|[\d,]+)/[^/]+/!?\d+/(?:default|native|color|gray)\.\w+$"
+
+
 def headings_by_role(headings: Sequence[str]) -> dict[str, list[str]]:
     """For each role that some heading names, those headings, likeliest first."""
-    by_folded = {_fold(heading[:100]): heading for heading in reversed(headings)}
-    found = {role: [by_folded[name] for name in usual if name in by_folded] for role, usual in _FOLDED.items()}
+    unwrapped = {heading: re.sub(_WRAPPER, "", heading[:100]) for heading in headings}
+    by_folded: dict[str, list[str]] = {}
+    for ending in ("", *(f".{key}" for key in _TEXT_KEYS)):
+        for heading, name in unwrapped.items():
+            if name.lower().endswith(ending):
+                by_folded.setdefault(_fold(name[: len(name) - len(ending)]), []).append(heading)
+    found = {role: [one for name in usual for one in by_folded.get(name, ())] for role, usual in _FOLDED.items()}
     return {role: names for role, names in found.items() if names}
+
+
+def qualifier_headings(maker: str, headings: Sequence[str]) -> list[str]:
+    """The headings that may qualify a maker's, as "Artist Prefix" does "Artist Display Name"."""
+    owners = ("", _fold(maker), _fold(maker.rpartition(".")[0]), _fold(maker.split()[0]))
+    wanted = {owner + word for owner in owners for word in _QUALIFIER_HEADINGS}
+    return [heading for heading in headings if heading != maker and _fold(heading) in wanted]
+
+
+def path_in_address(cell: str) -> str | None:
+    """The part of a web address that names a picture; None if the cell is no address."""
+    if not (address := _ADDRESS.match(cell)):
+        return None
+    # Every IIIF address ends in default.jpg: the picture's own name comes before the request.
+    path, is_iiif = re.subn(_IIIF_REQUEST, "", address[1])
+    path = unquote(path).strip("/")
+    return f"{path}.jpg" if is_iiif and not is_picture_name(path) else path
 
 
 def is_picture_name(cell: str) -> bool:

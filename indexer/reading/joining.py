@@ -1,4 +1,4 @@
-"""Join catalogue rows to pictures by what the file column says, and report whatever could go two ways.
+"""Join catalogue rows to pictures by file, then by inventory number, and report whatever could go two ways.
 
 Each row claims the pictures that fit its cell best: by whole path, else by the longest path ending. A picture goes to
 its strongest claim only, so the row for a missing `a/1.jpg` never takes the `b/1.jpg` that has a row of its own.
@@ -6,17 +6,22 @@ its strongest claim only, so the row for a missing `a/1.jpg` never takes the `b/
 
 import os
 import posixpath
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from posixpath import dirname
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from indexer.errors import CatalogueError
 from indexer.reading.catalogue import Catalogue
-from indexer.reading.headings import is_picture_name
+from indexer.reading.headings import is_picture_name, path_in_address
+from indexer.reading.joining_numbers import Numbers, Parts, parts_of, spelling_of, view_order
+
+ByRow = dict[int, list[int]]  # row -> pictures
 
 
 @dataclass(frozen=True)
@@ -46,12 +51,41 @@ class Claim(NamedTuple):
 
 def join(catalogue: Catalogue, pictures: Sequence[str]) -> Join:
     """Join rows to absolute picture paths, in time linear in both."""
-    if "file" not in catalogue.roles:
-        raise CatalogueError(f"{catalogue.path} has no column of picture names; add one headed 'file'")
-    cells = [_tidy(row.get(catalogue.roles["file"], "")) for row in catalogue.rows]
+    if not catalogue.roles.keys() & {"file", "inventory"}:
+        raise CatalogueError(
+            f"{catalogue.path} has no column of picture names or inventory numbers; head one 'file' or 'inventory'"
+        )
+    paths = [_tidy(path) for path in pictures]
+    found, doubted = _by_file(catalogue, paths)
+    views: dict[int, int] = {}
+    for listed in found.values():
+        if len(listed) > 1:
+            listed.sort(key=lambda picture: view_order(parts_of(_name(paths[picture]))[-1:])[:2])
+            views |= dict.fromkeys(listed[1:], listed[0])
+    if "inventory" in catalogue.roles:
+        views |= _add_by_number(catalogue, paths, found, doubted)
+    joined = Join({}, [], {})
+    for row in range(len(catalogue.rows)):
+        if row in found:
+            for picture in found[row]:
+                joined.rows.setdefault(picture, []).append(row)
+        elif row in doubted:
+            joined.ambiguous[row] = doubted[row]
+        else:
+            joined.without_picture.append(row)
+    # A picture that is the main one of any row is no further view.
+    mains = {*views.values(), *(listed[0] for listed in found.values() if len(listed) == 1)}
+    joined.views.update({view: main for view, main in views.items() if view not in mains})
+    return joined
+
+
+def _by_file(catalogue: Catalogue, paths: list[str]) -> tuple[ByRow, ByRow]:
+    """The pictures that each row names, and those that it may mean."""
+    listed = [_files_in(row.get(catalogue.roles.get("file", ""), "")) for row in catalogue.rows]
+    cells = [(row, _tidy(name)) for row, names in enumerate(listed) for name in names]
     folder = _tidy(os.path.abspath(catalogue.path.parent))
-    finder = _Finder([_tidy(path) for path in pictures])
-    claims = {cell: finder.best_claim(cell, folder) for cell in cells if cell}
+    finder = _Finder(paths)
+    claims = {cell: finder.best_claim(cell, folder) for _, cell in cells if cell}
 
     strongest: dict[int, Strength] = {}
     claimants: dict[tuple[int, Strength], set[str]] = defaultdict(set)
@@ -65,16 +99,63 @@ def join(catalogue: Catalogue, pictures: Sequence[str]) -> Join:
     def is_outbid(claim: Claim) -> bool:
         return all(strongest.get(picture, claim.strength) > claim.strength for picture in finder.pictures_of(claim))
 
-    joined = Join({}, [], {})
-    for row, cell in enumerate(cells):
+    named: ByRow = {}
+    doubted: ByRow = {}
+    for row, cell in cells:
         claim = claims.get(cell)
         if claim is None or is_outbid(claim):
-            joined.without_picture.append(row)
-        elif len(found := finder.pictures_of(claim)) > 1 or len(claimants.get((found[0], claim.strength), ())) > 1:
-            joined.ambiguous[row] = found
-        else:
-            joined.rows.setdefault(found[0], []).append(row)
-    return joined
+            continue
+        if len(found := finder.pictures_of(claim)) > 1 or len(claimants.get((found[0], claim.strength), ())) > 1:
+            doubted[row] = found
+        elif found[0] not in named.setdefault(row, []):
+            named[row].append(found[0])
+    return named, doubted
+
+
+def _files_in(cell: str) -> list[str]:
+    """A cell may list several views of its object."""
+    names = [path_in_address(name.strip()) or name.strip() for name in re.split("[|;\n]", cell) if name.strip()]
+    return names if all(map(is_picture_name, names)) else [path_in_address(cell) or cell]
+
+
+def _add_by_number(catalogue: Catalogue, paths: list[str], found: ByRow, doubted: ByRow) -> dict[int, int]:
+    """Give the pictures that no row names to the rows whose number they bear, and return the further views."""
+    rows_of: dict[str, list[int]] = defaultdict(list)
+    for row, cells in enumerate(catalogue.rows):
+        if number := cells.get(catalogue.roles["inventory"]):
+            rows_of[spelling_of(number)].append(row)
+    numbers = Numbers(rows_of)
+    taken = {picture for listed in found.values() for picture in listed}
+    certain: dict[str, dict[int, Parts]] = defaultdict(dict)
+    possible: dict[str, list[int]] = defaultdict(list)
+    for picture, path in enumerate(paths):
+        if picture not in taken and (reading := numbers.read(_name(path))):
+            for number in reading.numbers:
+                possible[number].append(picture)
+                if reading.is_certain:
+                    certain[number][picture] = reading.view
+    views: dict[int, int] = {}
+    for number, pictures in possible.items():
+        rows, seen = rows_of[number], certain[number]
+        named = found.get(rows[0], [])
+        if named:  # the row has said where its pictures are
+            seen = {one: view for one, view in seen.items() if dirname(paths[one]) == dirname(paths[named[0]])}
+        places = {(view, dirname(paths[picture])) for picture, view in seen.items()}
+        is_in_two_folders = len(places) > len(set(seen.values()))
+        if not seen or is_in_two_folders or not _are_one_object(catalogue, rows) or (rows[0] in doubted and not named):
+            doubted.update({row: pictures for row in rows if row not in doubted})
+            continue
+        ordered = named + sorted(seen, key=lambda picture: (view_order(seen[picture]), paths[picture]))
+        found.update(dict.fromkeys(rows, ordered))
+        views |= dict.fromkeys(ordered[max(len(named), 1) :], ordered[0])
+    return views
+
+
+def _are_one_object(catalogue: Catalogue, rows: list[int]) -> bool:
+    """Rows may repeat a number, as with a row for each subject, but not with another file or title."""
+    files = {catalogue.rows[row].get(catalogue.roles.get("file", "")) for row in rows}
+    titles = {catalogue.rows[row].get(catalogue.roles.get("title", "")) for row in rows} - {None}
+    return len(files) == 1 and len(titles) <= 1
 
 
 class _Finder:
@@ -132,3 +213,7 @@ def _fold(path: str) -> str:
 
 def _stem(path: str) -> str:
     return path.rpartition(".")[0] if is_picture_name(path) else path
+
+
+def _name(path: str) -> str:
+    return _stem(posixpath.basename(path))

@@ -1,4 +1,4 @@
-"""Delimited text as people save it: find the separator and the header, and lose no cell.
+"""Tables as people save them: find the format, the separator and the header, and lose no cell.
 
 Every cell stays text. Whatever is set aside or looks wrong is told in a note.
 """
@@ -7,14 +7,15 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
 from indexer.errors import CatalogueError
 from indexer.reading.headings import headings_by_role, is_picture_name
+from indexer.reading.tables_csv import Record, split_records, swallowing
+from indexer.reading.tables_excel import WORKBOOK_STARTS, read_sheets
+from indexer.reading.tables_json import JSON_START, read_json
 
 SEPARATORS = "\t,;|"  # in order of preference when two fit equally well
 SAMPLE_ROWS = 200
@@ -25,19 +26,8 @@ ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac-roman"),
     *("cp932", "gb18030", "cp949", "big5", *(f"cp{page}" for page in range(1250, 1258))),
 )
-OTHER_FORMATS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF", b"SQLite format", b"\x1f\x8b", b"<?xml")
-JSON_START = re.compile(rb'\s*(\[\s*)?\{\s*"')
-
-
-class Record(NamedTuple):
-    """A row that holds something, and the line on which it starts."""
-
-    line: int
-    cells: list[str]
-
-    @property
-    def filled(self) -> int:
-        return sum(map(bool, self.cells))
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+OTHER_FORMATS = (b"%PDF", b"SQLite format", b"\x1f\x8b", b"<?xml")
 
 
 @dataclass(frozen=True)
@@ -48,23 +38,74 @@ class Table:
     rows: list[dict[str, str]]
     lines: list[int]
     notes: list[str]
+    decimal_columns: set[str] = field(default_factory=set)  # where a workbook stores numbers with a fraction
 
 
 def read_table(path: Path) -> Table:
-    """Read a CSV or TSV file."""
+    """Read CSV, TSV, Excel, JSON or JSON Lines."""
+    try:
+        if path.stat().st_size > MOST_BYTES:
+            raise CatalogueError(f"{path} is over the limit of {MOST_BYTES // 10**6} MB; export fewer rows or columns")
+        content = path.read_bytes()
+    except OSError as error:
+        raise CatalogueError(f"{path} cannot be opened ({error.strerror}); check its path and permissions") from error
+    if content.startswith(WORKBOOK_STARTS):
+        return _from_workbook(path, content)
     notes: list[str] = []
-    lines = list(io.StringIO(_read_text(path, notes), newline=None))
+    text = _decode(path, content, notes)
+    is_json = JSON_START.match(text) or path.suffix.lower() in JSON_SUFFIXES
+    table = _from_json(path, text, notes) if is_json else _from_delimited(text, notes)
+    return _not_empty(path, table)
+
+
+def _not_empty(path: Path, table: Table | None) -> Table:
+    if table is None or not table.columns:
+        raise CatalogueError(f"{path} is empty; give it a row of headings and a row for each work")
+    return table
+
+
+def _from_workbook(path: Path, content: bytes) -> Table:
+    """The first of the sheets with most known headings, so that a cover sheet is passed over."""
+    tables = {}
+    for sheet in read_sheets(path, content, MOST_BYTES):
+        records = [Record(line, cells) for line, cells in enumerate(sheet.rows, 1) if any(cells)]
+        if table := _from_records(records, []):
+            names = _name_columns(records[_find_header(records[:SAMPLE_ROWS])].cells)
+            tables[sheet.name] = replace(table, decimal_columns={names[at] for at in sheet.decimal_columns})
+    best = max(tables, key=lambda name: len(headings_by_role(tables[name].columns)), default="")
+    if others := [repr(name) for name in tables if name != best]:
+        tables[best].notes.append(f"sheet {best!r} was read, and not {', '.join(others)}")
+    return _not_empty(path, tables.get(best))
+
+
+def _from_json(path: Path, text: str, notes: list[str]) -> Table:
+    works = [(line, work) for line, work in read_json(path, text, notes) if any(work.values())]
+    keys = list(dict.fromkeys(key for _, work in works for key in work))
+    # A null in place of a nested object makes no column.
+    unused = {key.rpartition(".")[0] for key in keys} - {key for _, work in works for key in work if work[key]}
+    keys = [key for key in keys if key not in unused]
+    names = dict(zip(keys, _name_columns(keys), strict=True))
+    rows = [{names[key]: cell for key, cell in work.items() if cell} for _, work in works]
+    return Table(list(names.values()), rows, [line for line, _ in works], notes)
+
+
+def _from_delimited(text: str, notes: list[str]) -> Table | None:
+    lines = list(io.StringIO(text, newline=None))
     csv.field_size_limit(MOST_BYTES)
     if declared := re.fullmatch(r'"?sep=(.)"?[,;\t]*\s*', lines[0] if lines else "", re.IGNORECASE):
         separator, lines[0] = declared[1], "\n"
     else:
         separator = max(SEPARATORS, key=lambda candidate: _fit(lines, candidate))
     stray_quotes: list[int] = []
-    records = list(_records(lines, separator, stray_quotes))
+    records = list(split_records(lines, separator, stray_quotes))
     _note(notes, stray_quotes, "a quotation mark does not enclose its cell, and was kept as text")
-    _note(notes, _swallowing(records, separator), "a quoted cell seems to hold whole rows; check its quotation marks")
+    _note(notes, swallowing(records, separator), "a quoted cell seems to hold whole rows; check its quotation marks")
+    return _from_records(records, notes)
+
+
+def _from_records(records: list[Record], notes: list[str]) -> Table | None:
     if not any(cell.strip(SEPARATORS) for record in records for cell in record.cells):
-        raise CatalogueError(f"{path} is empty; give it a row of headings and a row for each work")
+        return None
     start = _find_header(records[:SAMPLE_ROWS])
     if start:
         notes.append(f"the headings are on line {records[start].line}; the lines above them were left out")
@@ -74,18 +115,12 @@ def read_table(path: Path) -> Table:
     return _tabulate(records[start].cells, records[start + 1 :], notes)
 
 
-def _read_text(path: Path, notes: list[str]) -> str:
+def _decode(path: Path, content: bytes, notes: list[str]) -> str:
     import chardet
 
-    try:
-        if path.stat().st_size > MOST_BYTES:
-            raise CatalogueError(f"{path} is over the limit of {MOST_BYTES // 10**6} MB; export fewer rows or columns")
-        content = path.read_bytes()
-    except OSError as error:
-        raise CatalogueError(f"{path} cannot be opened ({error.strerror}); check its path and permissions") from error
     encoding = chardet.detect(content, max_bytes=len(content) or 1, include_encodings=ENCODINGS)["encoding"]
-    if encoding is None or content.startswith(OTHER_FORMATS) or JSON_START.match(content):
-        raise CatalogueError(f"{path} is not CSV or TSV text; save it as CSV in UTF-8")
+    if encoding is None or content.startswith(OTHER_FORMATS):
+        raise CatalogueError(f"{path} is not CSV, TSV, Excel or JSON; save it as CSV in UTF-8")
     if not encoding.lower().startswith(("utf", "ascii")):
         notes.append(f"read as {encoding}; if accents look wrong, save it as CSV in UTF-8")
     try:
@@ -101,49 +136,9 @@ def _note(notes: list[str], lines: list[int], remark: str) -> None:
         notes.append(f"line {lines[0]}{others}: {remark}")
 
 
-def _records(lines: list[str], separator: str, stray_quotes: list[int]) -> Iterator[Record]:
-    """The rows that hold something. A line that breaks CSV's rules of quoting spoils no other."""
-    start = 0
-    while start < len(lines):
-        first = start
-        rest = map(lines.__getitem__, range(first, len(lines)))
-        reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
-        try:
-            for cells in reader:
-                if any(cells := [cell.strip() for cell in cells]):
-                    yield Record(start + 1, cells)
-                start = first + reader.line_num
-        except csv.Error:
-            cells, has_stray = _split_leniently(lines[start], separator)
-            start += 1
-            stray_quotes.extend([start] * has_stray)
-            if any(cells):
-                yield Record(start, cells)
-
-
-def _split_leniently(line: str, separator: str) -> tuple[list[str], bool]:
-    """Unquote only the cells that are wholly quoted, where `csv` would drop the marks from `"Ecce Homo" (detail)`."""
-    mark = re.escape(separator)
-    found = re.findall(rf' *"((?:[^"]|"")*+)" *{mark}|([^{mark}]*){mark}', line.rstrip("\n") + separator)
-    cells = [(quoted.replace('""', '"') or plain).strip() for quoted, plain in found]
-    return cells, any('"' in plain for _, plain in found)
-
-
-def _swallowing(records: list[Record], separator: str) -> list[int]:
-    """Lines where two stray quotation marks have paired up: a later line of the cell names a picture."""
-    return [
-        record.line
-        for record in records
-        for cell in record.cells
-        if "\n" in cell
-        and separator in cell
-        and any(map(is_picture_name, re.split(f"[\n{re.escape(separator)}]", cell)))
-    ]
-
-
 def _fit(lines: list[str], separator: str) -> tuple[int, float, int]:
     """How well a separator explains the first rows: known headings, then rows as wide as the header, then width."""
-    sample = list(islice(_records(lines, separator, []), SAMPLE_ROWS))
+    sample = list(islice(split_records(lines, separator, []), SAMPLE_ROWS))
     if not sample:
         return 0, 0, 0
     header, *rows = sample[_find_header(sample) :]

@@ -108,7 +108,7 @@ def test_the_user_can_choose_roles_and_is_told_of_near_names(read):
         read(written(ROWS), title="numbr")
 
 
-@pytest.mark.parametrize("text", ["", "\n,,\n", '[{"file": "a.jpg"}]', "PK\x03\x04\x14\0\0"])
+@pytest.mark.parametrize("text", ["", "\n,,\n", "%PDF-1.7", "PK\x03\x04\x14\0\0"])
 def test_what_is_not_a_table_is_refused_by_name(read, text):
     with pytest.raises(CatalogueError, match=r"list\.csv"):
         read(text)

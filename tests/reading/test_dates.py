@@ -69,3 +69,7 @@ def test_a_full_date_gives_its_year_in_any_spelling(day):
 def test_no_text_gives_a_backward_interval(pieces):
     first, last = parse_date("".join(pieces)) or (None, None)
     assert first is None or last is None or first <= last
+
+
+def test_a_reprint_of_unknown_date_leaves_the_end_open():
+    assert parse_date("1650, reprinted 1702 or later") == (1650, None)
