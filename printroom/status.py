@@ -25,7 +25,7 @@ def status_of(published: Published) -> dict[str, Any]:
         "collection": str(db.folder),
         "works": len(published.rows.in_id_order),
         "missing": len(Postings.of(db, "work.missing").rows_with("yes")),
-        "sources": settings.sources,
+        "sources": [*settings.harvests, *settings.sources],
         "catalogues": settings.catalogue_files,
         "columns": settings.columns,
         "roles": settings.roles,

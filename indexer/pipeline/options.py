@@ -11,6 +11,7 @@ from indexer.pipeline.cataloguing import column_named, columns_of, infer_column,
 from indexer.pipeline.files import HARVESTED_CATALOGUE, harvest_folder, is_address, within
 from indexer.reading.catalogue import Catalogue
 from indexer.store.settings import LabelColumn, Server, Settings
+from mappings.fields import EMBEDDED
 
 PathLike = str | os.PathLike[str]
 USUAL_TILES = (4, 4)
@@ -79,9 +80,10 @@ def with_sources(settings: Settings, sources: Sequence[str], options: IndexOptio
 
 def with_catalogues(settings: Settings, options: IndexOptions) -> tuple[Settings, list[Catalogue]]:
     if not settings.catalogue_files:
-        if options.labels or options.kinds or options.roles:
+        if options.roles:
             raise CatalogueError("There is no catalogue to take columns from. Name it with --catalogue.")
-        return replace(settings, columns=[], roles={}, chosen_roles={}, labels={}), []
+        kept = {column: how for column, how in settings.labels.items() if column.startswith(EMBEDDED)}
+        settings = replace(settings, chosen_roles={}, labels=kept)
     chosen_roles = {role: column for role, column in {**settings.chosen_roles, **options.roles}.items() if column}
     catalogues = read_together(list(map(Path, settings.catalogue_files)), chosen_roles)
     kinds = {column_named(catalogues, name): kind for name, kind in options.kinds.items()}
