@@ -2,12 +2,13 @@
 
 import os
 import signal
+import sys
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import Any, Self, TypeVar
 
@@ -66,7 +67,8 @@ class Workers:
             )
         future: Future[Outcome] = Future()
         try:
-            future = self._pool.submit(work, job)
+            with _interrupts_held():
+                future = self._pool.submit(work, job)
         except BrokenExecutor as error:
             future.set_exception(error)
         return future
@@ -75,6 +77,22 @@ class Workers:
         if self._pool is not None:
             self._pool.shutdown(kill_workers=True)
             self._pool = None
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """A process started meanwhile inherits this, so Ctrl-C cannot make it print a traceback while it starts."""
+    if sys.platform == "win32":
+        yield
+        return
+    from multiprocessing import resource_tracker
+
+    resource_tracker.ensure_running()  # loky would start it within the block, and starting it lifts the hold
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _serve(parent: int) -> None:

@@ -7,10 +7,12 @@ would kill the process.
 
 import os
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
+from indexer.errors import PrintroomError
 from indexer.store.database import Database
 
 if TYPE_CHECKING:
@@ -45,19 +47,27 @@ def append(db: Database, name: str, rows: "NDArray[Any]") -> None:
         "shape": [0, *rows.shape[1:]],
     }
     count, *row_shape = layout["shape"]
-    folder = db.folder / FOLDER
-    folder.mkdir(exist_ok=True)
-    (folder / layout["file"]).touch()
-    with (folder / layout["file"]).open("r+b") as file:
-        file.seek(count * rows[:1].nbytes)
+    path = db.folder / FOLDER / layout["file"]
+    try:
+        _write(path, count, rows)
+    except OSError as error:
+        remedy = "Check the disk and its free space, and run this again; finished work is kept."
+        raise PrintroomError(f"{path}: {error.strerror}. {remedy}") from error
+    db.put("arrays", {**layouts, name: {**layout, "shape": [count + len(rows), *row_shape]}})
+
+
+def _write(path: Path, start: int, rows: "NDArray[Any]") -> None:
+    path.parent.mkdir(exist_ok=True)
+    path.touch()
+    with path.open("r+b") as file:
+        file.seek(start * rows[:1].nbytes)
         file.write(np.ascontiguousarray(rows).data)
         file.flush()
         os.fsync(file.fileno())
-    if count == 0 and os.name == "posix":  # a new file's name must survive a power cut too
-        descriptor = os.open(folder, os.O_RDONLY)
+    if start == 0 and os.name == "posix":  # a new file's name must survive a power cut too
+        descriptor = os.open(path.parent, os.O_RDONLY)
         os.fsync(descriptor)
         os.close(descriptor)
-    db.put("arrays", {**layouts, name: {**layout, "shape": [count + len(rows), *row_shape]}})
 
 
 def discard(db: Database, name: str) -> None:
