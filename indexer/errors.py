@@ -11,6 +11,10 @@ class PictureError(PrintroomError):
     """A picture cannot be read."""
 
 
+class TooLargeError(PictureError):
+    """A picture is past its format's limit."""
+
+
 class CatalogueError(PrintroomError):
     """A catalogue cannot be read, or can be read in two ways."""
 

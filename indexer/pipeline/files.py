@@ -13,6 +13,7 @@ from indexer.store.folder import Store
 Stats = dict[str, tuple[int, int]]  # path → size, time of modification
 DIGEST_DIGITS = 32  # of SHA-256
 HARVESTED_CATALOGUE = "catalogue.csv"
+_WORTH_A_LOOK = 200_000_000  # bytes: a larger file's header is read first, lest it be hashed only to be refused
 _FILES_PER_COMMIT = 500
 _FILES_PER_THREAD = 25
 
@@ -49,6 +50,12 @@ def digest_of(path: str) -> str | OSError:
         return error
 
 
+def _size_refusal(path: str) -> str | None:
+    from indexer.reading.pictures import size_refusal
+
+    return size_refusal(Path(path))
+
+
 def hash_files(store: Store, files: Stats, progress: Progress) -> tuple[dict[str, str], dict[str, str]]:
     """Digests by path, and the cause for each file that would not open."""
     with store.writing() as db:
@@ -56,7 +63,8 @@ def hash_files(store: Store, files: Stats, progress: Progress) -> tuple[dict[str
         db.run_many("DELETE FROM files WHERE path = ?", [(path,) for path in known.keys() - files.keys()])
     digests = {path: known[path][1] for path, stat in files.items() if path in known and known[path][0] == stat}
     new = [path for path in files if path not in digests]
-    failed: dict[str, str] = {}
+    failed = {path: cause for path in new if files[path][0] > _WORTH_A_LOOK and (cause := _size_refusal(path))}
+    new = [path for path in new if path not in failed]
     with ThreadPoolExecutor(4) as threads:
         for start in range(0, len(new), _FILES_PER_COMMIT):
             progress("Checking files", start, len(new))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from indexer.errors import PictureError
+from indexer.errors import PictureError, TooLargeError
 from mappings.arrays import Pixels
 
 Box = tuple[int, int, int, int]  # x, y, width, height
@@ -69,7 +69,7 @@ def check_size(size: Size, most_pixels: int, remedy: str) -> None:
 
 def too_large(most_pixels: int, remedy: str) -> PictureError:
     """The error for a picture past its format's limit."""
-    return PictureError(f"over the limit of {most_pixels // 10**6:,} megapixels for its format; {remedy}")
+    return TooLargeError(f"over the limit of {most_pixels // 10**6:,} megapixels for its format; {remedy}")
 
 
 def damaged(cause: str) -> PictureError:

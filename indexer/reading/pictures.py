@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO
 
-from indexer.errors import PictureError
+from indexer.errors import PictureError, TooLargeError
 from indexer.reading.embedded import png_text
 from indexer.reading.framing import Box
 from mappings.arrays import Pixels
@@ -59,6 +59,15 @@ def read_picture(source: Path | bytes, longest: int = 512, region: Box | None = 
     except OSError as error:
         raise PictureError(f"cannot be opened ({error.strerror}); check its path and permissions") from error
     return Picture(pixels, *size, embedded)
+
+
+def size_refusal(path: Path) -> str | None:
+    """Why a picture is too large, from its header alone: the size is checked before an empty region is refused."""
+    try:
+        read_picture(path, region=(0, 0, 0, 0))
+    except PictureError as error:
+        return str(error) if isinstance(error, TooLargeError) else None
+    return None
 
 
 def jpeg_of(pixels: Pixels, longest: int, quality: int = 82) -> bytes:

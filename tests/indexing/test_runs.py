@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import struct
 import subprocess
 import sys
 import time
@@ -39,6 +40,20 @@ def test_a_bad_file_is_reported_every_time_and_opened_once(collection, pictures)
     assert (first.added, list(first.findings.skipped)) == (1, [str(pictures / "broken.jpg")])
     assert first.findings.pictures_without_row == [str(pictures / "good.png")]
     assert (second.findings, second.read) == (first.findings, 0)
+
+
+def test_a_huge_file_past_the_limit_is_refused_without_being_hashed(collection, pictures):
+    content = bytearray(save(pictures / "huge.jpg").read_bytes())
+    struct.pack_into(">HH", content, content.index(b"\xff\xc0") + 5, 60_000, 60_000)
+    (pictures / "huge.jpg").write_bytes(content)
+    os.truncate(pictures / "huge.jpg", 250_000_000)
+    summary = collection.index()
+    assert ("over the limit" in summary.findings.skipped[str(pictures / "huge.jpg")], summary.read) == (True, 0)
+
+
+def test_embedded_keywords_are_a_label_column_that_needs_no_catalogue(collection):
+    collection.index(catalogue=False, labels=["embedded keywords"])
+    assert list(collection.index().settings.labels) == ["embedded keywords"]
 
 
 def test_a_corrected_catalogue_replaces_the_old_without_reading_a_picture(collection, tmp_path):
