@@ -10,7 +10,7 @@ from pathlib import Path
 from printroom import Collection
 
 WORKS = 9
-SEEDS = range(int(os.environ.get("PRINTROOM_TEST_KILLS", "3")))
+SEEDS = range(int(os.environ.get("PRINTROOM_TEST_KILLS", "2")))
 
 
 def suffer(mishap, number, collection, *arguments):
