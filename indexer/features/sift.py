@@ -71,7 +71,8 @@ def _working_picture(pixels: Pixels) -> Floats:
 def _orientation_channels(grey: Floats) -> Floats:
     """(height, width, 8): each gradient, shared between the two orientations on either side of it."""
     across, down = (cv2.Sobel(grey, cv2.CV_32F, dx, 1 - dx, ksize=1, scale=0.5) for dx in (1, 0))
-    gradients = np.stack([across, down, cv2.magnitude(across, down)]).reshape(3, -1)
+    # Not cv2.magnitude, whose last bit depends on where the arrays lie in memory; the vocabulary would magnify that.
+    gradients = np.stack([across, down, np.sqrt(across * across + down * down)]).reshape(3, -1)
     # A channel's share falls with the cosine, from all at its own angle to none at its neighbours': no arctangent.
     angles = np.arange(ORIENTATIONS) * 2 * np.pi / ORIENTATIONS
     cut_off = np.cos(angles[1])
