@@ -10,7 +10,6 @@ from indexer.errors import QueryError
 from indexer.progress import Progress, quietly
 from indexer.store import derived
 from indexer.store.folder import Store
-from indexer.store.postings import Postings
 from indexer.store.published import Published
 from mappings.work import Work
 from printroom.asking import Asked, PathLike, Where, example_of, filters_of, listed, query_of
@@ -206,10 +205,7 @@ class Collection:
         """The other works of its family, impressions of its own plate first."""
         with self._store.reading() as db:
             published = Published(db)
-            work = published.work(published.row_of(work_id))
-            rows = Postings.of(db, "work.family").rows_with(work.family or "").tolist()
-            others = [other for _, other in published.works(rows) if other.id != work.id]
-        return sorted(others, key=lambda other: (other.plate != work.plate, other.plate or "", other.id))
+            return list(published.relatives(published.work(published.row_of(work_id))).values())
 
     def neighbours(self, work_id: str) -> dict[str, list[dict[str, Any]]]:
         """The work and those most like it, as `nodes` placed in the unit square, and `edges`."""

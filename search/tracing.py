@@ -186,7 +186,5 @@ def _group(work: Work, asked: Work | None) -> tuple[str, bool]:
 
 
 def _kin(copy: Copy, work: Work, collapse: bool, ruled_out: set[int]) -> list[Work]:
-    rows = set(Postings.of(copy.published.db, "work.family").rows_with(work.family or "").tolist())
-    kin = [other for _, other in copy.published.works(rows - ruled_out - {copy.row}) if other.id != work.id]
-    kin = [other for other in kin if not collapse or _group(other, copy.work) == _group(work, copy.work)]
-    return sorted(kin, key=lambda other: (other.plate != work.plate, other.plate or "", other.id))
+    kin = [other for row, other in copy.published.relatives(work).items() if row not in ruled_out and row != copy.row]
+    return [other for other in kin if not collapse or _group(other, copy.work) == _group(work, copy.work)]

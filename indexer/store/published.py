@@ -11,7 +11,7 @@ import orjson
 from indexer.errors import QueryError
 from indexer.store import arrays
 from indexer.store.database import Database, to_json
-from indexer.store.postings import stored_facets
+from indexer.store.postings import Postings, stored_facets
 from indexer.store.settings import Settings
 from mappings.arrays import Integers, Mask, Vectors
 from mappings.fields import EMBEDDED, EMBEDDED_ROLES, NETWORK_STEPS, SPACES
@@ -130,6 +130,12 @@ class Published:
 
     def work(self, row: int, scores: bool = False) -> Work:
         return next(self.works([row], scores))[1]
+
+    def relatives(self, work: Work) -> dict[int, Work]:
+        """By row: the other works of its family, impressions of its own plate first."""
+        rows = Postings.of(self.db, "work.family").rows_with(work.family or "").tolist()
+        others = [(row, other) for row, other in self.works(rows) if other.id != work.id]
+        return dict(sorted(others, key=lambda pair: (pair[1].plate != work.plate, pair[1].plate or "", pair[1].id)))
 
     def works(self, rows: Iterable[int], scores: bool = False) -> Iterator[tuple[int, Work]]:
         """Rows with their works, in the order asked; removed ones are left out."""
