@@ -1,11 +1,11 @@
 """Collections of any size, made from real works.
 
-The real works come first. Each further one mixes the vectors of two of them and adds noise; it has the file, colours and
-labels of the first of the two, whose patches it has in a shuffled order. These results are put in place of looking at the
+The real works come first. Each further one mixes the vectors of two of them and adds noise. It has the file, colours
+and labels of the first of the two, and its patches in a shuffled order. These results take the place of looking at the
 pictures, and an ordinary index run does all the rest.
 
-The catalogue has `title`, `maker`, `date` and `movement`; `room` and `box`, drawn at random, which select 8% and 0.1% of
-the works; and 100 labels in `genre` and `subjects`, known for the offspring of one real work in twenty.
+The catalogue has `title`, `maker`, `date` and `movement`; `room` and `box`, drawn at random, which select 8% and 0.1%
+of the works; and 100 labels in `genre` and `subjects`, known for the offspring of one real work in twenty.
 """
 
 import csv
