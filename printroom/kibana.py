@@ -2,7 +2,6 @@
 
 import os
 import re
-from base64 import b64encode
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
@@ -11,7 +10,7 @@ import orjson
 
 from indexer.errors import ServerDownError, ServerError
 from indexer.store import elastic
-from indexer.store.elastic.connection import CREDENTIALS, FIRST_PATIENCE, PATIENCE, UNAVAILABLE, address
+from indexer.store.elastic.connection import CREDENTIALS, FIRST_PATIENCE, PATIENCE, UNAVAILABLE, address, authorization
 from indexer.store.postings import Postings, stored_facets
 from indexer.store.published import Published
 from mappings import kibana
@@ -115,16 +114,6 @@ def _address(url: str, what: str, example: str) -> str:
         raise ServerError(f"{what} is malformed or holds credentials. Write it like {example}.") from None
 
 
-def _authorization() -> dict[str, str]:
-    """Kibana takes Elasticsearch's accounts and keys."""
-    user, password, key = (os.environ.get(f"ELASTICSEARCH_{name}", "") for name in ("USERNAME", "PASSWORD", "API_KEY"))
-    if user and password and not key:
-        return {"Authorization": f"Basic {b64encode(os.fsencode(f'{user}:{password}')).decode()}"}
-    if user or password or not re.fullmatch("[!-~]*", key):
-        raise ServerError(f"The credentials are incomplete, malformed or of two kinds. Set either {CREDENTIALS}.")
-    return {"Authorization": f"ApiKey {key}"} if key else {}
-
-
 def _trust(url: str) -> "SSLContext":
     """The system's authorities and the cluster's own, as Kibana's certificate may come from either."""
     import ssl
@@ -145,7 +134,7 @@ def _post(url: str, content: bytes) -> "Response":
         return httpx2.post(
             f"{url}/api/saved_objects/_import",
             params={"overwrite": "true"},
-            headers={"kbn-xsrf": "true", **_authorization()},
+            headers={"kbn-xsrf": "true", **authorization()},
             files={"file": ("printroom.ndjson", content, "application/ndjson")},
             timeout=httpx2.Timeout(PATIENCE, connect=FIRST_PATIENCE),
             verify=_trust(url),

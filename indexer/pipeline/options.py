@@ -30,7 +30,7 @@ class IndexOptions:
     models: bool | None = None
     model_folder: PathLike | None = None  # "" returns to the usual place
     tiles: tuple[int, int] | Literal[False] | None = None  # rows and columns for the MPEG-7-style descriptors
-    elasticsearch: str | Literal[False] | None = None
+    elasticsearch: str | Sequence[str] | Literal[False] | None = None  # one address, or those of several nodes
     index_name: str | None = None
     shards: int | None = None
     replicas: int | None = None
@@ -134,4 +134,5 @@ def _server(remembered: Server | None, options: IndexOptions) -> Server | None:
         if changes or options.rebuild:
             raise PrintroomError("This collection has no Elasticsearch server. Name one with --elasticsearch URL.")
         return None
+    url = url if isinstance(url, str) else ",".join(url)
     return replace(remembered or Server(url), url=url, **changes)  # type: ignore[arg-type]

@@ -1,5 +1,6 @@
 """The options that a collection remembers from one run to the next."""
 
+import re
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Self
@@ -21,10 +22,14 @@ class LabelColumn:
 class Server:
     """Where the Elasticsearch copy lives. Credentials are never part of it."""
 
-    url: str
+    url: str  # or those of several nodes, with commas between
     index: str = "printroom"
     shards: int = 1
     replicas: int | None = None  # None: one where the cluster has room for it
+
+    @property
+    def nodes(self) -> list[str]:
+        return re.split(r", *(?=\w+://)", self.url)
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,9 @@ _PARAMETERS = (
     click.option("--model-folder", metavar="FOLDER", help="Where the models are, for a machine that is offline."),
     click.option("--tiles", metavar="ROWSxCOLUMNS", help="Add the MPEG-7-style descriptors, with tiles such as 4x4."),
     click.option("--no-tiles", is_flag=True, help="Switch those descriptors off."),
-    click.option("--elasticsearch", metavar="URL", help="Keep a copy on this server, and search there."),
+    click.option(
+        "--elasticsearch", multiple=True, metavar="URL", help="Keep a copy here and search it; repeat for more nodes."
+    ),
     click.option("--no-elasticsearch", is_flag=True, help="Forget the server."),
     click.option("--index-name", metavar="NAME", help="The alias in Elasticsearch.  [default: printroom]"),
     click.option("--shards", type=click.IntRange(1)),
@@ -87,7 +89,7 @@ def parse_tiles(typed: str | None) -> tuple[int, int] | None:
 def index_options(given: dict[str, Any]) -> dict[str, Any]:
     if not all("=" in pair for pair in given["roles"]):
         raise click.BadParameter("write ROLE=COLUMN, such as file=Scan.", param_hint="--column")
-    given["catalogue"] = given["catalogue"] or None
+    given |= {name: given[name] or None for name in ("catalogue", "elasticsearch")}
     given["tiles"] = parse_tiles(given["tiles"])
     for name in ("catalogue", "elasticsearch", "tiles"):
         if given.pop(f"no_{name}"):

@@ -1,6 +1,8 @@
-"""Reaching the server: its address, credentials from the environment, and failures put as one line."""
+"""Reaching the server: its nodes' addresses, credentials from the environment, and failures put as one line."""
 
 import os
+import re
+from base64 import b64encode
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -20,7 +22,6 @@ UNAVAILABLE = (502, 503, 504)
 CREDENTIALS = "ELASTICSEARCH_USERNAME and ELASTICSEARCH_PASSWORD, or ELASTICSEARCH_API_KEY"
 
 _PORTS = {"http": 80, "https": 443}
-_VARIABLES = ("USERNAME", "PASSWORD", "API_KEY", "CA_CERTS")
 
 
 class SilenceError(ServerDownError):
@@ -39,38 +40,52 @@ def address(url: str) -> str:
         raise malformed from None
     if parts.scheme not in _PORTS or not parts.hostname or parts.query or parts.fragment or " " in url or port == 0:
         raise malformed
+    if "," in parts.netloc:  # a further node without its scheme
+        raise malformed
     host = f"[{parts.hostname}]" if ":" in parts.hostname else parts.hostname
     return f"{parts.scheme}://{host}:{port or _PORTS[parts.scheme]}{parts.path.rstrip('/')}"
 
 
+def authorization() -> dict[str, str]:
+    """The header for the account or key in the environment, if there is one. Kibana takes the same."""
+    user, password, key = (os.environ.get(f"ELASTICSEARCH_{name}", "") for name in ("USERNAME", "PASSWORD", "API_KEY"))
+    if user and password and not key:
+        return {"Authorization": f"Basic {b64encode(os.fsencode(f'{user}:{password}')).decode()}"}
+    if user or password or not re.fullmatch("[!-~]*", key):  # the HTTP library's own refusal would quote the key
+        raise ServerError(f"The credentials are incomplete, malformed or of two kinds. Set either {CREDENTIALS}.")
+    return {"Authorization": f"ApiKey {key}"} if key else {}
+
+
 @lru_cache(maxsize=8)
-def _client(url: str, username: str, password: str, api_key: str, ca_certs: str) -> "Elasticsearch":
+def _client(server: Server, headers: tuple[tuple[str, str], ...], ca_certs: str, patience: int) -> "Elasticsearch":
     from elasticsearch import Elasticsearch
     from elasticsearch.serializer import OrjsonSerializer
 
+    nodes = list(dict.fromkeys(map(address, server.nodes)))
+    secure = {node.startswith("https:") for node in nodes}
+    if len(secure) > 1:
+        raise ServerError(f"{server.url}: mixes http and https. Name every node in the same way.")
     options: dict[str, Any] = {}
-    if bool(username) != bool(password) or (api_key and username):
-        raise ServerError(f"{url}: the credentials are incomplete, or of two kinds. Set either {CREDENTIALS}.")
-    if api_key:
-        if not (api_key.isascii() and api_key.isprintable()):  # the HTTP library's own refusal would quote it
-            raise ServerError("ELASTICSEARCH_API_KEY: is not a key. Give the `encoded` form, on one line.")
-        options["api_key"] = api_key
-    if username:
-        options["basic_auth"] = username, password
-    if ca_certs and url.startswith("https:"):
+    if ca_certs and any(secure):
         if not os.path.exists(ca_certs):
             raise ServerError(f"{ca_certs}: no such file. Set ELASTICSEARCH_CA_CERTS to the server's CA certificate.")
         options["ca_certs"] = ca_certs
+    if len(nodes) > 1:  # requests go to the nodes in turn, and one that fails is left alone for a while
+        options |= {"retry_on_timeout": True, "max_retries": len(nodes)}
     return Elasticsearch(
-        url, serializer=OrjsonSerializer(), request_timeout=PATIENCE, connections_per_node=CONNECTIONS, **options
+        nodes,
+        headers=dict(headers),
+        serializer=OrjsonSerializer(),
+        request_timeout=patience,
+        connections_per_node=CONNECTIONS,
+        **options,
     )
 
 
 @contextmanager
-def connected(server: Server, if_down: str) -> Iterator["Elasticsearch"]:
+def connected(server: Server, if_down: str, patience: int = PATIENCE) -> Iterator["Elasticsearch"]:
     """The process's client, whose failures leave the block as our errors. `if_down` is the remedy for an outage."""
-    url = address(server.url)
-    client = _client(url, *(os.environ.get(f"ELASTICSEARCH_{name}", "") for name in _VARIABLES))
+    client = _client(server, tuple(authorization().items()), os.environ.get("ELASTICSEARCH_CA_CERTS", ""), patience)
 
     import elasticsearch
 
