@@ -12,9 +12,9 @@ from mappings.arrays import Floats, Integers, Pixels
 from mappings.colour import HUE_SWATCHES
 from mappings.vectors import to_bytes, to_unit
 from search.backends.protocol import Backend, Selection
-from search.ranking import HEAD
 
 SPACE, SAMPLES = "colours", "colour-samples"
+SHORTLIST = 2000  # whatever the page, as zones say little about small shares
 # The likeness up to which a sample is another colour, and from which it is this one. Without a floor, a canvas of
 # brown would add up to a touch of red.
 OTHER, SAME = 0.35, 0.85
@@ -95,14 +95,14 @@ class ColourRanker:
     published: Published
     wishes: list[Wish]
 
-    def head(self, backend: Backend, selection: Selection) -> Integers:
+    def head(self, backend: Backend, selection: Selection, depth: int) -> Integers:
         """Shortlisted by zones, then ordered by the samples. Wishes multiply, so a picture must meet them all."""
         zones = [zone_vector(np.broadcast_to(one.colour, (SIDE, SIDE, 3)), one.weights) for one in self.wishes]
         vector = np.sqrt([one.share or 0.5 for one in self.wishes]) @ to_unit(np.array(zones))
-        rows = backend.nearest(SPACE, to_bytes(vector), selection, 2 * HEAD).rows
+        rows = backend.nearest(SPACE, to_bytes(vector), selection, SHORTLIST).rows
         rows = np.sort(rows[rows < self.published.size])
         met = [one.satisfaction(found) for one, found in zip(self.wishes, self._shares(rows), strict=True)]
-        return rows[np.argsort(-np.prod(np.add(met, 1e-4), axis=0), kind="stable")][:HEAD]
+        return rows[np.argsort(-np.prod(np.add(met, 1e-4), axis=0), kind="stable")][:depth]
 
     def explain(self, rows: Integers) -> list[str]:
         places = [f" at the {one.place}" if one.place else "" for one in self.wishes]

@@ -37,7 +37,7 @@ from search.histogram import date_bins
 from search.meaning import meaning_ranker
 from search.names import DATE, ID, Names
 from search.query import Hit, Query, Results
-from search.ranking import HEAD, Ranker, ScoreRanker, WordRanker, blend
+from search.ranking import HEAD, Ranker, ScoreRanker, WordRanker, leading
 from search.remembering import remembered_rankers
 
 _HITS_PER_FETCH = 500
@@ -102,8 +102,8 @@ class Search:
 
     def leading_rows(self) -> Integers:
         """Every match; or, as examples and colours leave nothing out, those that they rank highest."""
-        heads = [ranker.head(self._backend, AnyOf(tuple(self._tiers))) for ranker in self._examples]
-        rows = blend(heads)[:HEAD] if heads else self.rows()
+        matches = AnyOf(tuple(self._tiers))
+        rows = leading(self._examples, self._backend, matches, HEAD)[:HEAD] if self._examples else self.rows()
         return rows.compress(np.isin(rows, self._published.rows.in_id_order))
 
     def _word_tiers(self) -> tuple[Selection, ...]:
@@ -152,7 +152,7 @@ class Search:
             start, stop = start - size, stop - size
             if first >= last:
                 continue
-            head = blend([ranker.head(self._backend, tier) for ranker in rankers]).tolist() if rankers else []
+            head = leading(rankers, self._backend, tier, last).tolist() if rankers else []
             yield from ((row, True) for row in head[first:last])
             if last > len(head):
                 rest = AllOf((tier, Not(Among(tuple(head))))) if head else tier

@@ -17,7 +17,7 @@ from mappings.vectors import to_bytes, to_unit
 from search.backends.protocol import Backend, Selection
 from search.likeness import Measure, parse_mix
 from search.query import Example, Query
-from search.ranking import HEAD
+from search.ranking import HEAD, SURPLUS
 
 BY_DEFAULT = ("subject", "composition")  # blended; visual words serve where there are no models
 AGAINST = 0.5  # the weight of the examples against, beside those for
@@ -32,18 +32,21 @@ class ExampleRanker:
     liked: Floats  # (examples, values): the records of each space, side by side
     unliked: Floats
 
-    def head(self, backend: Backend, selection: Selection) -> Integers:
+    def head(self, backend: Backend, selection: Selection, depth: int) -> Integers:
+        measure = SPACES[self.space].measure if self.space in SPACES else "mix"
+        # The cosine of visual words nearly gives their order. For the other measures it is only a rough guide.
+        listed = {"cosine": depth, "intersection": min(SURPLUS * depth, HEAD)}.get(measure, HEAD)
         shortlists = [
-            backend.nearest(one.space, to_bytes(self._votes @ to_unit(one.vectors(records))), selection, HEAD).rows
+            backend.nearest(one.space, to_bytes(self._votes @ to_unit(one.vectors(records))), selection, listed).rows
             for one, records in self._examples.items()
         ]
-        if self.space in SPACES and SPACES[self.space].measure == "cosine":
+        if measure == "cosine":
             return shortlists[0]
         rows = self._described(np.unique(np.concatenate(shortlists)))
         if not len(rows):
             return rows
         distance = sum(weight * self._votes @ self._distances(one, rows) for one, weight in self._weights.items())
-        return rows[np.argsort(distance, kind="stable")[:HEAD]]
+        return rows[np.argsort(distance, kind="stable")[:depth]]
 
     def explain(self, rows: Integers) -> list[str]:
         if not len(self.liked) or not len(rows):

@@ -8,7 +8,6 @@ from indexer.store.published import Published
 from mappings.arrays import Integers, Vectors
 from mappings.vectors import to_bytes
 from search.backends.protocol import Backend, Selection
-from search.ranking import HEAD
 
 SPACE = "subject"
 # Both were chosen with benchmarks/meaning.py. Nonsense seldom reaches the first cosine. The second matters where
@@ -26,8 +25,8 @@ class MeaningRanker:
         rows, cosines = backend.similar(SPACE, self.vector, LEAST_COSINE)
         return rows.compress(cosines >= LEAST_SHARE_OF_BEST * cosines.max(initial=0))
 
-    def head(self, backend: Backend, selection: Selection) -> Integers:
-        return backend.nearest(SPACE, self.vector, selection, HEAD).rows
+    def head(self, backend: Backend, selection: Selection, depth: int) -> Integers:
+        return backend.nearest(SPACE, self.vector, selection, depth).rows
 
 
 def meaning_ranker(published: Published, words: str) -> MeaningRanker | None:

@@ -11,7 +11,7 @@ from mappings.work import Work
 from search.backends.protocol import AllOf, Among, Backend, Not
 from search.examples import example_rankers
 from search.query import Query
-from search.ranking import blend
+from search.ranking import leading
 
 NEIGHBOURS = 18
 LINKS = 2  # ours: besides the work, each neighbour is joined to this many of its own nearest
@@ -23,7 +23,7 @@ def neighbourhood(published: Published, backend: Backend, row: int) -> dict[str,
     """`nodes`, the work first, and `edges`. The neighbours are those that a search by this example lists first."""
     rankers = example_rankers(published, Query(like=(published.work(row).id,)))
     others = AllOf((Not(Among((row,))),))
-    nearest = blend([ranker.head(backend, others) for ranker in rankers])[:NEIGHBOURS].tolist()
+    nearest = leading(rankers, backend, others, NEIGHBOURS)[:NEIGHBOURS].tolist()
     found = dict(published.works([row, *nearest]))
     works, rows = list(found.values()), np.array(list(found))
     units = [to_unit(published.vectors(ranker.space, rows)) for ranker in rankers]

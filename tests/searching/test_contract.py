@@ -125,6 +125,7 @@ def test_an_example_against_sends_its_kind_to_the_end(collection, tmp_path):
 
 @pytest.fixture
 def shallow(monkeypatch):
+    monkeypatch.setattr(ranking, "FIRST", 1)
     for module in (ranking, examples):
         monkeypatch.setattr(module, "HEAD", 5)
 
