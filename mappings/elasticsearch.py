@@ -7,18 +7,24 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
+import numpy as np
+
 from mappings.arrays import Vectors
 from mappings.fields import COLUMN_GROUPS, FIXED_FACETS, SPACES, facet_values
-from mappings.text import fold, searchable_text
-from mappings.work import SCORE_UNIT, Work, closed, sorting_year
+from mappings.text import fold
+from mappings.work import Work, closed, sorting_year
 
 Json = dict[str, Any]
 
 DOCUMENT_VERSION = 1  # raise it when the same work gives another document under the same mapping
-SCORE_DIGITS = len(str(SCORE_UNIT))
-MOST_FIELDS = 20_000  # the default of 1,000 is too few for a wide catalogue
-# Stated, because the default changes between versions and some kinds need a paid licence.
+MOST_FIELDS = 100_000  # the default of 1,000 is too few for a wide catalogue or many labels
+# The kind of vector index is always stated, as the default changes between versions and some need a paid licence.
+VECTOR_SCAN = {"type": "flat"}
 VECTOR_GRAPH = {"type": "hnsw", "m": 16, "ef_construction": 64}
+# Ours. A scan is exact and costs nothing to build; up to this many works in a shard it takes some 40 ms at most.
+MOST_SCANNED = 250_000
+# The others are short, or shortlist sources, where one neighbour that a graph missed is a source not found.
+GRAPHED_SPACES = ("words", "colours", "subject", "composition")
 # Kibana formats a field in one way only, so the id has two more names: one shown as a picture, one as a link.
 THUMBNAIL_FIELD, PAGE_FIELD = "thumbnail", "page"
 
@@ -52,11 +58,6 @@ def score_field(column: str, label: str) -> str:
     return f"scores.{score_key(column, label)}"
 
 
-def score_text(millionths: int) -> str:
-    """A flattened field compares text, so every score has the same width."""
-    return str(millionths).zfill(SCORE_DIGITS)
-
-
 def vector_field(space: str) -> str:
     return f"vectors.{space}"
 
@@ -72,9 +73,25 @@ def facet_properties(facets: Iterable[str]) -> Json:
     return groups
 
 
-def mapping(facets: Iterable[str] = ()) -> Json:
-    """`facets` are those of the user's columns, by full name."""
-    vector = {"type": "dense_vector", "element_type": "byte", "similarity": "cosine", "index_options": VECTOR_GRAPH}
+def score_properties(labels: Iterable[tuple[str, str]]) -> Json:
+    """Columns of numbers with no index: they are compared and sorted all the same, and load far faster."""
+    fields = {score_key(column, label): {"type": "integer", "index": False} for column, label in labels}
+    return {"scores": {"type": "object", "subobjects": False, "properties": fields}}
+
+
+def vector_properties(works_per_shard: float) -> Json:
+    """A scanned field can be given a graph in place: its new and merged segments then have one."""
+    graphed = GRAPHED_SPACES if works_per_shard > MOST_SCANNED else ()
+    vector = {"type": "dense_vector", "element_type": "byte", "similarity": "cosine"}
+    fields = {
+        name: {**vector, "dims": space.dimensions, "index_options": VECTOR_GRAPH if name in graphed else VECTOR_SCAN}
+        for name, space in SPACES.items()
+    }
+    return {"vectors": {"properties": fields}}
+
+
+def mapping(facets: Iterable[str] = (), labels: Iterable[tuple[str, str]] = (), works_per_shard: float = 0) -> Json:
+    """`facets` are those of the user's columns, by full name; `labels` are the (column, label) that have scores."""
     return {
         "dynamic": "strict",
         "_source": {"excludes": ["vectors", "text"]},
@@ -86,9 +103,10 @@ def mapping(facets: Iterable[str] = ()) -> Json:
             "method": {"type": "keyword"},
             "date": {"type": "integer_range"},
             "year": {"type": "integer"},
+            "ends": {"type": "integer"},
             "text": {"type": "text", "analyzer": "whitespace", "index_options": "freqs"},
-            "scores": {"type": "flattened"},
-            "vectors": {"properties": {name: {**vector, "dims": space.dimensions} for name, space in SPACES.items()}},
+            **score_properties(labels),
+            **vector_properties(works_per_shard),
             **{group: {"type": "object"} for group in COLUMN_GROUPS},
             **facet_properties([*FIXED_FACETS, *facets]),
         },
@@ -96,7 +114,7 @@ def mapping(facets: Iterable[str] = ()) -> Json:
 
 
 def layout() -> str:
-    """Changes whenever an index made earlier would no longer do. Users' columns play no part in it."""
+    """Changes whenever an index made earlier would no longer do. Users' columns and labels play no part in it."""
     return hashlib.sha256(json.dumps([DOCUMENT_VERSION, mapping()], sort_keys=True).encode()).hexdigest()[:16]
 
 
@@ -116,10 +134,10 @@ def index_settings(shards: int, replicas: int | None) -> Json:
 
 
 def document(
-    row: int, work: Work, separators: Mapping[str, str], vectors: Mapping[str, Vectors], scores: Mapping[str, int]
+    row: int, work: Work, text: str, separators: Mapping[str, str], vectors: Mapping[str, Vectors], scores: Json
 ) -> Json:
-    """`vectors` are by space; `scores` are in millionths, by `score_key`."""
-    body: Json = {"id": work.id, "row": row, "file": work.file, "text": searchable_text(work)}
+    """`text` is the searchable text; `vectors` are by space; `scores` are in millionths, by `score_key`."""
+    body: Json = {"id": work.id, "row": row, "file": work.file, "text": text}
     for facet, values in facet_values(work, separators).items():
         group, name = _place_of(facet)
         body.setdefault(group, {})[name] = values
@@ -128,8 +146,9 @@ def document(
     if work.date:
         earliest, latest = closed(work.date)
         body |= {"date": {"gte": earliest, "lte": latest}, "year": sorting_year(work.date)}
+        body["ends"] = [year for year in work.date if year is not None]
     if scores:
-        body["scores"] = {key: score_text(score) for key, score in scores.items()}
+        body["scores"] = scores
     # A blank page's vector is all zero: it has no direction, and the server would refuse it.
-    body["vectors"] = {space: vector_text(vector) for space, vector in vectors.items() if vector.any()}
+    body["vectors"] = {space: vector_text(vector) for space, vector in vectors.items() if np.count_nonzero(vector)}
     return body

@@ -71,7 +71,7 @@ class Search:
         undated = []
         if dates and all(one.typed for one in dates) and any(one.operator != "!=" for one in dates):
             undated = [AllOf((self._worded, select(one for one in self._filters if one.field != DATE), Not(DATED)))]
-        bins = date_bins(self._published.rows) if self._query.histogram else []
+        bins = date_bins(self._backend.years()) if self._query.histogram else []
         of_any_date = AllOf((self._worded, select(self._filters, unchosen=DATE)))
         binned = [AllOf((of_any_date, years)) for years in bins]
         totals, facets = self._backend.count([*binned, *self._tiers, *undated], requests)

@@ -70,7 +70,7 @@ class ExampleRanker:
         """The user's, over how much each distance varies in the collection, so that equal weights have equal say."""
         if len(self._mix) == 1:
             return dict.fromkeys(self._examples, 1.0)
-        sample = self._described(self.published.rows.in_id_order)[:YARDSTICK]
+        sample = self._described(self.published.rows.in_id_order[: 4 * YARDSTICK])[:YARDSTICK]
         spreads = {one: float(self._distances(one, sample).std(axis=1).mean()) for one in self._examples}
         # A distance that does not vary has only rounding to say, which must not be magnified.
         return {one: self._mix[one.space] / max(spread, 0.01) for one, spread in spreads.items()}

@@ -96,8 +96,7 @@ class Names:
         column, typed = self._published.settings.roles.get("inventory"), " ".join(words.split())
         if column is None or not any(map(str.isdigit, typed)):
             return None
-        numbers = Postings.of(self._published.db, f"catalogue.{column}").values
-        found = tuple(number for number in numbers if len(number) == len(typed) and number.lower() == typed.lower())
+        found = Postings.of(self._published.db, f"catalogue.{column}").in_any_case(typed)
         return Has(f"catalogue.{column}", found) if found else None
 
     def scored_label(self, typed: str) -> tuple[str, str]:

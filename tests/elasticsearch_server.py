@@ -18,9 +18,10 @@ import time
 import urllib.request
 import zipfile
 from base64 import b64encode
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from elasticsearch import Elasticsearch
 from filelock import FileLock
 
 VERSION = "8.19.21"
@@ -99,7 +100,7 @@ class Node:
         self.home, self.folder, self.password = distribution(), folder, password
         self.url = f"{'https' if password else 'http'}://127.0.0.1:{port}"
         self.certificate = folder / "config/instance/instance.crt" if password else None
-        self._process = None
+        self._process, self._log = None, folder / "logs/console.log"
         self._environment = {
             "PATH": os.environ["PATH"],
             "ES_JAVA_HOME": str(newest_java()),
@@ -150,11 +151,18 @@ class Node:
             "xpack.security.http.ssl.key": self.certificate.with_suffix(".key"),
         }
 
+    @property
+    def running(self):
+        return self._process is not None
+
     def start(self):
         """Returns once every index can be searched."""
+        self.launch()
+        self.await_ready()
+
+    def launch(self):
         options = [f"-E{name}={value}" for name, value in self._settings.items() if value is not None]
-        log = self.folder / "logs/console.log"
-        with log.open("ab") as output:
+        with self._log.open("ab") as output:
             self._process = subprocess.Popen(
                 [self.home / "bin/elasticsearch", *options],
                 cwd=self.folder,
@@ -165,11 +173,13 @@ class Node:
                 start_new_session=True,  # the launcher forks the server, and both must be stopped
                 **RUN_AS,
             )
+
+    def await_ready(self):
         deadline = time.monotonic() + PATIENCE
         while not self._ready():
             if self._process.poll() is not None or time.monotonic() > deadline:
                 self.stop()
-                raise RuntimeError(f"Elasticsearch did not start:\n{log.read_text()[-3000:]}")
+                raise RuntimeError(f"Elasticsearch did not start:\n{self._log.read_text()[-3000:]}")
             time.sleep(0.2)
 
     def _ready(self):
@@ -220,6 +230,53 @@ def running_server(port=None, password=None, accounts=None, heap="512m", setting
             yield node
         finally:
             node.stop()
+
+
+class Cluster:
+    """Nodes that all hold data and may all be elected, so that three go on without any one."""
+
+    def __init__(self, nodes):
+        self.nodes, self.urls = nodes, [node.url for node in nodes]
+
+    def ask(self, path):
+        with Elasticsearch(self.urls, request_timeout=PATIENCE + 10) as client:
+            return client.perform_request("GET", path).body
+
+    def master(self):
+        name = self.ask("/_cat/master?format=json")[0]["node"]
+        return self.nodes[int(name)]
+
+    def mend(self):
+        """Starts the nodes that are not running, and returns when every shard has its replicas."""
+        stopped = [node for node in self.nodes if not node.running]
+        for node in stopped:
+            node.launch()
+        for node in stopped:
+            node.await_ready()
+        whole = f"wait_for_nodes={len(self.nodes)}&wait_for_status=green&wait_for_no_relocating_shards"
+        self.ask(f"/_cluster/health?{whole}&timeout={PATIENCE}s")
+
+
+@contextmanager
+def running_cluster(size=3, heap="512m"):
+    distribution()
+    ports = [free_port() for _ in range(size)]
+    shared = {
+        "discovery.type": None,
+        "discovery.seed_hosts": ",".join(f"127.0.0.1:{port}" for port in ports),
+        "cluster.initial_master_nodes": ",".join(map(str, range(size))),
+    }
+    with ExitStack() as stack:
+        nodes = []
+        for name, port in enumerate(ports):
+            folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="node-", dir=CACHE)))
+            nodes.append(
+                Node(folder, free_port(), None, {}, heap, shared | {"node.name": name, "transport.port": port})
+            )
+            stack.callback(nodes[-1].stop)
+        cluster = Cluster(nodes)
+        cluster.mend()
+        yield cluster
 
 
 if __name__ == "__main__":

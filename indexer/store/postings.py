@@ -39,6 +39,18 @@ class Postings:
         code = bisect_left(self.values, value)
         return code if self.values[code : code + 1] == [value] else None
 
+    def in_any_case(self, text: str) -> tuple[str, ...]:
+        """The values that differ from it only in case, found letter by letter without a scan."""
+        starts = [""]
+        for letter in text:
+            longer = (start + case for start in starts for case in sorted({letter, letter.lower(), letter.upper()}))
+            starts = [start for start in longer if self._any_begins(start)]
+        return tuple(start for start in starts if self.code_of(start) is not None)
+
+    def _any_begins(self, start: str) -> bool:
+        code = bisect_left(self.values, start)
+        return code < len(self.values) and self.values[code].startswith(start)
+
     def rows_with(self, value: str) -> Integers:
         code = self.code_of(value)
         return self.rows[:0] if code is None else self.rows[self.starts[code] : self.starts[code + 1]]

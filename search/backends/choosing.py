@@ -18,9 +18,12 @@ def backend_for(published: Published, name: BackendName | None) -> tuple[Backend
         return EmbeddedBackend(published), []
     if published.settings.server is None:
         raise QueryError("This collection has no Elasticsearch server. Run `printroom index --elasticsearch URL`.")
-    from indexer.store.elastic import lag
+    from indexer.store.elastic.state import is_outdated, lag
     from search.backends.elasticsearch import ElasticsearchBackend
 
+    if name is None and is_outdated(published.db):
+        notice = "Searched locally, as the copy in Elasticsearch has an older mapping. `printroom index` refills it."
+        return EmbeddedBackend(published), [notice]
     behind = lag(published.db)
     notices = [f"Elasticsearch is {behind:,} works behind the collection. `printroom index` sends them."]
     return ElasticsearchBackend(published), notices if behind else []

@@ -14,12 +14,12 @@ import orjson
 from indexer.errors import ServerError
 from indexer.store.elastic.connection import SilenceError, connected, gone, refusal
 from indexer.store.elastic.indices import own_alias
-from indexer.store.elastic.state import Sent
+from indexer.store.elastic.state import Sent, is_outdated
 from indexer.store.published import Published
 from mappings import elasticsearch as schema
 from mappings.arrays import Integers, Vectors
 from mappings.elasticsearch import Json
-from mappings.work import OPEN_END
+from mappings.work import OPEN_END, SCORE_UNIT
 from search.backends import protocol as ask
 from search.backends.protocol import DEEPEST, ByScore, Counts, FacetRequest, Order, Ranking, Selection
 
@@ -50,10 +50,9 @@ def query_of(selection: Selection) -> Json:
         case ask.Filled(facet):
             return {"exists": {"field": schema.facet_field(facet)}}
         case ask.Overlaps(earliest, latest):
-            return _between("date", max(earliest, -OPEN_END), min(latest, OPEN_END), int)
+            return _between("date", max(earliest, -OPEN_END), min(latest, OPEN_END))
         case ask.Scored(column, label, least, most):
-            highest = 10**schema.SCORE_DIGITS - 1
-            return _between(schema.score_field(column, label), max(least, 0), min(most, highest), schema.score_text)
+            return _between(schema.score_field(column, label), max(least, 0), min(most, SCORE_UNIT))
         case ask.Mentions(terms):
             return {"match": {"text": {"query": " ".join(terms), "operator": "and"}}}
         case ask.Among(rows):
@@ -75,8 +74,8 @@ def _any_term(field: str, values: Sequence[object]) -> Json:
     return _any_of([{"terms": {field: values[at : at + MOST_TERMS]}} for at in range(0, len(values), MOST_TERMS)])
 
 
-def _between(field: str, low: int, high: int, written: Callable[[int], object]) -> Json:
-    return {"range": {field: {"gte": written(low), "lte": written(high)}}} if low <= high else _NOTHING
+def _between(field: str, low: int, high: int) -> Json:
+    return {"range": {field: {"gte": low, "lte": high}}} if low <= high else _NOTHING
 
 
 def count_requests(
@@ -110,7 +109,8 @@ def _facet_counts(answer: Json, place: int, always: tuple[str, ...]) -> dict[str
 def ordered_request(selection: Selection, order: Order) -> Json:
     first: list[Json] = []
     if isinstance(order, ByScore):
-        first = [{schema.score_field(order.column, order.label): {"order": "desc", "missing": "_last"}}]
+        field = schema.score_field(order.column, order.label)  # a new label has none until the next sync
+        first = [{field: {"order": "desc", "missing": "_last", "unmapped_type": "integer"}}]
     elif order != "id":
         first = [{"year": {"order": "asc" if order == "date" else "desc", "missing": "_last"}}]
     return {**_HITS_ONLY, "query": query_of(selection), "sort": [*first, "id", "row"]}
@@ -138,7 +138,7 @@ def neighbours_request(
 
 
 def _again_if_refused(search: Callable[Asked, Answer]) -> Callable[Asked, Answer]:
-    """A search under way fails when a rebuild deletes the index beneath it. Asked again, it finds the new one."""
+    """A search fails if a rebuild deletes its index, or a node stops, beneath it. Asked again, it finds another."""
 
     def twice(*arguments: Asked.args, **options: Asked.kwargs) -> Answer:
         try:
@@ -158,7 +158,7 @@ class ElasticsearchBackend:
             raise ServerError(
                 "This collection has no Elasticsearch copy. Make one with `printroom index --elasticsearch URL`."
             )
-        if sent and sent.layout != schema.layout():
+        if is_outdated(published.db):
             raise gone(server)
         self._server = server
         self._alias = own_alias(server, published.db.get("uuid"))
@@ -176,6 +176,12 @@ class ElasticsearchBackend:
             [_facet_counts(answers[facet.selection], place, facet.always) for place, facet in enumerate(facets)],
         )
 
+    def years(self) -> tuple[int, int] | None:
+        request = {"size": 0, "track_total_hits": False, "aggs": {"years": {"stats": {"field": "ends"}}}}
+        years = self._search_all([request])[0]["aggregations"]["years"]
+        return (int(years["min"]), int(years["max"])) if years["count"] else None
+
+    @_again_if_refused
     def ordered(self, selection: Selection, order: Order, offset: int, limit: int) -> Integers:
         request = ordered_request(selection, order)
         hits: Iterable[list[Any]]
@@ -205,6 +211,7 @@ class ElasticsearchBackend:
         rows, scores = self._ranking(request)
         return Ranking(rows, 2 * scores - 1)  # the server's score is (1 + cosine) / 2
 
+    @_again_if_refused
     def _ranking(self, request: Json, **options: Any) -> Ranking:
         # Replicas score a little differently, so the same question always goes to the same ones, whatever the page.
         preference = str(zlib.crc32(orjson.dumps(request, option=orjson.OPT_SERIALIZE_NUMPY)))
@@ -229,7 +236,6 @@ class ElasticsearchBackend:
             finally:
                 client.options(ignore_status=404).close_point_in_time(id=view["id"])
 
-    @_again_if_refused
     def _search(self, request: Json, **options: Any) -> Json:
         with self._connected() as client:
             wanted = "pit_id,hits.hits.sort"
@@ -248,8 +254,8 @@ class ElasticsearchBackend:
 
     @contextmanager
     def _connected(self) -> Iterator["Elasticsearch"]:
-        with connected(self._server, IF_DOWN) as client:
-            yield client.options(request_timeout=PATIENCE)
+        with connected(self._server, IF_DOWN, PATIENCE) as client:
+            yield client
 
 
 def _sort_values(answer: Json) -> list[list[Any]]:

@@ -10,6 +10,7 @@ from indexer.store.published import NONE, Published
 from mappings.arrays import Floats, Integers, Mask, Vectors
 from mappings.fields import SPACES
 from mappings.vectors import cosines
+from mappings.work import OPEN_END
 from search.backends.protocol import (
     DEEPEST,
     AllOf,
@@ -41,6 +42,13 @@ class EmbeddedBackend:
 
     def count(self, selections: Sequence[Selection], facets: Sequence[FacetRequest] = ()) -> Counts:
         return Counts([int(np.count_nonzero(self._mask(one))) for one in selections], [*map(self._facet, facets)])
+
+    def years(self) -> tuple[int, int] | None:
+        by_row = self._published.rows
+        dated = by_row.dated & by_row.live
+        ends = np.concatenate([by_row.earliest[dated], by_row.latest[dated]])
+        years = ends[np.abs(ends) < OPEN_END]
+        return (int(years.min()), int(years.max())) if len(years) else None
 
     def ordered(self, selection: Selection, order: Order, offset: int, limit: int) -> Integers:
         by_row = self._published.rows

@@ -114,6 +114,9 @@ class Backend(Protocol):
     def count(self, selections: Sequence[Selection], facets: Sequence[FacetRequest] = ()) -> Counts:
         """Exact counts, in one round trip."""
 
+    def years(self) -> tuple[int, int] | None:
+        """The first and last year that any work's date names."""
+
     def ordered(self, selection: Selection, order: Order, offset: int, limit: int) -> Integers:
         """A slice of the selected rows, at any depth."""
 

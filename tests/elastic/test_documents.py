@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from indexer.store.elastic.loading import index_action, send
 from indexer.store.settings import Server
-from mappings.elasticsearch import document, facet_field, safe_name, score_text
+from mappings.elasticsearch import document, facet_field, safe_name
 from search.backends.protocol import AllOf, FacetRequest, Has
 
 
@@ -27,7 +27,7 @@ def test_a_document_holds_the_vector_the_predictions_and_the_colour_of_its_work(
     for name in ("harmony", "temperature", "lightness"):
         assert source["colour"][name] == [work.colour[name]]
     assert source["year"] == int(work.catalogue["date"])
-    assert int(source["scores"]["theme.level"]) / 1e6 == work.scores["theme"]["level"]
+    assert source["scores"]["theme.level"] / 1e6 == work.scores["theme"]["level"]
 
 
 def test_the_server_holds_a_strict_mapping_of_keywords_and_a_dense_vector(copy):
@@ -36,7 +36,7 @@ def test_the_server_holds_a_strict_mapping_of_keywords_and_a_dense_vector(copy):
 
     assert index["mappings"]["dynamic"] == "strict"
     vector = fields["vectors"]["properties"]["words"]
-    assert (vector["type"], vector["dims"], vector["index_options"]["type"]) == ("dense_vector", 1111, "hnsw")
+    assert (vector["type"], vector["dims"], vector["index_options"]["type"]) == ("dense_vector", 1111, "flat")
     colour = [f"colour.{name}" for name in ("harmony", "contrasts", "temperature", "lightness")]
     for group, name in (field.split(".") for field in (*colour, "catalogue.artist", "predicted.theme")):
         assert fields[group]["properties"][name] == {"type": "keyword"}
@@ -64,7 +64,7 @@ def test_a_catalogue_may_have_more_than_a_thousand_columns(unsent):
 def test_a_work_with_a_zero_vector_is_taken_and_is_near_nothing(copy):
     row, work = next(iter(copy.works().items()))
     blank = np.zeros(1111, np.int8)
-    body = document(row, replace(work, date=(None, 1520)), {}, {"words": blank}, {})
+    body = document(row, replace(work, date=(None, 1520)), "", {}, {"words": blank}, {})
     send(copy.client, Server(copy.url), copy.name, [index_action(body)])
     copy.client.indices.refresh(index=copy.name)
 
@@ -83,9 +83,3 @@ def test_different_names_give_different_safe_fields(one, other):
     assert re.fullmatch(r"[^\W_][\w-]{0,63}", safe_name(one))
     assert (safe_name(one) == safe_name(other)) == (one == other)
     assert safe_name(safe_name(one)) != safe_name(one) or safe_name(one) == one
-
-
-@settings(derandomize=True, deadline=None)
-@given(st.integers(0, 10**6), st.integers(0, 10**6))
-def test_scores_compare_as_text_as_they_do_as_numbers(one, other):
-    assert (score_text(one) < score_text(other)) == (one < other)

@@ -9,7 +9,8 @@ import pytest
 from indexer.errors import ServerDownError
 from indexer.store.elastic.loading import index_action, load
 from indexer.store.settings import Server
-from mappings.elasticsearch import document, mapping, score_key
+from mappings.elasticsearch import document, mapping, score_key, score_properties
+from mappings.text import searchable_text
 from mappings.vectors import to_unit
 from search.backends.protocol import DEEPEST, AllOf, Among, ByScore, FacetRequest, Has, Scored
 
@@ -32,6 +33,7 @@ class Crowd:
         self.vectors[:, :6] = random.integers(1, 128, (MADE_UP, 6))
 
         copy.index(shards=3)
+        copy.client.indices.put_mapping(index=copy.name, properties=score_properties([("theme", "St. John")]))
         load(copy.client, Server(copy.url), copy.name, self._actions(), lambda done: None)
         copy.client.indices.refresh(index=copy.name)
         with copy.store.writing() as db:  # rows above the collection's last are not shown
@@ -44,7 +46,7 @@ class Crowd:
             catalogue = {"title": "Crowd", "artist": self.artists[at]}
             work = replace(model, id=f"{self.ids[at]:08x}", catalogue=catalogue, date=date)
             scores = {score_key("theme", "St. John"): int(self.scores[at])} if self.known[at] else {}
-            yield index_action(document(row, work, {}, {"words": self.vectors[at]}, scores))
+            yield index_action(document(row, work, searchable_text(work), {}, {"words": self.vectors[at]}, scores))
 
     def cosines(self):
         """With the first work."""

@@ -13,6 +13,7 @@ from indexer.store import elastic
 from indexer.store.elastic import loading
 from indexer.store.elastic.loading import delete_action, send
 from indexer.store.settings import Server
+from mappings import elasticsearch as schema
 from mappings.fields import FIXED_FACETS, Facet
 from printroom import Collection
 from search.backends.protocol import AllOf, Has
@@ -146,6 +147,48 @@ def test_a_new_facet_reaches_the_server_by_one_edit(copy, monkeypatch):
     assert copy.lag() == 12
     assert copy.index().sent == 12
     assert copy.total(Has("work.width", ("160",))) == 12
+
+
+def test_a_copy_with_an_older_mapping_is_passed_over_with_a_notice_and_then_refilled(copy, monkeypatch):
+    monkeypatch.setattr(schema, "DOCUMENT_VERSION", schema.DOCUMENT_VERSION + 1)
+    found = Collection(copy.folder).search()
+    assert (found.total, ["older mapping" in notice for notice in found.notices]) == (12, [True])
+    with pytest.raises(ServerError, match="`printroom index`"):
+        Collection(copy.folder, backend="elasticsearch").search()
+
+    assert copy.index().sent == 12
+    assert (len(copy.indices()), Collection(copy.folder).search().notices) == (1, [])
+
+
+def test_a_shard_that_outgrows_scanning_gains_graphs_in_place_and_keeps_them(copy, monkeypatch):
+    def kinds():
+        (index,) = copy.client.indices.get_mapping(index=copy.name).body.values()
+        vectors = index["mappings"]["properties"]["vectors"]["properties"]
+        return [vectors[space]["index_options"]["type"] for space in ("words", "hue")]
+
+    def neighbours():
+        return copy.ask("nearest", "words", copy.vector(1), AllOf(), 12).rows.tolist()
+
+    scanned = neighbours()
+    assert kinds() == ["flat", "flat"]
+    for most in (11, 1000):
+        monkeypatch.setattr(schema, "MOST_SCANNED", most)
+        copy.rows[0]["title"] = f"Corrected {most}"
+        assert (copy.index().sent, kinds(), neighbours()) == (1, ["hnsw", "flat"], scanned)
+        copy.client.indices.forcemerge(index=copy.name, max_num_segments=1)
+        copy.client.indices.refresh(index=copy.name)
+        assert neighbours() == scanned
+
+
+def test_a_new_label_gets_a_field_for_its_scores(copy):
+    before, labels = copy.indices(), Collection(copy.folder).labels
+    labels.add("theme=St. John")
+    labels.confirm("St. John", next(iter(copy.works().values())).id)
+    found = [
+        [hit.work.id for hit in Collection(copy.folder, backend=backend).search(where="scores.theme.St. John=0..").hits]
+        for backend in ("embedded", "elasticsearch")
+    ]
+    assert (len(found[0]), found[1], copy.indices()) == (12, found[0], before)
 
 
 def refuse_writes(copy, refuse):

@@ -1,19 +1,21 @@
 """Questions for the server: will it take this collection, and is its copy in step?"""
 
 import re
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from indexer.errors import ServerError
+from indexer.errors import ServerDownError, ServerError
 from indexer.store.database import Database
-from indexer.store.elastic.connection import SilenceError, connected
+from indexer.store.elastic.connection import FIRST_PATIENCE, SilenceError, connected
 from indexer.store.elastic.indices import Indices, filling_alias, new_token
 from indexer.store.elastic.loading import IF_DOWN, index_action, send
 from indexer.store.elastic.state import Sent, count_works, lag
 from indexer.store.folder import Store
 from indexer.store.settings import Server, Settings
-from mappings.elasticsearch import vector_text
+from mappings.elasticsearch import mapping, vector_text
 from mappings.fields import SPACES
 
 MOST_SHARDS = 1024  # Elasticsearch's own limit
@@ -23,14 +25,14 @@ _INDEX_NAME = re.compile("[a-z0-9][a-z0-9._-]{0,199}")  # no wildcard or comma, 
 def check_server(server: Server, store: Store) -> None:
     """Raise ServerError unless a sync can succeed there. It leaves nothing behind, and `store` need not exist yet."""
     _check_options(server)
-    collection = new_token()
+    collection, sent = new_token(), None
     if store.exists:
         with store.reading() as db:
-            collection = db.get("uuid")
+            collection, sent = db.get("uuid"), Sent.of(db)
     with connected(server, IF_DOWN) as client:
         indices = Indices(client, server, collection)
         current = indices.current(indices.ours())
-        if current is None or not current.suits(server):
+        if current is None or not current.suits(server) or not (sent and sent.suits(server)):
             _rehearse(indices)
 
 
@@ -48,13 +50,22 @@ def _check_options(server: Server) -> None:
 
 def _rehearse(indices: Indices) -> None:
     """Make an index, write to it, read it and delete it: an account with few rights cannot ask for the version."""
-    name = indices.create([], new_token())
+    name = indices.create(mapping(), new_token())
     try:
+        _check_one_cluster(indices.server, name)
         vectors = {space: vector_text(np.ones(SPACES[space].dimensions, np.int8)) for space in SPACES}
         send(indices.client, indices.server, filling_alias(name), [index_action({"id": "trial", "vectors": vectors})])
         indices.count(name)
     finally:
         indices.delete(name)
+
+
+def _check_one_cluster(server: Server, index: str) -> None:
+    """Every node that answers must know an index that one of them has made."""
+    for node in server.nodes:
+        with suppress(ServerDownError), connected(replace(server, url=node), IF_DOWN, FIRST_PATIENCE) as client:
+            if not client.indices.exists(index=index):
+                raise ServerError(f"{server.url}: these are not nodes of one cluster. Name the nodes of one only.")
 
 
 def status(db: Database) -> dict[str, Any]:

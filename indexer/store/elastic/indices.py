@@ -6,7 +6,6 @@ whose `_meta` names this collection is ever changed. Every request here needs ri
 """
 
 import os
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -19,6 +18,8 @@ from mappings.elasticsearch import Json
 
 if TYPE_CHECKING:
     from elasticsearch import Elasticsearch
+
+REPLICAS_PATIENCE = "5s"  # then loading starts anyway, as the cluster may have too few nodes for them
 
 
 def own_alias(server: Server, collection: str) -> str:
@@ -54,9 +55,19 @@ class Index:
         """Whether it is the copy that we last wrote to, and sending the changes since is enough."""
         return self.mark["token"] in sent.tokens and self.suits(server)
 
-    def has_field(self, field: str) -> bool:
-        group, name = field.split(".")
-        return name in self.mappings["properties"].get(group, {}).get("properties", {})
+    def lacking(self, properties: Json) -> Json:
+        """Those fields of a mapping's groups that it does not have, or has without their graph."""
+        groups = {}
+        for group, wanted in properties.items():
+            held = self.mappings["properties"].get(group, {}).get("properties", {})
+            fields = {
+                name: field
+                for name, field in wanted.get("properties", {}).items()
+                if name not in held or field.get("index_options") == schema.VECTOR_GRAPH != held[name]["index_options"]
+            }
+            if fields:
+                groups[group] = {**wanted, "properties": fields}
+        return groups
 
 
 @dataclass(frozen=True)
@@ -98,22 +109,29 @@ class Indices:
     def _meta(self, token: str) -> Json:
         return {"printroom": {"collection": self.collection, "layout": schema.layout(), "token": token}}
 
-    def create(self, facets: Iterable[str], token: str) -> str:
+    def create(self, mapping: Json, token: str, await_replicas: bool = False) -> str:
+        """Until a shard's replica has started, the loss of one node would be the loss of the shard."""
+        from elasticsearch import BadRequestError
+
         name = f"{self.alias}-{token}"
-        self.client.indices.create(
-            index=name,
-            aliases={filling_alias(name): {}},
-            mappings={**schema.mapping(facets), "_meta": self._meta(token)},
-            settings=schema.index_settings(self.server.shards, self.server.replicas),
-        )
+        try:
+            self.client.indices.create(
+                index=name,
+                aliases={filling_alias(name): {}},
+                mappings={**mapping, "_meta": self._meta(token)},
+                settings=schema.index_settings(self.server.shards, self.server.replicas),
+                wait_for_active_shards="all" if await_replicas else None,
+                timeout=REPLICAS_PATIENCE if await_replicas else None,
+            )
+        except BadRequestError as error:
+            if error.error != "resource_already_exists_exception":  # made by a node that stopped before it answered
+                raise
         return name
 
-    def extend(self, index: Index, facets: Iterable[str], token: str) -> None:
-        """Add the fields that it lacks, and mark it with a new token."""
-        lacking = [facet for facet in facets if not index.has_field(schema.facet_field(facet))]
-        self.client.indices.put_mapping(
-            index=index.name, properties=schema.facet_properties(lacking), meta=self._meta(token)
-        )
+    def extend(self, index: Index, mapping: Json, token: str) -> None:
+        """Add what it lacks of a mapping, and mark it with a new token."""
+        lacking = index.lacking(mapping["properties"])
+        self.client.indices.put_mapping(index=index.name, properties=lacking, meta=self._meta(token))
 
     def set_replicas(self, index: Index) -> None:
         wanted = schema.replica_settings(self.server.replicas)
@@ -122,11 +140,18 @@ class Indices:
 
     def swap(self, name: str) -> None:
         """Move both aliases to a filled index, all at once or not at all."""
+        from elasticsearch import NotFoundError
+
         held = [(index.name, alias) for index in self.ours() for alias in self.aliases & index.aliases.keys()]
         held.append((name, filling_alias(name)))
         actions = [{"remove": {"index": index, "alias": alias, "must_exist": True}} for index, alias in held]
         actions += [{"add": {"index": name, "alias": alias}} for alias in self.aliases]
-        self.client.indices.update_aliases(actions=actions)
+        try:
+            self.client.indices.update_aliases(actions=actions)
+        except NotFoundError:
+            current = self.current(self.ours())
+            if not (current and current.name == name):  # else a node did it, and stopped before it answered
+                raise
         # Not in the same request: the server would drop the old shards before searches stopped going to them.
         self.sweep(self.ours())
 

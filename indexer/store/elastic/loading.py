@@ -6,11 +6,13 @@ The client's own helpers either send in parallel or retry, and never retry after
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import compress
 from typing import TYPE_CHECKING
 
 import numpy as np
 import orjson
 
+from indexer.store.database import to_json
 from indexer.store.elastic.connection import UNAVAILABLE, refusal
 from indexer.store.published import NONE, Published
 from indexer.store.settings import Server
@@ -25,6 +27,8 @@ REQUEST_BYTES = 2 << 20  # a request ends with the work that passes this
 PAUSES = (0.25, 0.5, 1, 2, 4, 8, 16)  # seconds between attempts
 PASSING = (429, *UNAVAILABLE)
 IF_DOWN = "Nothing is lost: `printroom index` catches up when it is back."
+
+_TEXTS = "SELECT words.rowid, text FROM json_each(?) AS asked CROSS JOIN words ON words.rowid = asked.value"
 
 
 def index_action(body: Json) -> bytes:
@@ -44,11 +48,13 @@ def index_actions(published: Published, rows: Sequence[int]) -> Iterator[bytes]:
         works = dict(published.works(rows[start : start + WORKS_READ]))
         batch = np.array(list(works))
         vectors = {space: published.vectors(space, batch) for space in published.spaces}
-        scores = published.scores(batch).tolist()
+        scores = published.scores(batch)
+        scored = (scores != NONE).tolist()
+        texts = dict(published.db.run(_TEXTS, to_json(batch)).fetchall())
         for position, (row, work) in enumerate(works.items()):
             own_vectors = {space: found[position] for space, found in vectors.items()}
-            own_scores = {key: score for key, score in zip(keys, scores[position], strict=True) if score != NONE}
-            yield index_action(document(row, work, separators, own_vectors, own_scores))
+            own_scores = dict(compress(zip(keys, scores[position].tolist(), strict=True), scored[position]))
+            yield index_action(document(row, work, texts[row], separators, own_vectors, own_scores))
 
 
 def load(

@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass
 from typing import Self
 
 from indexer.store.database import Database
+from indexer.store.published import Published
 from indexer.store.settings import Server, Settings
 from mappings.elasticsearch import layout
 
@@ -36,7 +37,13 @@ class Sent:
 
 
 def count_works(db: Database) -> int:
-    return int(db.value("SELECT count(*) FROM documents WHERE body NOT NULL"))
+    return len(Published(db).rows.in_id_order)
+
+
+def is_outdated(db: Database) -> bool:
+    """Whether the copy was made with another mapping than this release's."""
+    sent = Sent.of(db)
+    return sent is not None and sent.layout != layout()
 
 
 def lag(db: Database) -> int:

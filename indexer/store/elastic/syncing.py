@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import chain
 
+import numpy as np
+
 from indexer.errors import ServerError
 from indexer.store.elastic.connection import connected
 from indexer.store.elastic.indices import Index, Indices, filling_alias, new_token
@@ -12,7 +14,7 @@ from indexer.store.elastic.state import Sent, count_works
 from indexer.store.folder import Store
 from indexer.store.postings import stored_facets
 from indexer.store.published import Published
-from mappings.elasticsearch import layout
+from mappings.elasticsearch import Json, layout, mapping
 from mappings.fields import LABEL_GROUPS
 
 
@@ -59,7 +61,7 @@ class _Sync:
         if rows or removed:
             token = new_token()
             self._remember(replace(sent, tokens=[index.mark["token"], token]))
-            self.indices.extend(index, self._facets(), token)
+            self.indices.extend(index, self._mapping(), token)
             self._send(self.indices.alias, rows, removed)
         if self._in_step(token) != sent:
             self._remember(self._in_step(token))
@@ -67,8 +69,8 @@ class _Sync:
 
     def _rebuild(self) -> int:
         server, token = self.indices.server, new_token()
-        rows = [row for (row,) in self.published.db.run("SELECT row FROM documents WHERE body NOT NULL ORDER BY row")]
-        name = self.indices.create(self._facets(), token)
+        rows = np.flatnonzero(self.published.rows.live).tolist()
+        name = self.indices.create(self._mapping(), token, await_replicas=True)
         self._send(filling_alias(name), rows, [])
         if not self._is_whole(name):
             raise ServerError(f"{server.url}: '{name}' was changed while being filled. Run `printroom index` again.")
@@ -87,14 +89,16 @@ class _Sync:
         """False if somebody else has added or deleted documents."""
         return self.indices.count(name) == count_works(self.published.db)
 
-    def _facets(self) -> list[str]:
+    def _mapping(self) -> Json:
         """Columns that are still empty are included, so that a dashboard can name them."""
         settings = self.published.settings
-        return [
+        facets = [
             *stored_facets(self.published.db),
             *(f"catalogue.{column}" for column in settings.columns),
             *(f"{group}.{column}" for group in LABEL_GROUPS for column in settings.labels),
         ]
+        works_per_shard = count_works(self.published.db) / self.indices.server.shards
+        return mapping(facets, self.published.scored_labels, works_per_shard)
 
     def _in_step(self, token: str) -> Sent:
         server = self.indices.server
