@@ -5,7 +5,7 @@ Every comparison of a study shares one 5% chance of a false claim (Bonferroni), 
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 from scipy import stats
@@ -34,29 +34,54 @@ class Difference:
     claimed: bool
 
 
-def mean_interval(inside: Floats, outside: Floats, risk: float) -> tuple[Floats, Floats]:
-    """Limits for the differences of column means of (n, k) and (m, k): the wider of Welch's and Student's.
+@dataclass(frozen=True)
+class Sums:
+    """Of the columns of a (works, k) table. Those of a group's rest follow by subtraction, without a pass over it."""
+
+    works: int
+    values: Floats
+    squares: Floats
+    nonzero: Integers
+
+    @classmethod
+    def of(cls, table: Floats) -> Self:
+        return cls(len(table), table.sum(axis=0), np.square(table).sum(axis=0), np.count_nonzero(table, axis=0))
+
+    def without(self, part: "Sums") -> "Sums":
+        return Sums(*(whole - vars(part)[name] for name, whole in vars(self).items()))
+
+    @property
+    def mean(self) -> Floats:
+        return self.values / self.works
+
+    @property
+    def variance(self) -> Floats:
+        return np.maximum(self.squares - self.values * self.mean, 0) / (self.works - 1)
+
+
+def mean_interval(inside: Sums, outside: Sums, risk: float) -> tuple[Floats, Floats]:
+    """Limits for the differences of column means: the wider of Welch's and Student's.
 
     Areas are skewed. A small group that happens to miss the few very blue works has almost no variance in blue, and
     Welch's interval alone would take that for certainty.
     """
-    n, m = len(inside), len(outside)
-    within, without = inside.var(axis=0, ddof=1), outside.var(axis=0, ddof=1)
+    n, m = inside.works, outside.works
+    within, without = inside.variance, outside.variance
     pooled = ((n - 1) * within + (m - 1) * without) / (n + m - 2) * (1 / n + 1 / m)
     margin = stats.t.isf(risk / 2, min(n, m) - 1) * np.sqrt(np.maximum(within / n + without / m, pooled))
-    difference = inside.mean(axis=0) - outside.mean(axis=0)
+    difference = inside.mean - outside.mean
     return difference - margin, difference + margin
 
 
-def share_interval(inside: Floats, outside: Floats, risk: float) -> tuple[Floats, Floats]:
+def share_interval(inside: Sums, outside: Sums, risk: float) -> tuple[Floats, Floats]:
     """The same for columns of 0 and 1: each side's exact (Clopper-Pearson) limits, combined as Newcombe does."""
     (below, above), (rest_below, rest_above) = _exact_margins(inside, risk), _exact_margins(outside, risk)
-    difference = inside.mean(axis=0) - outside.mean(axis=0)
+    difference = inside.mean - outside.mean
     return difference - np.hypot(below, rest_above), difference + np.hypot(above, rest_below)
 
 
-def _exact_margins(has: Floats, risk: float) -> tuple[Floats, Floats]:
-    count, total = has.sum(axis=0), len(has)
+def _exact_margins(has: Sums, risk: float) -> tuple[Floats, Floats]:
+    count, total = has.nonzero, has.works
     low = np.where(count > 0, stats.beta.ppf(risk / 2, count, total - count + 1), 0)
     high = np.where(count < total, stats.beta.isf(risk / 2, count + 1, total - count), 1)
     return count / total - low, high - count / total
@@ -74,13 +99,14 @@ def find_differences(
     table = np.column_stack(list(varied.values())).astype(np.float64)
     is_trait, spread = np.array([name in traits for name in varied]), table.std(axis=0)
     risk = RISK / (len(varied) * len(compared))
-    found = {}
+    whole, found = Sums.of(table), {}
     for group, positions in compared.items():
-        inside, outside = table[positions], np.delete(table, positions, axis=0)
+        inside = Sums.of(table[positions])
+        outside = whole.without(inside)
         low, high = np.where(is_trait, share_interval(inside, outside, risk), mean_interval(inside, outside, risk))
-        own, others = inside.mean(axis=0), outside.mean(axis=0)
+        own, others = inside.mean, outside.mean
         gap = own - others
-        witnesses = np.where(gap > 0, np.count_nonzero(inside, axis=0), np.count_nonzero(outside, axis=0))
+        witnesses = np.where(gap > 0, inside.nonzero, outside.nonzero)
         claimed = ((low > 0) | (high < 0)) & (abs(gap) >= SMALLEST_DIFFERENCE) & (witnesses >= FEWEST_WITH_TRAIT)
         columns = (own, others, gap, low, high, gap / spread, claimed)
         differences = [

@@ -91,21 +91,23 @@ def among(vectors: Floats, landmarks: Floats, places: Floats) -> Floats:
 
 def gridded(points: Floats, columns: int, lines: int) -> Integers:
     """(works, 2) distinct cells that keep the points' order: the grid and the points are halved together."""
-    cells = np.zeros((len(points), 2), int)
-    waiting = [(np.arange(len(points)), (0, 0), (columns, lines))]
-    while waiting:
-        works, corner, size = waiting.pop()
-        if len(works) == 0 or size == (1, 1):
-            cells[works] = corner
-            continue
-        axis = int(size[1] > size[0])
-        half = size[axis] // 2
+    # Each work's block of the grid. All blocks are halved at once, and the works of one stay side by side in `works`.
+    works = places = np.arange(len(points))
+    corners, sizes = np.zeros((len(points), 2), int), np.tile([columns, lines], (len(points), 1))
+    starts = np.zeros(len(points), int)  # where in `works` the block begins
+    ranks = points.argsort(axis=0, kind="stable").argsort(axis=0)
+    while (sizes > 1).any():
+        axes = (sizes[:, 1] > sizes[:, 0]).astype(int)
+        works = works[np.argsort(starts * len(points) + ranks[works, axes])]
+        whole = sizes[places, axes]
+        half = whole // 2
         # The first half is filled, so that the few empty cells gather in the last corner.
-        first, second = np.split(works[np.argsort(points[works, axis], kind="stable")], [half * size[1 - axis]])
-        across, down = (0, half) if axis else (half, 0)
-        waiting.append((first, corner, (across or size[0], down or size[1])))
-        waiting.append((second, (corner[0] + across, corner[1] + down), (size[0] - across, size[1] - down)))
-    return cells
+        room = half * sizes[places, 1 - axes]
+        second = places - starts >= room
+        starts += room * second
+        corners[places, axes] += half * second
+        sizes[places, axes] = np.where(second, whole - half, half)
+    return corners[np.argsort(works)]
 
 
 def _blocks(rows: Integers) -> list[Integers]:

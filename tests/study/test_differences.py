@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from indexer.store.postings import Postings
-from printroom.study.differences import find_differences, mean_interval, share_interval
+from printroom.study.differences import Sums, find_differences, mean_interval, share_interval
 from printroom.study.groups import Grouping
 from printroom.study.paints import HUE, LUMA, bin_colours, patches
 
@@ -15,19 +15,25 @@ def claims(amounts, traits, members):
 
 def test_equal_groups_get_the_textbook_standard_error_with_cautious_degrees_of_freedom():
     inside = np.arange(10.0)[:, None]
-    low, high = mean_interval(inside + 3, inside, 0.05)
+    low, high = mean_interval(Sums.of(inside + 3), Sums.of(inside), 0.05)
     margin = 2.2622 * np.sqrt(2 * 9.16667 / 10)  # Student's table, at nine degrees of freedom
     assert (low[0], high[0]) == pytest.approx((3 - margin, 3 + margin), abs=1e-3)
 
 
 def test_all_against_none_has_the_closed_form_of_the_exact_limits():
-    low, high = share_interval(np.ones((10, 1)), np.zeros((10, 1)), 0.05)
+    low, high = share_interval(Sums.of(np.ones((10, 1))), Sums.of(np.zeros((10, 1))), 0.05)
     assert (low[0], high[0]) == pytest.approx((1 - np.sqrt(2) * (1 - 0.025**0.1), 1))
 
 
 def test_a_share_among_very_many_others_has_its_own_exact_interval():
-    low, high = share_interval((np.arange(20) < 7)[:, None] * 1.0, np.zeros((10**6, 1)), 0.05)
+    low, high = share_interval(Sums.of((np.arange(20) < 7)[:, None] * 1.0), Sums.of(np.zeros((10**6, 1))), 0.05)
     assert (low[0], high[0]) == pytest.approx(tuple(stats.binomtest(7, 20).proportion_ci()), abs=1e-4)
+
+
+def test_the_rest_has_the_mean_and_variance_of_the_works_outside_the_group():
+    table = np.random.default_rng(0).beta(0.3, 3, (200, 4))
+    rest = Sums.of(table).without(Sums.of(table[:30]))
+    assert np.allclose([rest.mean, rest.variance], [table[30:].mean(axis=0), table[30:].var(axis=0, ddof=1)])
 
 
 def test_a_planted_difference_is_claimed_and_noise_is_not():
