@@ -41,20 +41,20 @@ def delete_action(work_id: str) -> bytes:
     return orjson.dumps({"delete": {"_id": work_id}}) + b"\n"
 
 
-def index_actions(published: Published, rows: Sequence[int]) -> Iterator[bytes]:
+def documents(published: Published, rows: Sequence[int], spaces: Sequence[str]) -> Iterator[Json]:
     keys = [score_key(column, label) for column, label in published.scored_labels]
     separators = published.settings.separators
     for start in range(0, len(rows), WORKS_READ):
         works = dict(published.works(rows[start : start + WORKS_READ]))
         batch = np.array(list(works))
-        vectors = {space: published.vectors(space, batch) for space in published.spaces}
+        vectors = {space: published.vectors(space, batch) for space in spaces}
         scores = published.scores(batch)
         scored = (scores != NONE).tolist()
         texts = dict(published.db.run(_TEXTS, to_json(batch)).fetchall())
         for position, (row, work) in enumerate(works.items()):
             own_vectors = {space: found[position] for space, found in vectors.items()}
             own_scores = dict(compress(zip(keys, scores[position].tolist(), strict=True), scored[position]))
-            yield index_action(document(row, work, texts[row], separators, own_vectors, own_scores))
+            yield document(row, work, texts[row], separators, own_vectors, own_scores)
 
 
 def load(

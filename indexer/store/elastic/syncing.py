@@ -9,7 +9,7 @@ import numpy as np
 from indexer.errors import ServerError
 from indexer.store.elastic.connection import connected
 from indexer.store.elastic.indices import Index, Indices, filling_alias, new_token
-from indexer.store.elastic.loading import IF_DOWN, delete_action, index_actions, load
+from indexer.store.elastic.loading import IF_DOWN, delete_action, documents, index_action, load
 from indexer.store.elastic.state import Sent, count_works
 from indexer.store.folder import Store
 from indexer.store.postings import stored_facets
@@ -80,7 +80,8 @@ class _Sync:
 
     def _send(self, alias: str, rows: list[int], removed: list[str]) -> None:
         client, total = self.indices.client, len(rows) + len(removed)
-        actions = chain(map(delete_action, removed), index_actions(self.published, rows))
+        bodies = documents(self.published, rows, self.published.spaces)
+        actions = chain(map(delete_action, removed), map(index_action, bodies))
         self.progress(0, total)
         load(client, self.indices.server, alias, actions, lambda done: self.progress(done, total))
         client.indices.refresh(index=alias)
