@@ -31,14 +31,22 @@ from search.backends.protocol import (
 )
 
 _NARROW = 0.3  # below this share of the collection, copying the selected vectors beats scanning them all
+_COPIED = 1024  # vectors at a time, so that the copy stays in the processor's cache
+# A common word has tens of thousands of matches, which SQLite selects and sorts without making a Python object of each.
+_MENTIONS = "SELECT group_concat(rowid) FROM words WHERE words MATCH ?"
+_BY_WORDS = """
+    SELECT rowid, -bm25(words) AS score FROM words WHERE words MATCH ? AND substr(?, rowid + 1, 1) = x'01'
+    ORDER BY score DESC, rowid LIMIT ?
+"""
 
 
 class EmbeddedBackend:
-    """Lives for one search, and remembers the masks that it has made."""
+    """Lives for one search, and remembers the masks and the scans that it has made."""
 
     def __init__(self, published: Published) -> None:
         self._published = published
         self._masks: dict[Selection, Mask] = {}
+        self._scans: dict[tuple[str, bytes], Floats] = {}
 
     def count(self, selections: Sequence[Selection], facets: Sequence[FacetRequest] = ()) -> Counts:
         return Counts([int(np.count_nonzero(self._mask(one))) for one in selections], [*map(self._facet, facets)])
@@ -61,19 +69,21 @@ class EmbeddedBackend:
         return rows[offset : offset + limit]
 
     def by_words(self, terms: tuple[str, ...], selection: Selection, limit: int) -> Ranking:
-        found = self._published.db.run("SELECT rowid, -rank FROM words WHERE words MATCH ?", _phrase(terms))
+        found = self._published.db.run(_BY_WORDS, _phrase(terms), self._mask(selection).tobytes(), limit)
         rows, scores = np.array(found.fetchall()).reshape(-1, 2).T
-        kept = self._mask(selection)[rows.astype(int)]
-        return _best(rows[kept].astype(int), scores[kept], limit)
+        return Ranking(rows.astype(int), scores)
 
     def nearest(self, space: str, vector: Vectors, selection: Selection, limit: int) -> Ranking:
         slots, stored = self._published.slots(SPACES[space].step), self._published.array(space)
         rows = np.flatnonzero(self._mask(selection) & (slots != NONE))
         if stored is None or len(rows) == 0 or not vector.any():
             return Ranking(rows[:0], np.zeros(0))
-        if len(rows) < _NARROW * len(stored):
-            return _best(rows, cosines(vector, stored.take(slots[rows], axis=0)), limit)
-        return _best(rows, cosines(vector, stored).take(slots[rows]), limit)
+        if (asked := (space, vector.tobytes())) not in self._scans:
+            if len(rows) < _NARROW * len(stored):
+                blocks = np.split(slots[rows], range(_COPIED, len(rows), _COPIED))
+                return _best(rows, np.concatenate([cosines(vector, stored.take(one, axis=0)) for one in blocks]), limit)
+            self._scans[asked] = cosines(vector, stored)
+        return _best(rows, self._scans[asked].take(slots[rows]), limit)
 
     def similar(self, space: str, vector: Vectors, least: float) -> Ranking:
         rows, scores = self.nearest(space, vector, AllOf(), DEEPEST)
@@ -111,8 +121,7 @@ class EmbeddedBackend:
                 scores = self._scores(np.arange(published.size), column, label)
                 mask = (scores >= max(least, 0)) & (scores <= most)
             case Mentions(terms):
-                found = published.db.run("SELECT rowid FROM words WHERE words MATCH ?", _phrase(terms))
-                mask[[row for (row,) in found]] = True
+                mask[np.fromstring(published.db.value(_MENTIONS, _phrase(terms)) or "", int, sep=",")] = True
             case Among(rows):
                 mask[list(rows)] = True
             case AllOf(parts):
