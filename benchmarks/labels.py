@@ -1,15 +1,13 @@
 """Measure the default annotation method beside scikit-learn's LabelSpreading and logistic regression.
 
-    python -m benchmarks.labels DATA [--cache FOLDER] [--works N]
+    python -m benchmarks.labels DATA [--cache FOLDER]
 
 Each folder of DATA with a task.csv is a task. Its columns are `file`, `subjects` (split on |) and `known_in`, the
-splits in which a work's labels are known. All methods see the same vectors. With --works, the default is also timed on
-that many works, mixed from those of the largest task.
+splits in which a work's labels are known. All methods see the same vectors.
 """
 
 import argparse
 import csv
-import time
 from collections.abc import Callable
 from functools import partial
 from itertools import compress
@@ -32,8 +30,6 @@ from indexer.matching.neighbours import nearest_neighbours
 from indexer.reading.pictures import read_picture
 from mappings.arrays import Floats, Mask
 from mappings.vectors import to_bytes
-
-TIMED_LABELS = 100
 
 
 def features_of(paths: list[Path], cached: Path | None) -> Features:
@@ -97,34 +93,16 @@ def compare(features: Features, labels: list[str], truth: Mask, splits: list[Mas
         print(f"  {name:20} MAP {mean_ap:.3f}  F1 {f1:.3f}  calibration error {error:.3f}  ratio {ours / mean_ap:.2f}x")
 
 
-def time_at_scale(features: Features, truth: Mask, works: int) -> None:
-    """Each made work is a real one, whose labels it keeps, with a quarter of another mixed in."""
-    chance = np.random.default_rng(0)
-    first, second = chance.integers(len(features), size=(2, works))
-    mixed = {name: block[first] // 4 * 3 + block[second] // 4 for name, block in features.blocks.items()}
-    features, truth = Features("networks", mixed), truth[first][:, np.arange(TIMED_LABELS) % truth.shape[1]]
-    start = time.process_time()
-    layout = layout_of(features)
-    print(f"{works} works: layout {time.process_time() - start:.1f} s")
-    for count in (300, works):
-        problem = Problem(tuple(map(str, range(TIMED_LABELS))), False, states_of(truth, np.arange(works) < count))
-        start = time.process_time()
-        harmonic(features, [problem], layout)
-        print(f"  {TIMED_LABELS} labels, {count} works known: {time.process_time() - start:.1f} s")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--cache", type=Path, help="a folder in which to keep the pictures' vectors")
-    parser.add_argument("--works", type=int)
     options = parser.parse_args()
     if not (tasks := sorted(options.data.glob("*/task.csv"))):
         parser.error("no folder there holds a task.csv")
     prepare()
     threadpool_limits(1)
 
-    measured = []
     for task in tasks:
         rows = list(csv.DictReader(task.read_text("utf-8").splitlines()))
         subjects, known_in = ([set(row[key].split("|")) - {""} for row in rows] for key in ("subjects", "known_in"))
@@ -137,9 +115,6 @@ def main() -> None:
         features = features_of([task.parent / row["file"] for row in rows], cached)
         print(f"{task.parent.name}: {len(rows)} works, {splits[0].sum()} known, {len(labels)} labels")
         compare(features, labels, truth, splits)
-        measured.append((features, truth))
-    if options.works:
-        time_at_scale(*max(measured, key=lambda pair: len(pair[0])), options.works)
 
 
 if __name__ == "__main__":

@@ -27,14 +27,13 @@ class Space:
         self._features = features
 
     @cached_property
-    def _centres(self) -> dict[str, Floats]:
+    def centres(self) -> Floats:
+        """The mean of each block, side by side."""
         sample = self._features.of(spread(np.arange(len(self._features)), CENTRE_SAMPLE))
-        return {name: to_unit(block).mean(axis=0) for name, block in sample.blocks.items()}
+        return np.hstack([to_unit(block).mean(axis=0) for block in sample.blocks.values()])
 
     def vectors(self, works: Integers) -> Floats:
-        """(works, dimensions), of length one: the blocks, each centred on the collection, with equal weight."""
-        blocks = self._features.of(works).blocks
-        return to_unit(np.hstack([to_unit(to_unit(block) - self._centres[name]) for name, block in blocks.items()]))
+        return centred(self._features.of(works), self.centres)
 
     def compared_with(self, references: Integers) -> Comparison:
         """A work's similarity to itself is given as zero, so that it never votes for its own labels."""
@@ -48,6 +47,13 @@ class Space:
             return lambda works: intersect(to_histograms(roots[works]))
         vectors = self.vectors(references)
         return lambda works: np.exp((np.minimum(self.vectors(works) @ vectors.T, 1) - 1) / WIDTH)
+
+
+def centred(features: Features, centres: Floats) -> Floats:
+    """(works, dimensions), of length one: the blocks, each centred on the collection, with equal weight."""
+    blocks = features.blocks.values()
+    by_block = np.split(centres, np.cumsum([block.shape[1] for block in blocks])[:-1])
+    return to_unit(np.hstack([to_unit(to_unit(block) - at) for block, at in zip(blocks, by_block, strict=True)]))
 
 
 def batches(count: int) -> Iterator[slice]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from indexer.matching.neighbours import BLOCK_ROWS, MOST_EXHAUSTIVE, Nearest, nearest_neighbours
+from indexer.matching.neighbours import Nearest, neighbours_after
 from mappings.arrays import Floats, Integers
 
 CLOSEST = 5  # neighbours that are always compared
@@ -33,25 +33,8 @@ class Neighbourhood:
         """For the pictures with these ascending keys. `vectors` gives the unit vectors of some places among them."""
         if np.array_equal(keys, self.keys):
             return self
-        everyone, found = np.arange(len(keys)), Nearest(len(keys), REMEMBERED)
-        stays, new = np.isin(self.keys, keys), ~np.isin(keys, self.keys)
-        moved_to = np.append(keys.searchsorted(self.keys), -1)
-        intact = np.flatnonzero(stays & np.append(stays, True)[self.nearest].all(axis=1))
-        found.works[moved_to[intact]] = moved_to[self.nearest[intact]]
-        found.cosines[moved_to[intact]] = self.cosines[intact]
-        seeks = ~np.isin(everyone, moved_to[intact])  # the new, and those who lost a neighbour
-        if seeks.sum() > MOST_EXHAUSTIVE:
-            return Neighbourhood(keys, *nearest_neighbours(vectors(everyone), REMEMBERED))
-        seeking = [(block, vectors(block)) for block in _blocks(everyone[seeks])]
-        for members in _blocks(everyone) if seeking else ():
-            theirs = vectors(members)
-            for seekers, own in seeking:
-                cosines = own @ theirs.T
-                if new[seekers].any():
-                    settled = members[~seeks[members]]
-                    found.offer(settled, settled, seekers[new[seekers]], cosines[new[seekers]].T[~seeks[members]])
-                found.offer(seekers, seekers, members, cosines)
-        return Neighbourhood(keys, np.where(np.isfinite(found.cosines), found.works, -1), found.cosines)
+        origins = np.where(np.isin(keys, self.keys), self.keys.searchsorted(keys), -1)
+        return Neighbourhood(keys, *neighbours_after(origins, self.nearest, self.cosines, vectors))
 
     def _pairs(self) -> Integers:
         """(pairs, 2) places among the keys, the lower first; some come twice."""
@@ -69,7 +52,3 @@ class Neighbourhood:
             np.column_stack(np.divmod(np.setdiff1d(*codes), len(keys))) for codes in ((old, new), (new, old))
         )
         return keys[dropped], keys[added]
-
-
-def _blocks(places: Integers) -> list[Integers]:
-    return [places[start : start + BLOCK_ROWS] for start in range(0, len(places), BLOCK_ROWS)]

@@ -4,6 +4,8 @@ A small collection is searched exhaustively, a block of rows at a time. A large 
 and each work looks only in the few cells nearest to it (an inverted file).
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from mappings.arrays import Floats, Integers
@@ -33,6 +35,40 @@ def nearest_neighbours(vectors: Floats, count: int) -> tuple[Integers, Floats]:
     return nearest.works, nearest.cosines
 
 
+def neighbours_after(
+    origins: Integers, nearest: Integers, cosines: Floats, vectors: Callable[[Integers], Floats]
+) -> tuple[Integers, Floats]:
+    """The lists of `nearest_neighbours` after works have come and gone. A newcomer also enters the others' lists.
+
+    `origins` has each work's former place, or -1 if it is new. `vectors` gives the unit vectors of some of the works.
+    """
+    everyone, found = np.arange(len(origins)), Nearest(len(origins), nearest.shape[1])
+    new, moved_to = origins < 0, places_now(origins, len(nearest))
+    intact = np.flatnonzero((moved_to[:-1] >= 0) & ((moved_to[nearest] >= 0) | (nearest < 0)).all(axis=1))
+    found.works[moved_to[intact]], found.cosines[moved_to[intact]] = moved_to[nearest[intact]], cosines[intact]
+    seeks = ~np.isin(everyone, moved_to[intact])  # the new, and those who lost a neighbour
+    if seeks.sum() > MOST_EXHAUSTIVE:
+        return nearest_neighbours(vectors(everyone), nearest.shape[1])
+    seeking = [(block, vectors(block)) for block in _blocks(everyone[seeks])]
+    for members in _blocks(everyone) if seeking else ():
+        theirs = vectors(members)
+        for seekers, own in seeking:
+            between = own @ theirs.T
+            offered = between[new[seekers]]
+            gains = ~seeks[members] & (offered.max(axis=0, initial=-np.inf) > found.cosines[members, -1])
+            if gains.any():
+                found.offer(members[gains], members[gains], seekers[new[seekers]], offered.T[gains])
+            found.offer(seekers, seekers, members, between)
+    return np.where(np.isfinite(found.cosines), found.works, -1), found.cosines
+
+
+def places_now(origins: Integers, before: int) -> Integers:
+    """By former place, the present one or -1. A last -1 makes it map -1 to itself."""
+    places = np.full(before + 1, -1, np.int32)
+    places[origins[origins >= 0]] = np.flatnonzero(origins >= 0)
+    return places
+
+
 class Nearest:
     """The nearest works seen so far for each of several searches, the nearest first."""
 
@@ -45,12 +81,19 @@ class Nearest:
         own = np.searchsorted(candidates, seekers).clip(max=len(candidates) - 1)
         inside = np.flatnonzero(candidates[own] == seekers)
         cosines[inside, own[inside]] = -np.inf
-        count = self.works.shape[1]
-        best = _largest(cosines, count)
-        merged = np.hstack([self.cosines[searches], np.take_along_axis(cosines, best, axis=1)])
-        kept = np.argsort(-merged, axis=1, kind="stable")[:, :count]
-        self.works[searches] = np.take_along_axis(np.hstack([self.works[searches], candidates[best]]), kept, axis=1)
+        best = _largest(cosines, self.works.shape[1])
+        self.merge(searches, candidates[best], np.take_along_axis(cosines, best, axis=1))
+
+    def merge(self, searches: Integers, works: Integers, cosines: Floats) -> None:
+        """Consider a few works for each search, which it has not seen before. Both are (searches, few)."""
+        merged = np.hstack([self.cosines[searches], cosines])
+        kept = np.argsort(-merged, axis=1, kind="stable")[:, : self.works.shape[1]]
+        self.works[searches] = np.take_along_axis(np.hstack([self.works[searches], works]), kept, axis=1)
         self.cosines[searches] = np.take_along_axis(merged, kept, axis=1)
+
+
+def _blocks(places: Integers) -> list[Integers]:
+    return [places[start : start + BLOCK_ROWS] for start in range(0, len(places), BLOCK_ROWS)]
 
 
 def _largest(values: Floats, count: int) -> Integers:

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import numpy as np
 
-from indexer.annotation.features import Features, Kind
-from indexer.annotation.problem import UNKNOWN
+from indexer.annotation.features import Kind
+from indexer.annotation.problem import UNKNOWN, Problem
 from indexer.errors import PrintroomError, did_you_mean
-from indexer.pipeline.predictions import Predictions, publish_predictions
-from indexer.pipeline.problems import described_rows, feature_kinds, features_of, problems_of, remember_names
+from indexer.pipeline.predictions import Predictions
+from indexer.pipeline.predictions_publishing import changes_of, publish_changes
+from indexer.pipeline.problems import BLOCKS, Pictures, described_rows, feature_kinds, problems_of, remember_names
 from indexer.progress import Progress
 from indexer.store.database import Database
 from indexer.store.folder import Store
@@ -20,10 +21,9 @@ from indexer.store.settings import Settings
 from mappings.work import SCORE_UNIT
 
 if TYPE_CHECKING:
-    from indexer.annotation.problem import Problem
-    from mappings.arrays import Integers
+    from indexer.pipeline.solving import Solving
 
-ANNOTATOR_VERSION = 2
+ANNOTATOR_VERSION = 3
 _MOST_ROUNDS = 3  # of catching up with decisions that were made while annotating
 
 
@@ -60,39 +60,39 @@ def annotate_if_stale(store: Store, progress: Progress) -> int:
 
 
 def annotate(store: Store, progress: Progress, everything: bool) -> int:
-    """Returns how many works were published anew. The caller holds the writer's lock."""
+    """From scratch if `everything`. Returns how many works were published. The caller holds the writer's lock."""
     progress("Predicting labels", 0, 0)
     with store.reading() as db:
         published, stamp = Published(db), _stamp(db)
-        rows, features, problems = _evidence(published, published.settings)
-        predictions = _predict(published.settings, rows, features, problems)
+        pictures, problems = _evidence(published, published.settings)
+        predictions, solving = _predict(published.settings, pictures, problems, afresh=everything)
+        changes = changes_of(published, predictions, everything or db.get("annotated", stamp)[1:] != stamp[1:])
     with store.writing() as db:
         remember_names(db, problems)
-        count = publish_predictions(
-            Published(db), predictions, everything or db.get("annotated", stamp)[1:] != stamp[1:]
-        )
+        if solving:
+            solving.save(db)
+        if changes:
+            publish_changes(db, changes)
         db.put("annotated", stamp)
-    return count
+    return len(changes.rescored) if changes else 0
 
 
-def annotate_pictures(published: Published, pictures: Sequence[Path | bytes], method: Method) -> list[dict[str, Any]]:
+def annotate_pictures(published: Published, given: Sequence[Path | bytes], method: Method) -> list[dict[str, Any]]:
     """The `predicted`, `scores`, `support` and `method` of pictures that join the graph for this once."""
     from indexer.pipeline.examples import describe_example
 
     settings = method.applied(published)
-    rows, features, problems = _evidence(published, settings)
-    if not problems or not pictures:
-        return [{"predicted": {}, "scores": {}, "support": {}, "method": None} for _ in pictures]
-    steps = {published.steps_by_array[block] for block in features.blocks}
-    described = [describe_example(published, picture, steps) for picture in pictures]
-    blocks = {name: np.vstack([block, *(one[name] for one in described)]) for name, block in features.blocks.items()}
-    padding = ((0, len(pictures)), (0, 0))
+    pictures, problems = _evidence(published, settings)
+    if not problems or not given:
+        return [{"predicted": {}, "scores": {}, "support": {}, "method": None} for _ in given]
+    steps = {published.steps_by_array[block] for block in BLOCKS[pictures.kind]}
+    pictures = replace(pictures, visitors=[describe_example(published, picture, steps) for picture in given])
     problems = {
-        column: replace(problem, states=np.pad(problem.states, padding, constant_values=UNKNOWN))
+        column: replace(problem, states=np.pad(problem.states, ((0, len(given)), (0, 0)), constant_values=UNKNOWN))
         for column, problem in problems.items()
     }
-    predictions = _predict(settings, rows, Features(features.kind, blocks), problems)
-    visitors = np.arange(len(rows), len(rows) + len(pictures))
+    predictions, _ = _predict(settings, pictures, problems, afresh=False)
+    visitors = len(pictures.rows) + np.arange(len(given))
     found = predictions.described(published, visitors, predictions.supported(visitors))
     for one, scores in zip(found, predictions.scores[visitors].tolist(), strict=True):
         one["scores"] = {column: {} for column in problems}
@@ -101,21 +101,33 @@ def annotate_pictures(published: Published, pictures: Sequence[Path | bytes], me
     return found
 
 
-def _evidence(published: Published, settings: Settings) -> tuple["Integers", Features, dict[str, "Problem"]]:
+def _evidence(published: Published, settings: Settings) -> tuple[Pictures, dict[str, Problem]]:
     kinds = feature_kinds(published)
     if not kinds or not published.label_columns:
-        return published.rows.in_id_order, Features("words", {}), {}
+        return Pictures(published, "words", published.rows.in_id_order), {}
     kind = next((kind for kind in kinds if kind == settings.features), kinds[0])
     rows = described_rows(published, kind)
     named = kind == "networks" and settings.method == "harmonic"
-    return rows, features_of(published, kind, rows), problems_of(published, rows, named) if len(rows) else {}
+    return Pictures(published, kind, rows), problems_of(published, rows, named) if len(rows) else {}
 
 
-def _predict(settings: Settings, rows: "Integers", features: Features, problems: dict[str, "Problem"]) -> Predictions:
+def _predict(
+    settings: Settings, pictures: Pictures, problems: dict[str, Problem], afresh: bool
+) -> tuple[Predictions, "Solving | None"]:
+    if not problems:
+        return Predictions.of(settings.method, pictures.rows, None, problems, []), None
+    if settings.method == "harmonic":
+        from indexer.pipeline.solving import Solving
+
+        solving = Solving.of(pictures, problems, afresh)
+        layout = solving.placed.layout
+        return Predictions.of(settings.method, pictures.rows, layout, problems, solving.annotations), solving
     from indexer.annotation.methods import annotate_with
+    from indexer.annotation.space import Space
 
-    found = annotate_with(settings.method, features, [*problems.values()], settings.neighbours) if problems else []
-    return Predictions.of(settings.method, rows, features, problems, found)
+    features = pictures.features()
+    found = annotate_with(settings.method, features, [*problems.values()], settings.neighbours)
+    return Predictions.of(settings.method, pictures.rows, Space(features), problems, found), None
 
 
 def _stamp(db: Database) -> list[object]:

@@ -1,13 +1,14 @@
 """What is known of each picture and each label, laid out for the annotator."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
 from indexer.annotation.features import Features, Kind
 from indexer.annotation.problem import ABSENT, PRESENT, UNKNOWN, Problem
-from indexer.store.database import Database
+from indexer.store.database import Arrays, Database
 from indexer.store.decisions import Labelling
 from indexer.store.postings import Postings
 from indexer.store.published import NONE, Published
@@ -15,24 +16,41 @@ from mappings.arrays import Floats, Integers
 from mappings.fields import NETWORK_BLOCKS
 
 NAMES_VERSION = 2
-_BLOCKS: dict[Kind, tuple[str, ...]] = {"networks": NETWORK_BLOCKS, "words": ("words",)}
+BLOCKS: dict[Kind, tuple[str, ...]] = {"networks": NETWORK_BLOCKS, "words": ("words",)}
+
+
+@dataclass(frozen=True, eq=False)
+class Pictures:
+    """What is annotated: the works in these rows, then any pictures from outside, given by their arrays."""
+
+    published: Published
+    kind: Kind
+    rows: Integers
+    visitors: Sequence[Arrays] = ()
+
+    def features(self, works: Integers | slice = slice(None), blocks: Sequence[str] = ()) -> Features:
+        """Of some of the works, and all the visitors."""
+        found = {name: self.published.vectors(name, self.rows[works]) for name in blocks or BLOCKS[self.kind]}
+        if self.visitors:
+            found = {name: np.vstack([block, *(one[name] for one in self.visitors)]) for name, block in found.items()}
+        return Features(self.kind, found)
 
 
 def feature_kinds(published: Published) -> list[Kind]:
     """The kinds of features that the collection has, best first."""
-    return [kind for kind, blocks in _BLOCKS.items() if set(blocks) <= published.steps_by_array.keys()]
+    return [kind for kind, blocks in BLOCKS.items() if set(blocks) <= published.steps_by_array.keys()]
 
 
 def described_rows(published: Published, kind: Kind) -> Integers:
     """The works that have these features, in id order."""
     rows = published.rows.in_id_order
-    for block in _BLOCKS[kind]:
+    for block in BLOCKS[kind]:
         rows = rows[published.slots(published.steps_by_array[block])[rows] != NONE]
     return rows
 
 
 def features_of(published: Published, kind: Kind, rows: Integers) -> Features:
-    return Features(kind, {block: published.vectors(block, rows) for block in _BLOCKS[kind]})
+    return Pictures(published, kind, rows).features()
 
 
 def problems_of(published: Published, rows: Integers, named: bool, to_learn: bool = True) -> dict[str, Problem]:
@@ -73,18 +91,17 @@ def _problem(published: Published, labelling: Labelling, column: str, rows: Inte
     one_of = published.settings.label_column(column).one_of
 
     # A filled cell speaks against the catalogue's other labels, but not against those added since.
-    filled = np.zeros(published.size, bool)
-    filled[cells.rows] = True
-    catalogued = {labelling.catalogued(column, typed) for typed in cells.values}
-    absent = np.outer(filled, [label in catalogued for label in labels]) != 0
-    has = present.matrix(labels, published.size)
-    if one_of:  # someone who chose one label chose it over all the others
-        absent[list(filter(None, map(published.find, labelling.confirmed_works(column))))] = True
-
-    states = np.zeros((len(rows), len(labels)), np.int8)
-    states[(absent | rejected.matrix(labels, published.size))[rows]] = ABSENT
-    states[has[rows]] = PRESENT
-    return Problem(labels=labels, one_of=one_of, states=states)
+    filled, catalogued = np.unique(cells.rows), {labelling.catalogued(column, typed) for typed in cells.values}
+    # Someone who chose one label chose it over all the others.
+    chosen = np.fromiter(filter(None, map(published.find, labelling.confirmed_works(column) if one_of else ())), int)
+    places = np.full(published.size, len(rows))  # the works that are not asked for share a spare place
+    places[rows] = np.arange(len(rows))
+    states = np.zeros((len(labels), len(rows) + 1), np.int8)
+    for label, said in zip(labels, states, strict=True):
+        for lacking in (filled if label in catalogued else filled[:0], chosen, rejected.rows_with(label)):
+            said[places[lacking]] = ABSENT
+        said[places[present.rows_with(label)]] = PRESENT
+    return Problem(labels=labels, one_of=one_of, states=states[:, :-1].T)
 
 
 def _names(published: Published, labelling: Labelling, column: str, problem: Problem) -> Floats:

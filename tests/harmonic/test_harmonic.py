@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.special import expit
 
 from indexer.annotation.features import Features
 from indexer.annotation.harmonic import harmonic, layout_of, prior, spreading, supporters
@@ -33,7 +32,7 @@ def first_known(truth, count):
 def test_the_iteration_reaches_the_harmonic_solution(monkeypatch):
     monkeypatch.setattr(spreading, "STEPS", 40)
     features, truth = collection(40)
-    steps, states = spreading.transitions(layout_of(features)), first_known(truth, 12)
+    steps, states = layout_of(features).steps, first_known(truth, 12)
     guess = np.random.default_rng(2).random(states.shape)
     walk = spreading.ONWARD * steps.toarray()
     sides = walk[12:, :12] @ truth[:12] + (1 - spreading.ONWARD) * guess[12:]
@@ -143,7 +142,7 @@ def test_labels_that_never_meet_are_not_predicted_together():
 def test_supporters_are_the_nearest_other_positives():
     features, _ = collection()
     problem = problem_of(np.column_stack([np.arange(400) < 30, np.arange(400) == 5, np.zeros(400)]))
-    found = supporters(features, problem, np.array([103, 3, 7, 7]), np.array([0, 0, 1, 2]))
+    found = supporters(layout_of(features), problem, np.array([103, 3, 7, 7]), np.array([0, 0, 1, 2]))
     assert set(found[0]) == {3, 13, 23}
     assert set(found[1, :2]) == {13, 23}
     assert found[2:].tolist() == [[5, -1, -1], [-1, -1, -1]]
@@ -166,4 +165,4 @@ def test_any_problem_gets_a_lawful_and_repeatable_answer(works, labels, one_of, 
 
 
 def test_near_certain_scores_keep_their_order_to_six_decimals():
-    assert (np.diff(legible(expit(np.arange(-30.0, 30.0))).round(6)) > 0).all()
+    assert (np.diff(legible(np.arange(-30, 30, dtype=np.float32)).round(6)) > 0).all()

@@ -4,10 +4,13 @@ import shutil
 
 import pytest
 
+from indexer.annotation.harmonic import nudging, solution
 from indexer.annotation.problem import ABSENT, PRESENT, UNKNOWN
+from indexer.pipeline import solving
 from indexer.pipeline.problems import problems_of
 from indexer.store.folder import Store
 from indexer.store.published import Published
+from indexer.store.solutions import stored_layout, stored_solution
 from printroom import Collection, PrintroomError
 from tests.drawing import print_room, save, write_catalogue
 
@@ -138,3 +141,51 @@ def test_the_label_command(collection, run, tmp_path):
     run("label", "undo")
     assert "cataloguer" in run("label", "history").stdout
     assert "stars" in run("annotate", save(tmp_path / "new.png", "stars", 99), "--method", "lp").stdout
+
+
+@pytest.fixture
+def as_if_large(monkeypatch):
+    """A small collection is always solved from scratch; this makes it follow changes as a large one does."""
+    for module, limit in ((solving, "SMALL"), (solution, "SMALL"), (nudging, "FEWEST_EXAMPLES")):
+        monkeypatch.setattr(module, limit, 0)
+
+
+def stored_evidence(collection, column, label):
+    with Store(collection.folder).reading() as db:
+        return stored_solution(db, column, (label,)).labels[label].evidence
+
+
+def test_each_run_goes_on_from_the_stored_solution(collection, as_if_large):
+    for number, count in ((9, 1), (10, 2)):
+        Collection(collection.folder).labels.confirm("round", work(collection, number).id)
+        assert [stored_evidence(collection, "subjects", one).nudges for one in ("round", "ink")] == [count, 0]
+    collection.annotate()
+    assert stored_evidence(collection, "subjects", "round").nudges == 0
+
+
+def test_works_that_come_and_go_join_the_stored_graph(collection, as_if_large, tmp_path):
+    before = {hit.work.id: hit.work.predicted.get("theme") for hit in collection.export()}
+    (visitor,) = collection.predict(save(tmp_path / "more" / "new.png", "stars", 99))
+    collection.index(tmp_path / "more")
+    collection.remove(gone := [work(collection, 0).id, work(collection, 10).id])
+    with Store(collection.folder).reading() as db:
+        assert stored_layout(db).changes == 3
+    after = {hit.work.id: hit.work.predicted.get("theme") for hit in collection.export()}
+    (new,) = after.keys() - before.keys()
+    assert after.pop(new) == visitor["predicted"]["theme"] == ["stars"]
+    assert after == {one: theme for one, theme in before.items() if one not in gone}
+
+
+def test_a_label_that_comes_or_goes_changes_every_works_scores_and_revision(collection, as_if_large):
+    def sent_since(revision):
+        with Store(collection.folder).reading() as db:
+            return db.value("SELECT count(*) FROM documents WHERE revision > ?", revision)
+
+    before, revision = collection.work(work(collection, 9).id), collection.revision
+    collection.labels.add("a crossed thing")
+    assert sent_since(revision) == len(collection)
+    after = collection.work(before.id)
+    assert after.scores["subjects"].keys() == {"a crossed thing", "ink", "round"}
+    assert (after.predicted, after.support) == (before.predicted, before.support)
+    collection.labels.undo()
+    assert collection.work(before.id).scores == before.scores

@@ -1,8 +1,9 @@
 """The default method: the harmonic solution over the collection's neighbour graph, with a learnt prior.
 
-`layout` places the works and joins them; `prior` learns each label from its examples and its name; `spreading` carries
-the known labels along the graph; `calibration` weighs the two into probabilities, or `scarce` if the examples are too
-few for that; `deciding` picks the predictions.
+`layout` places the works and joins them. `evidence` gathers what speaks for a label: `prior` learns it from its
+examples and its name, and `spreading` carries it along the graph. `weighing` turns that into probabilities, by
+`calibration`, or by `scarce` if the examples are too few. `solution` does all this for a column, and after a change
+only what `nudging` cannot spare it. `deciding` picks the predictions.
 """
 
 from indexer.annotation.harmonic.layout import Layout, layout_of

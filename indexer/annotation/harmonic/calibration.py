@@ -9,7 +9,7 @@ from scipy.special import expit, logit
 from indexer.annotation.examples import choose_examples, spread
 from indexer.annotation.harmonic.prior import shares_of
 from indexer.annotation.problem import UNKNOWN, States
-from mappings.arrays import Floats, Mask
+from mappings.arrays import Floats, Integers, Mask
 
 # For the terms of `_terms`: the usual weight, and how far a column and then a label may depart from it.
 USUAL = np.array([0.0, 1.0, 2.0, 1.5, 0.4, 0.0])
@@ -19,26 +19,35 @@ RIVAL_DOUBT = np.array([1.5, 0.01, 0.25, 0.25, 0.1, 0.1])  # of a label in a one
 MOST_CALIBRATING = 4000  # works
 NEWTON_STEPS = 20
 LONGEST_STEP = 1.0
+SETTLED_STEP = 1e-4
 DAMPING = 0.7  # of a one-of problem's steps, whose curvature leaves out that labels compete
 LONGEST_ODDS = 80  # as a logarithm; sums of such odds still fit a float32
 KNOWN_SHARES_SAY = 1 / 3  # in the shares expected among the unknown works
 SHIFT_ROUNDS = 20
+LONELY = 0.1  # the share of examples, those furthest from any other, that would themselves seem strange
+STRANGENESS = 2.0  # log odds lost for lying as far beyond them as they lie beyond the median example
+LEAST_GAP = 0.02
 SURE = 7.0  # log odds, about a thousand to one
 
 
-def log_odds(prior: Floats, around: Floats, hints: Floats, states: States, one_of: bool) -> Floats:
-    """(works, labels), from each work's held-out prior and neighbours' mean, and from the names' hints."""
+def log_odds(
+    prior: Floats, around: Floats, hints: Floats, states: States, one_of: bool, column: Floats | None = None
+) -> tuple[Floats, Floats]:
+    """(works, labels), from each work's held-out prior and neighbours' mean, and from the names' hints.
+
+    Also the `column`'s weights, which are fitted too unless they are given.
+    """
     known, shares = states != UNKNOWN, shares_of(states)
     sample = choose_examples(states, MOST_CALIBRATING)
     # Competing names are already sharp, and counting them again beside the prior favours rare labels too much.
     evidence = (prior, around, hints * (not one_of))
     terms = np.stack(np.broadcast_arrays(*_terms(shares, *(kind[sample.works] for kind in evidence))), axis=-1)
     counts = known[sample.works] * sample.weights[:, None]
-    weights = _fitted(terms.swapaxes(0, 1).astype(float), sample.present.T, counts.T, one_of).astype(np.float32)
+    weights, column = _fitted(terms.swapaxes(0, 1).astype(float, "C"), sample.present.T, counts.T, one_of, column)
     odds = np.zeros_like(prior)
-    for term, weight in zip(_terms(shares, *evidence), weights.T, strict=True):
+    for term, weight in zip(_terms(shares, *evidence), weights.T.astype(np.float32), strict=True):
         odds += term * weight
-    return odds
+    return odds, column
 
 
 def probabilities(odds: Floats, rivals: Mask, one_of: bool) -> Floats:
@@ -49,11 +58,18 @@ def probabilities(odds: Floats, rivals: Mask, one_of: bool) -> Floats:
     return np.asarray(ratios / (1 + (ratios * rivals).sum(axis=1, keepdims=True) + ratios * ~rivals))
 
 
-def legible(chances: Floats) -> Floats:
-    """Probabilities that are all but certain, drawn back from 0 and 1 so that six decimals still order them."""
-    odds = logit(chances.clip(np.finfo(float).tiny, 1 - np.finfo(float).eps))
+def legible(odds: Floats) -> Floats:
+    """Probabilities from log odds. The all but certain are drawn back, so that six decimals still order them."""
     plain = odds.clip(-SURE, SURE)
     return np.asarray(expit(plain + np.arcsinh(odds - plain) / 3))
+
+
+def strangeness(nearest: Floats, examples: Integers) -> Floats:
+    """(works,) log odds against every label of a one-of problem, from each work's likeness to its nearest example."""
+    if len(examples) < 2:
+        return np.zeros_like(nearest)
+    lonely, usual = np.quantile(nearest[examples], (LONELY, 0.5))
+    return np.asarray(np.maximum(lonely - nearest, 0) * STRANGENESS / max(usual - lonely, LEAST_GAP))
 
 
 def shift_in_shares(odds: Floats, states: States) -> Floats:
@@ -78,10 +94,11 @@ def _terms(shares: Floats, prior: Floats, around: Floats, hints: Floats) -> list
     return [np.ones_like(shares), logit(shares), own, around, hints, own - np.arcsinh(own)]
 
 
-def _fitted(terms: Floats, outcomes: Mask, counts: Floats, one_of: bool) -> Floats:
-    """(labels, terms) likeliest weights, by Newton's method. `terms` is (labels, works, terms)."""
+def _fitted(terms: Floats, outcomes: Mask, counts: Floats, one_of: bool, given: Floats | None) -> tuple[Floats, Floats]:
+    """The labels' likeliest weights and the column's, by Newton's method. `terms` is (labels, works, terms)."""
     tie, anchor = np.diag((RIVAL_DOUBT if one_of else LABEL_DOUBT) ** -2), np.diag(COLUMN_DOUBT**-2)
-    column, weights = USUAL.copy(), np.tile(USUAL, (len(terms), 1))
+    column = USUAL if given is None else given
+    weights = np.tile(column, (len(terms), 1))
     for _ in range(NEWTON_STEPS):
         chances = probabilities((terms @ weights[..., None])[..., 0].T, counts.T > 0, one_of).T
         pull = (weights - column) @ tie
@@ -90,8 +107,10 @@ def _fitted(terms: Floats, outcomes: Mask, counts: Floats, one_of: bool) -> Floa
         alone = (softness @ slopes[..., None])[..., 0]
         # The labels meet only in the column's weights, so those are solved for first (a Schur complement).
         slope = (pull + alone @ tie).sum(axis=0) - anchor @ (column - USUAL)
-        shared = np.linalg.solve(anchor + (tie - tie @ softness @ tie).sum(axis=0), slope)
+        shared = np.linalg.solve(anchor + (tie - tie @ softness @ tie).sum(axis=0), slope) * (given is None)
         steps = alone + softness @ tie @ shared
         length = (DAMPING if one_of else 1) * LONGEST_STEP / max(np.abs(steps).max(), LONGEST_STEP)
         column, weights = column + length * shared, weights + length * steps
-    return weights
+        if np.abs(steps).max() < SETTLED_STEP:
+            break
+    return weights, column

@@ -6,47 +6,76 @@ plays those directions down, as a linear discriminant would if each neighbourhoo
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from indexer.annotation.examples import spread
 from indexer.annotation.features import Features
-from indexer.annotation.space import Space
-from indexer.matching.neighbours import nearest_neighbours
-from mappings.arrays import Floats, Integers
-from mappings.vectors import to_unit
+from indexer.annotation.space import Space, centred
+from indexer.matching.neighbours import nearest_neighbours, neighbours_after
+from mappings.arrays import Floats, Integers, Vectors
+from mappings.vectors import to_bytes, to_unit
 
 DIMENSIONS = 768
 NEIGHBOURS = 10
 MOST_FITTED = 4000  # works from which the axes are found
-BLOCK_ROWS = 4096
+BLOCK_ROWS = 1024  # few enough to stay in the processor's cache
 ALIKE = 3  # nearest neighbours whose differences from a work are taken for noise
+EDGE_SHARPNESS = 8.0  # an edge weighs exp(this × cosine)
 TINY = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
 class Layout:
-    """`places` is (works, dimensions), of unit length; the others are (works, neighbours), as `nearest_neighbours`."""
+    """`places` is (works, dimensions); `neighbours` and `cosines` are as `nearest_neighbours` gives them."""
 
-    places: Floats
+    centres: Floats
+    axes: Floats
+    places: Vectors
     neighbours: Integers
     cosines: Floats
+
+    @cached_property
+    def steps(self) -> csr_array:
+        """Sparse (works, works): each step's chance. Edges run both ways, and the nearer neighbour weighs more."""
+        joined = self.neighbours >= 0
+        weights = np.exp(EDGE_SHARPNESS * (self.cosines[joined] - 1))
+        starts = np.append(0, joined.sum(axis=1).cumsum()).astype(np.int32)
+        edges = csr_array((weights, self.neighbours[joined], starts), shape=(len(self.places),) * 2)
+        edges = edges + edges.T
+        edges.data /= np.repeat(edges.sum(axis=1), np.diff(edges.indptr))
+        return edges
+
+    def vectors(self, works: Integers) -> Floats:
+        return to_unit(self.places[works])
+
+    def after(self, origins: Integers, newcomers: Features) -> "Layout":
+        """On the same axes, after works have come and gone. `origins` has each work's former place, or -1."""
+        places = self.places.take(origins, axis=0)
+        places[origins < 0] = _places(newcomers, self.centres, self.axes)
+        found = neighbours_after(origins, self.neighbours, self.cosines, lambda works: to_unit(places[works]))
+        return Layout(self.centres, self.axes, places, *found)
 
 
 def layout_of(features: Features) -> Layout:
     """Project the works on their principal axes, and find each one's neighbours there."""
-    if len(features) == 0:
-        return Layout(np.zeros((0, 0)), np.zeros((0, 0), int), np.zeros((0, 0)))
     space = Space(features)
     axes = _axes(space.vectors(spread(np.arange(len(features)), MOST_FITTED)))
-    places = np.empty((len(features), axes.shape[1]), np.float32)
-    for rows in row_blocks(len(features)):
-        places[rows] = to_unit(space.vectors(rows) @ axes)
-    return Layout(places, *nearest_neighbours(places, NEIGHBOURS))
+    places = _places(features, space.centres, axes)
+    return Layout(space.centres, axes, places, *nearest_neighbours(to_unit(places), NEIGHBOURS))
 
 
 def row_blocks(count: int) -> Iterator[Integers]:
     return (np.arange(start, min(start + BLOCK_ROWS, count)) for start in range(0, count, BLOCK_ROWS))
+
+
+def _places(features: Features, centres: Floats, axes: Floats) -> Vectors:
+    places = np.empty((len(features), axes.shape[1]), np.int8)
+    for rows in row_blocks(len(features)):
+        places[rows] = to_bytes(centred(features.of(rows), centres) @ axes)
+    return places
 
 
 def _axes(sample: Floats) -> Floats:

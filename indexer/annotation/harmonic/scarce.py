@@ -10,7 +10,8 @@ import numpy as np
 from indexer.annotation.harmonic.layout import TINY
 from indexer.annotation.harmonic.naming import standardised
 from indexer.annotation.problem import ABSENT, PRESENT, UNKNOWN, Problem, States
-from mappings.arrays import Floats, Mask
+from mappings.arrays import Floats, Mask, Vectors
+from mappings.vectors import to_unit
 
 FEWEST_POSITIVES = 2  # so that one remains when another is held out
 FEWEST_NEGATIVES = 8
@@ -31,11 +32,13 @@ def with_rivals(problem: Problem) -> States:
     if not problem.one_of:
         return problem.states
     unopposed = ~(problem.states == ABSENT).any(axis=0)
+    if not unopposed.any():
+        return problem.states
     taken = (problem.states[:, unopposed] == PRESENT).any(axis=1, keepdims=True)
     return np.where(taken & unopposed & (problem.states == UNKNOWN), np.int8(ABSENT), problem.states)
 
 
-def is_scarce(places: Floats, states: States, one_of: bool) -> Mask:
+def is_scarce(places: Vectors, states: States, one_of: bool) -> Mask:
     """(labels,): whether the known works are too few, or too unlike the collection, to calibrate each."""
     positives, negatives = (states == PRESENT).sum(axis=0), (states == ABSENT).sum(axis=0)
     scarce = (positives < FEWEST_POSITIVES) | (negatives < FEWEST_NEGATIVES)
@@ -43,7 +46,7 @@ def is_scarce(places: Floats, states: States, one_of: bool) -> Mask:
         contested = (states[(states == PRESENT).any(axis=1)] != UNKNOWN).all(axis=0)
         scarce &= ~(contested & (positives > 0) & (negatives > 0))
     for label in np.flatnonzero(~scarce & (negatives < AMPLE_NEGATIVES)):
-        known = places[states[:, label] != UNKNOWN]
+        known = to_unit(places[states[:, label] != UNKNOWN])
         scarce[label] = len(known) * np.square(known.mean(axis=0)).sum() > MOST_DRIFT
     return np.asarray(scarce)
 

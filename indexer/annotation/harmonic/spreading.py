@@ -7,27 +7,21 @@ label. The solution is what the walk takes on average. It is found by iteration,
 import numpy as np
 from scipy.sparse import csr_array
 
-from indexer.annotation.harmonic.layout import Layout
 from indexer.annotation.problem import PRESENT, UNKNOWN, States
 from mappings.arrays import Floats
 
 ONWARD = 0.5  # the chance that a walk goes on from an unknown work
 STEPS = 5  # the error left is at most ONWARD ** STEPS of the graph's correction
-EDGE_SHARPNESS = 8.0  # an edge weighs exp(this × cosine)
 
 
-def transitions(layout: Layout) -> csr_array:
-    """Sparse (works, works): the chance of each step. Edges run both ways, and the nearer neighbour weighs more."""
-    works, places = np.nonzero(layout.neighbours >= 0)
-    weights = np.exp(EDGE_SHARPNESS * (layout.cosines[works, places] - 1))
-    edges = csr_array((weights, (works, layout.neighbours[works, places])), shape=(len(layout.places),) * 2)
-    edges = edges + edges.T
-    edges.data /= np.repeat(edges.sum(axis=1), np.diff(edges.indptr))
-    return edges
+def neighbours_mean(steps: csr_array, states: States, prior: Floats) -> Floats:
+    """(works, labels): what each work's neighbours have in the harmonic solution."""
+    return np.asarray(steps @ harmonic_solution(steps, states, prior))
 
 
 def harmonic_solution(steps: csr_array, states: States, prior: Floats) -> Floats:
     """(works, labels): the harmonic solution, in which known works keep their labels."""
+    states, prior = np.ascontiguousarray(states), np.ascontiguousarray(prior)  # as the sparse product reads them
     unknown = states == UNKNOWN
     onward = unknown * np.float32(ONWARD)
     values = np.where(unknown, prior, states == PRESENT)

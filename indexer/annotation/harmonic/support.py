@@ -2,25 +2,29 @@
 
 import numpy as np
 
-from indexer.annotation.features import Features
-from indexer.annotation.harmonic.layout import row_blocks
+from indexer.annotation.examples import spread
+from indexer.annotation.harmonic.layout import Layout, row_blocks
 from indexer.annotation.problem import PRESENT, Problem
 from indexer.annotation.space import Space
 from indexer.matching.neighbours import Nearest
 from mappings.arrays import Integers
 
+MOST_CANDIDATES = 1000  # of a label's works, beside those among a work's own neighbours
 
-def supporters(features: Features, problem: Problem, works: Integers, labels: Integers, count: int = 3) -> Integers:
+
+def supporters(space: Layout | Space, problem: Problem, works: Integers, labels: Integers, count: int = 3) -> Integers:
     """(pairs, count) for the (work, label) pairs: the nearest first, never the work itself, padded with -1."""
-    space = Space(features)
     found = np.full((len(works), count), -1, np.int32)
     for label in np.unique(labels):
-        asking, examples = np.flatnonzero(labels == label), np.flatnonzero(problem.states[:, label] == PRESENT)
-        nearest = Nearest(len(asking), count)
-        for part in row_blocks(len(examples)):
-            candidates = space.vectors(examples[part])
-            for rows in row_blocks(len(asking)):
-                seekers = works[asking[rows]]
-                nearest.offer(rows, seekers, examples[part], space.vectors(seekers) @ candidates.T)
+        asking, others = np.flatnonzero(labels == label), problem.states[:, label] == PRESENT
+        examples = spread(np.flatnonzero(others), MOST_CANDIDATES)
+        others[examples] = False
+        nearest, candidates = Nearest(len(asking), count), space.vectors(examples)
+        for rows in row_blocks(len(asking) if len(examples) else 0):
+            seekers = works[asking[rows]]
+            nearest.offer(rows, seekers, examples, space.vectors(seekers) @ candidates.T)
+            if isinstance(space, Layout) and others.any():
+                around = space.neighbours[seekers]
+                nearest.merge(rows, around, np.where(others[around], space.cosines[seekers], -np.inf))
         found[asking] = nearest.works
     return found

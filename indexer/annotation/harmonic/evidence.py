@@ -1,0 +1,80 @@
+"""What speaks for a label in each work: its name, the prior and the neighbours. None has seen the work's own labels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from indexer.annotation.examples import choose_examples
+from indexer.annotation.harmonic.layout import Layout
+from indexer.annotation.harmonic.prior import learn_prior
+from indexer.annotation.harmonic.spreading import harmonic_solution, neighbours_mean
+from indexer.annotation.problem import PRESENT, States
+from mappings.arrays import Floats, Integers, Mask
+
+FOLDS = 5
+MOST_EXAMPLES = 2000  # from which the prior is learnt; the graph carries every known work
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """For one label. The first four have an entry for each work, and the next four are as in `Prior`."""
+
+    states: States  # what it was learnt from
+    hints: Floats
+    prior: Floats
+    around: Floats  # the neighbours' mean in the harmonic solution
+    examples: Integers
+    weights: Floats
+    share: float
+    slope: float
+    scarce: bool
+    nudges: int = 0  # the states that have changed since it was learnt afresh
+
+
+class Learnt(NamedTuple):
+    evidence: list[Evidence]
+    trust: float
+    examples: Integers
+    nearest: Floats
+
+
+def learn(layout: Layout, states: States, hints: Floats, scarce: Mask, trust: float | None = None) -> Learnt:
+    """Afresh, for some labels of one column. `states` and `hints` are (works, labels)."""
+    examples, folds = choose_examples(states, MOST_EXAMPLES), _folds(states)
+    prior = learn_prior(layout.places, examples.works, examples.states, hints, folds[:, examples.works], scarce, trust)
+    steps = layout.steps
+    around = neighbours_mean(steps, states, prior.scores)
+    for fold, folded in zip(folds, prior.folded, strict=True):
+        around[fold] = steps[fold] @ harmonic_solution(steps, states * ~fold[:, None], folded)
+    evidence = [
+        Evidence(
+            states=states[:, label].copy(),
+            hints=hints[:, label].copy(),
+            prior=prior.scores[:, label].copy(),
+            around=around[:, label].copy(),
+            examples=examples.works[known != 0],
+            weights=prior.weights[known != 0, label],
+            share=float(prior.shares[label]),
+            slope=float(prior.slopes[label]),
+            scarce=bool(scarce[label]),
+        )
+        for label, known in enumerate(examples.states.T)
+    ]
+    return Learnt(evidence, prior.trust, examples.works, prior.nearest)
+
+
+def stacked(evidence: Sequence[Evidence], part: str) -> Floats:
+    """(works, labels) of `hints`, `prior` or `around`."""
+    return np.array([getattr(one, part) for one in evidence], np.float32).T
+
+
+def _folds(states: States) -> Mask:
+    """(folds, works): the known works, dealt out by their rarest label so that no fold takes all of its examples."""
+    known = np.flatnonzero(states.any(axis=1))
+    present = states[known] == PRESENT
+    rarest = (present / np.maximum(present.sum(axis=0), 1).astype(np.float32)).argmax(axis=1)
+    folds = np.zeros((min(FOLDS, len(known)), len(states)), bool)
+    folds[np.arange(len(known)) % FOLDS, known[np.argsort(rarest, kind="stable")]] = True
+    return folds
