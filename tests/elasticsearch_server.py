@@ -96,7 +96,7 @@ def free_port():
 class Node:
     """One server. It keeps its address and its data when stopped and started again."""
 
-    def __init__(self, folder, port, password, accounts, heap, settings):
+    def __init__(self, folder, port, password, accounts, java_options, settings):
         self.home, self.folder, self.password = distribution(), folder, password
         self.url = f"{'https' if password else 'http'}://127.0.0.1:{port}"
         self.certificate = folder / "config/instance/instance.crt" if password else None
@@ -106,7 +106,7 @@ class Node:
             "ES_JAVA_HOME": str(newest_java()),
             "ES_PATH_CONF": str(folder / "config"),
             "ES_TMPDIR": str(folder / "tmp"),
-            "ES_JAVA_OPTS": f"-Xms{heap} -Xmx{heap}",
+            "ES_JAVA_OPTS": java_options,
         }
         self._settings = {
             "path.data": folder / "data",
@@ -224,7 +224,9 @@ def running_server(port=None, password=None, accounts=None, heap="512m", setting
     """
     distribution()
     with tempfile.TemporaryDirectory(prefix="node-", dir=CACHE) as folder:
-        node = Node(Path(folder), port or free_port(), password, accounts or {}, heap, settings or {})
+        node = Node(
+            Path(folder), port or free_port(), password, accounts or {}, f"-Xms{heap} -Xmx{heap}", settings or {}
+        )
         try:
             node.start()
             yield node
@@ -258,8 +260,10 @@ class Cluster:
 
 
 @contextmanager
-def running_cluster(size=3, heap="512m"):
+def running_cluster(size=3, brief=False):
+    """`brief` nodes start in half the time, as Java spares its optimising compiler, and then work more slowly."""
     distribution()
+    java_options = "-Xms512m -Xmx512m" + " -XX:TieredStopAtLevel=1" * brief
     ports = [free_port() for _ in range(size)]
     shared = {
         "discovery.type": None,
@@ -271,7 +275,7 @@ def running_cluster(size=3, heap="512m"):
         for name, port in enumerate(ports):
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="node-", dir=CACHE)))
             nodes.append(
-                Node(folder, free_port(), None, {}, heap, shared | {"node.name": name, "transport.port": port})
+                Node(folder, free_port(), None, {}, java_options, shared | {"node.name": name, "transport.port": port})
             )
             stack.callback(nodes[-1].stop)
         cluster = Cluster(nodes)
