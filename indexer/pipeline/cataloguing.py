@@ -56,8 +56,10 @@ def infer_column(catalogues: Sequence[Catalogue], column: str, options: LabelCol
     by_file: dict[object, list[str]] = defaultdict(list)
     for catalogue in catalogues:
         for line, row in zip(catalogue.lines, catalogue.rows, strict=True):
-            named = _named_by(catalogue, row) or line
-            by_file[catalogue.path, named] += split_cell(row.get(column, ""), options.separators)
+            if column in row:
+                by_file[catalogue.path, _named_by(catalogue, row) or line] += split_cell(
+                    row[column], options.separators
+                )
     cells = list(by_file.values())
     uses = Counter(label for cell in cells for label in cell)
     usual: dict[str, str] = {}
@@ -80,7 +82,8 @@ def cells_by_work(
     rows_of: list[list[dict[str, str]]] = [[] for _ in paths]
     for catalogue in catalogues:
         sources = [source for source, files in settings.catalogues.items() if str(catalogue.path) in files]
-        works = [work for work, names in enumerate(paths) if within(names[0] or names[1], sources)]
+        is_described = within(sources)
+        works = [work for work, names in enumerate(paths) if is_described(names[0] or names[1])]
         place = f"{catalogue.path.name}, " if len(catalogues) > 1 else ""
         joined, views = _joined(catalogue, [paths[work] for work in works], place, findings)
         for work, rows in joined.items():
@@ -94,7 +97,8 @@ def cells_by_work(
         findings.pictures_without_row = [
             names[0] for names, rows in zip(paths, rows_of, strict=True) if names[0] and not rows
         ]
-    dates = {cell[column] for cell in cells if (column := settings.roles.get("date", "")) in cell}
+    column = settings.roles.get("date")
+    dates = {cell[column] for cell in cells if column in cell}
     findings.unread_dates = sorted(date for date in dates if parse_date(date) is None)
     return cells
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -38,8 +38,10 @@ def harvest_folder(collection: Path, address: str) -> Path:
     return collection / "iiif" / hashlib.sha256(address.encode(errors="replace")).hexdigest()[:16]
 
 
-def within(path: str, sources: Sequence[str]) -> bool:
-    return (path + os.sep).startswith(tuple(source.rstrip(os.sep) + os.sep for source in sources))
+def within(sources: Sequence[str]) -> Callable[[str], bool]:
+    """A test of whether a path is one of the sources, or lies under one."""
+    starts = tuple(source.rstrip(os.sep) + os.sep for source in sources)
+    return lambda path: (path + os.sep).startswith(starts)
 
 
 def digest_of(path: str) -> str | OSError:

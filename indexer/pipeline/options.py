@@ -118,7 +118,7 @@ def _catalogues(settings: Settings, sources: Sequence[str], options: IndexOption
     if options.catalogue is None:
         return by_source
     given = [options.catalogue] if isinstance(options.catalogue, str | os.PathLike) else options.catalogue or []
-    concerned = [one for one in by_source if not sources or within(one, sources)]
+    concerned = [one for one in by_source if not sources or within(sources)(one)]
     # A folder that has moved with its catalogue leaves an entry that must not be asked for.
     by_source = {
         one: paths if os.path.exists(one) else [*filter(os.path.exists, paths)] for one, paths in by_source.items()

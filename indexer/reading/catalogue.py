@@ -101,7 +101,7 @@ def _rank_as_files(table: Table, column: str) -> tuple[bool, bool, int] | None:
     cells = [row[column] for row in table.rows if column in row]
     addresses = [path_in_address(cell) for cell in cells]
     count = sum(is_picture_name(address or cell) for address, cell in zip(addresses, cells, strict=True))
-    others = sum(bool(_OTHER_MEDIA.search(cell)) for cell in cells) if count else 0
+    others = sum(bool(_OTHER_MEDIA.search(cell)) for cell in cells) if 0 < 2 * count <= len(cells) else 0
     if 2 * (count + others) <= len(cells) or 4 * count < len(cells):
         return None
     return not all(addresses), not _SMALL_COPY.search(column), count

@@ -9,7 +9,7 @@ import posixpath
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from posixpath import dirname
@@ -22,6 +22,7 @@ from indexer.reading.headings import is_picture_name, path_in_address
 from indexer.reading.joining_numbers import Numbers, Parts, parts_of, spelling_of, view_order
 
 ByRow = dict[int, list[int]]  # row -> pictures
+_BETWEEN_FILES = re.compile("[|;\n]")
 
 
 @dataclass(frozen=True)
@@ -81,11 +82,14 @@ def join(catalogue: Catalogue, pictures: Sequence[str]) -> Join:
 
 def _by_file(catalogue: Catalogue, paths: list[str]) -> tuple[ByRow, ByRow]:
     """The pictures that each row names, and those that it may mean."""
-    listed = [_files_in(row.get(catalogue.roles.get("file", ""), "")) for row in catalogue.rows]
+    column = catalogue.roles.get("file", "")
+    listed = [_files_in(row.get(column, "")) for row in catalogue.rows]
     cells = [(row, _tidy(name)) for row, names in enumerate(listed) for name in names]
+    distinct = {cell for _, cell in cells if cell}
+    sole = _sole_namesakes(distinct, paths)
     folder = _tidy(os.path.abspath(catalogue.path.parent))
-    finder = _Finder(paths)
-    claims = {cell: finder.best_claim(cell, folder) for _, cell in cells if cell}
+    finder = _Finder({picture: paths[picture] for picture in sorted({*range(len(paths))} - {*sole.values()})})
+    claims = {cell: finder.best_claim(cell, folder) for cell in distinct - sole.keys()}
 
     strongest: dict[int, Strength] = {}
     claimants: dict[tuple[int, Strength], set[str]] = defaultdict(set)
@@ -102,20 +106,40 @@ def _by_file(catalogue: Catalogue, paths: list[str]) -> tuple[ByRow, ByRow]:
     named: ByRow = {}
     doubted: ByRow = {}
     for row, cell in cells:
-        claim = claims.get(cell)
-        if claim is None or is_outbid(claim):
+        if cell in sole:
+            picture = sole[cell]
+        elif (claim := claims.get(cell)) is None or is_outbid(claim):
             continue
-        if len(found := finder.pictures_of(claim)) > 1 or len(claimants.get((found[0], claim.strength), ())) > 1:
-            doubted[row] = found
-        elif found[0] not in named.setdefault(row, []):
-            named[row].append(found[0])
+        else:
+            picture = (found := finder.pictures_of(claim))[0]
+            if len(found) > 1 or len(claimants.get((picture, claim.strength), ())) > 1:
+                doubted[row] = found
+                continue
+        if picture not in named.setdefault(row, []):
+            named[row].append(picture)
     return named, doubted
+
+
+def _sole_namesakes(cells: Iterable[str], paths: list[str]) -> dict[str, int]:
+    """The picture of each cell, where no other cell or picture has their bare name. These need no weighing."""
+    pictures: dict[str, int | None] = {}
+    for picture, path in enumerate(paths):
+        name = _fold(_name(path))
+        pictures[name] = None if name in pictures else picture
+    claimants: dict[int, str | None] = {}
+    for cell in cells:
+        if (namesake := pictures.get(_fold(_name(cell)))) is not None:
+            claimants[namesake] = None if namesake in claimants else cell
+    return {cell: picture for picture, cell in claimants.items() if cell}
 
 
 def _files_in(cell: str) -> list[str]:
     """A cell may list several views of its object."""
-    names = [path_in_address(name.strip()) or name.strip() for name in re.split("[|;\n]", cell) if name.strip()]
-    return names if all(map(is_picture_name, names)) else [path_in_address(cell) or cell]
+    if _BETWEEN_FILES.search(cell):
+        names = [path_in_address(name.strip()) or name.strip() for name in _BETWEEN_FILES.split(cell) if name.strip()]
+        if all(map(is_picture_name, names)):
+            return names
+    return [path_in_address(cell) or cell]
 
 
 def _add_by_number(catalogue: Catalogue, paths: list[str], found: ByRow, doubted: ByRow) -> dict[int, int]:
@@ -161,9 +185,9 @@ def _are_one_object(catalogue: Catalogue, rows: list[int]) -> bool:
 class _Finder:
     """Pictures by the last few parts of their paths. An index is built only for the lengths that cells ask about."""
 
-    def __init__(self, paths: list[str]) -> None:
-        self._deepest = max((path.count("/") + 1 for path in paths), default=0)
-        self._spelt = {True: paths, False: [_stem(path) for path in paths]}
+    def __init__(self, paths: dict[int, str]) -> None:
+        self._deepest = max((path.count("/") + 1 for path in paths.values()), default=0)
+        self._spelt = {True: paths, False: {picture: _stem(path) for picture, path in paths.items()}}
         self._indexes: dict[tuple[int, bool, Callable[[str], str]], dict[str, list[int]]] = {}
 
     def best_claim(self, cell: str, folder: str) -> Claim | None:
@@ -191,7 +215,7 @@ class _Finder:
         key = strength.parts, strength.same_suffix, spelling
         if key not in self._indexes:
             index = self._indexes[key] = {}
-            for picture, path in enumerate(self._spelt[strength.same_suffix]):
+            for picture, path in self._spelt[strength.same_suffix].items():
                 ending = "/".join(path.split("/")[-strength.parts :])
                 index.setdefault(spelling(ending), []).append(picture)
         return self._indexes[key]
@@ -216,4 +240,4 @@ def _stem(path: str) -> str:
 
 
 def _name(path: str) -> str:
-    return _stem(posixpath.basename(path))
+    return _stem(path.rpartition("/")[2])

@@ -1,5 +1,6 @@
 """`printroom index`, `status` and `remove`."""
 
+import gc
 import re
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from printroom.collection import Collection
 
 _EXAMPLES = 5
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000  # at the default, a third of reading a large catalogue goes on seeking garbage
 _FINDINGS = {
     "skipped": "Skipped",
     "rows_without_picture": "Rows without a picture",
@@ -62,6 +64,7 @@ def with_index_options(command: options.Command) -> options.Command:
 @options.with_collection
 def index(collection: "Collection", sources: tuple[str, ...], **given: Any) -> None:
     """Add folders, files or IIIF addresses, and bring the collection up to date. Options are remembered."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     index_and_report(collection, sources, index_options(given))
 
 
