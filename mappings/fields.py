@@ -6,6 +6,7 @@ each column of the user's catalogue, so their names are users' text and may hold
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal
 
 from mappings import colour
@@ -100,20 +101,28 @@ NETWORK_BLOCKS = ("subject", "variety", "composition")  # the arrays that labels
 
 def split_cell(cell: str, separators: str) -> list[str]:
     """The distinct values of a cell that may list several."""
+    if not any(map(cell.__contains__, separators)):  # as is usual
+        return [value] if (value := cell.strip()[:LONGEST_VALUE]) else []
     parts = [cell]
     for separator in separators:
         parts = [piece for part in parts for piece in part.split(separator)]
     return list(dict.fromkeys(value for part in parts if (value := part.strip()[:LONGEST_VALUE])))
 
 
-def facet_values(work: Work, separators: Mapping[str, str]) -> dict[str, list[str]]:
-    """Every non-empty facet of a work, by full name. `separators` has those of the label columns."""
-    values = {name: list(facet.values_of(work)) for name, facet in FIXED_FACETS.items()}
+def facet_values(work: Work, separators: Mapping[str, str], only: tuple[str, ...] = ("",)) -> dict[str, list[str]]:
+    """A work's non-empty facets whose full names begin as in `only`. `separators` has those of the label columns."""
+    values = {name: list(facet.values_of(work)) for name, facet in _fixed_facets(only)}
     for column, cell in work.catalogue.items():
-        values[f"catalogue.{column}"] = split_cell(cell, separators.get(column, "|"))
+        if (name := f"catalogue.{column}").startswith(only):
+            values[name] = split_cell(cell, separators.get(column, "|"))
     for group, columns in (("labels", work.labels), ("predicted", work.predicted), ("rejected", work.rejected)):
         for column, labels in columns.items():
             values[f"{group}.{column}"] = labels
     for column in work.labels.keys() | work.predicted.keys():
         values[f"either.{column}"] = work.labels.get(column, []) + work.predicted.get(column, [])
-    return {name: found for name, found in values.items() if found}
+    return {name: found for name, found in values.items() if found and name.startswith(only)}
+
+
+@cache
+def _fixed_facets(only: tuple[str, ...]) -> list[tuple[str, Facet]]:
+    return [(name, facet) for name, facet in FIXED_FACETS.items() if name.startswith(only)]

@@ -1,7 +1,7 @@
 """What people have said, as a log that only grows, and the labels that follow from it and the catalogue."""
 
 import getpass
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -13,6 +13,9 @@ from indexer.store.database import Database, to_json
 from indexer.store.settings import Settings
 from mappings.fields import split_cell
 from mappings.work import ByColumn
+
+# The plus keeps SQLite on the index of works.
+_LABELS_OF_ROWS = "+kind = 'label' AND work IN (SELECT id FROM works WHERE row IN (SELECT value FROM json_each(?)))"
 
 
 @dataclass(frozen=True)
@@ -96,12 +99,14 @@ class Labelling:
     column, label and to. A renaming applies to the catalogue, and to the decisions made before it.
     """
 
-    def __init__(self, db: Database, settings: Settings) -> None:
+    def __init__(self, db: Database, settings: Settings, rows: Sequence[int] | None = None) -> None:
+        """Given `rows`, only the decisions on those works are read, and only `of` is to be asked."""
         self.settings = settings
         self._renamings = logged(db, "state = 'active' AND kind = 'rename'")
         self._verdicts: dict[str, list[tuple[str, str, bool]]] = {}
         self._descriptions: dict[tuple[str, str], str | None] = {}
-        for decision in logged(db, "state = 'active' AND kind IN ('label', 'add')"):
+        which = ("kind IN ('label', 'add')",) if rows is None else (_LABELS_OF_ROWS, to_json(rows))
+        for decision in logged(db, f"state = 'active' AND {which[0]}", *which[1:]):
             said = decision.detail
             column, label = said["column"], self._renamed(said["column"], said["label"], decision.number)
             if decision.work:

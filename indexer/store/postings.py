@@ -69,21 +69,25 @@ class Postings:
 
     def replacing(self, changed: Mask, rows: Sequence[int], values: Sequence[str]) -> "Postings":
         """With what the `changed` rows had replaced by these pairs; `self` if that makes no difference."""
-        codes = np.repeat(np.arange(len(self.values)), np.diff(self.starts))
-        stale = changed[self.rows]
-        if stale.sum() == len(rows):
-            before = zip(self.rows[stale].tolist(), (self.values[code] for code in codes[stale].tolist()), strict=True)
+        stale = np.flatnonzero(changed.take(self.rows))
+        stale_codes = self.starts.searchsorted(stale, "right") - 1
+        if len(stale) == len(rows):
+            before = zip(self.rows[stale].tolist(), map(self.values.__getitem__, stale_codes.tolist()), strict=True)
             if set(before) == set(zip(rows, values, strict=True)):
                 return self
-        kept = np.flatnonzero(np.bincount(codes[~stale], minlength=len(self.values))).tolist()
-        merged = sorted(dict.fromkeys([*(self.values[code] for code in kept), *values]))
-        code_of = {value: code for code, value in enumerate(merged)}
-        recoded = np.zeros(len(self.values), np.int64)
-        recoded[kept] = [code_of[self.values[code]] for code in kept]
-        codes = np.concatenate([recoded[codes[~stale]], np.array([code_of[value] for value in values], np.int64)])
-        all_rows = np.concatenate([self.rows[~stale], np.array(rows, np.int32)])
-        starts = np.concatenate([[0], np.bincount(codes, minlength=len(merged)).cumsum()])
-        return Postings(merged, starts, all_rows[np.argsort(codes, kind="stable")])
+        # Only the pairs are handled one by one: a facet may have as many values as there are works.
+        fresh = sorted(value for value in set(values) if self.code_of(value) is None)
+        places = np.array([bisect_left(self.values, value) for value in fresh], np.intp)
+        merged = np.insert(np.array(self.values, object), places, np.array(fresh, object))
+        counts = np.insert(np.diff(self.starts) - np.bincount(stale_codes, minlength=len(self.values)), places, 0)
+        code_of = {value: bisect_left(merged, value) for value in set(values)}
+        codes = np.array([code_of[value] for value in values], np.intp)
+        order = np.argsort(codes, kind="stable")
+        all_rows = np.insert(
+            np.delete(self.rows, stale), counts.cumsum()[codes[order]], np.array(rows, np.int32)[order]
+        )
+        counts += np.bincount(codes, minlength=len(merged))
+        return Postings(merged[counts > 0].tolist(), np.append(0, counts[counts > 0].cumsum()), all_rows)
 
 
 def stored_facets(db: Database) -> list[str]:

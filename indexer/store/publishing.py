@@ -4,6 +4,7 @@ Whoever changes a work publishes its row in the same transaction, so readers nev
 """
 
 import os
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -34,6 +35,8 @@ _RECORDS = """
     LEFT JOIN derived AS colour ON colour.step = 'colour' AND colour.digest = works.digest
     LEFT JOIN derived AS tiles ON tiles.step = 'descriptors' AND tiles.digest = works.digest
 """
+_DOCUMENT = """INSERT INTO documents VALUES (?, ?, ?, ?)
+    ON CONFLICT DO UPDATE SET revision = excluded.revision, body = excluded.body"""
 
 
 def publish(db: Database, rows: Iterable[int], only: tuple[str, ...] = ()) -> None:
@@ -47,27 +50,28 @@ def publish(db: Database, rows: Iterable[int], only: tuple[str, ...] = ()) -> No
     changed[rows] = True
     by_row = {name: _grown(array, size, 0) for name, array in vars(before.rows).items() if name != "in_id_order"}
     pairs: dict[str, tuple[list[int], list[str]]] = defaultdict(lambda: ([], []))
-    separators = before.settings.separators
+    separators, beginnings = before.settings.separators, only or ("",)
 
     for row, work_id, work in _assembled(before, rows):
         body = work and to_json(work.as_dict())
-        db.run("INSERT OR REPLACE INTO documents VALUES (?, ?, ?, ?)", row, revision, work_id, body)
-        for facet, values in facet_values(work, separators).items() if work else ():
-            pairs[facet][0].extend([row] * len(values))
-            pairs[facet][1].extend(values)
+        db.run(_DOCUMENT, row, revision, work_id, body)
+        for facet, values in facet_values(work, separators, beginnings).items() if work else ():
+            its_rows, its_values = pairs[facet]
+            its_rows += [row] * len(values)
+            its_values += map(sys.intern, values)  # most come again and again
         if not only:
             _write_text(db, row, work)
             for name, value in _row_entries(work).items():
                 by_row[name][row] = value
 
-    facets = {*stored_facets(db), *pairs}
-    for facet in [name for name in facets if name.startswith(only or "")]:
+    for facet in [name for name in {*stored_facets(db), *pairs} if name.startswith(beginnings)]:
         postings = Postings.of(db, facet)
         if (updated := postings.replacing(changed, *pairs[facet])) is not postings:
             updated.save(db, facet)
     if not only:
-        live = np.flatnonzero(by_row["live"])
-        db.save("rows", {**by_row, "in_id_order": live[np.argsort(by_row["id"][live])].astype(np.int32)})
+        if not all(np.array_equal(array, getattr(before.rows, name)) for name, array in by_row.items()):
+            live = np.flatnonzero(by_row["live"])
+            db.save("rows", {**by_row, "in_id_order": live[np.argsort(by_row["id"][live])].astype(np.int32)})
         _write_slots(before, changed)
         db.advance("evidence")  # tells the annotator that it has something new to learn from
 
@@ -78,7 +82,7 @@ def publish_all(db: Database) -> None:
 
 def _assembled(published: Published, rows: list[int]) -> Iterator[tuple[int, str, Work | None]]:
     settings, tiled = Settings.of(published.db), published.uses("descriptors")
-    labelling, date_of = Labelling(published.db, settings), cache(parse_date)
+    labelling, date_of = Labelling(published.db, settings, rows), cache(parse_date)
     makers_in = cache(lambda cell: [{"name": name, "qualifier": qualifier} for name, qualifier in makers_of(cell)])
     folders_of = cache(lambda folder: _folders(folder, settings.sources))
     for row, work_id, path, state, plate, family, *stored in published.db.run(_RECORDS, to_json(rows)):
@@ -162,7 +166,8 @@ def _write_slots(before: Published, changed: Mask) -> None:
             step,
         ):
             slots[row] = slot
-        db.save(f"slots/{step}", {"slots": slots})
+        if not np.array_equal(slots, before.slots(step)):
+            db.save(f"slots/{step}", {"slots": slots})
 
 
 def _grown(array: Any, size: int, filler: int) -> Any:
