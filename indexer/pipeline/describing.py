@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from indexer.errors import PictureError
+from indexer.errors import PictureError, PrintroomError
 from indexer.pipeline.files import digest_of
 from indexer.pipeline.steps import STEPS
 from indexer.pipeline.workers import Workers
@@ -77,20 +77,17 @@ class Describer:
             db.run("DELETE FROM unreadable")
         self.failures = {digest: cause for digest, cause in db.run("SELECT * FROM unreadable") if digest in files}
         readable = [digest for digest in files if digest not in self.failures]
-        unfitted, complete = [], {}
+        wanted, unfitted = set(readable), []
+        lacking: dict[str, set[str]] = defaultdict(set)
         for name, step in steps.items():
             outdated = stamps.get(name, {}).get("version") != step.stamp(settings)
             if step.fit and (outdated or refit or _outgrown(stamps[name]["fitted_on"], len(readable))):
                 unfitted.append(name)
             elif outdated:
                 derived.restart(db, name, step.stamp(settings))
-            complete[name] = set() if name in unfitted else derived.done(db, name)
-        everywhere = set.intersection(*complete.values())
-        self._lacking = {
-            digest: {name for name in steps if digest not in complete[name]}
-            for digest in readable
-            if digest not in everywhere
-        }
+            for digest in wanted if name in unfitted else wanted - derived.done(db, name):
+                lacking[digest].add(name)
+        self._lacking = {digest: lacking[digest] for digest in readable if digest in lacking}
         return tuple(unfitted)
 
     def _fit(self, workers: Workers, files: Mapping[str, str | None], unfitted: tuple[str, ...]) -> None:
@@ -103,16 +100,17 @@ class Describer:
             del by_hash[:wanted]
         if not sample:
             return
-        models = {name: fit([one[name] for one in sample.values()]) for name in unfitted if (fit := STEPS[name].fit)}
-        encoded = {
-            digest: {name: STEPS[name].encode(measures[name], models[name]) for name in unfitted}
-            for digest, measures in sample.items()
-        }
+        fitted, jobs = {}, [(name, [one[name] for one in sample.values()]) for name in reversed(unfitted)]
+        for (name, _), outcome in workers.map(_fitted, jobs):  # the last step, the descriptors, is the slowest
+            if outcome is None:
+                raise PrintroomError(f"{self._store.folder}: a process died while fitting. Run this again to resume.")
+            fitted[name] = outcome
         with self._store.writing() as db:
-            for name in unfitted:
+            for name, (model, _) in fitted.items():
                 stamp = STEPS[name].stamp(Settings.of(db))
-                derived.restart(db, name, stamp, models[name], fitted_on=len(sample) + len(by_hash))
-            self._results |= encoded
+                derived.restart(db, name, stamp, model, fitted_on=len(sample) + len(by_hash))
+            for at, digest in enumerate(sample):
+                self._results[digest] = {name: encoded[at] for name, (_, encoded) in fitted.items()}
             self._commit(db)
 
     def _describe(
@@ -184,6 +182,13 @@ def _work(job: _Job) -> dict[str, Any] | _Failure:
         return _Failure(str(error), lasting)
     measures = {name: STEPS[name].measure(picture, settings) for name in job.encoded + job.measured}
     return measures | {name: STEPS[name].encode(measures[name], models[name]) for name in job.encoded}
+
+
+def _fitted(job: tuple[str, list[Any]]) -> tuple[Arrays, list[Derived]]:
+    """Runs in a worker: a step's model, and the sample's measures encoded with it."""
+    step, sample = STEPS[job[0]], job[1]
+    model = step.fit(sample) if step.fit else {}
+    return model, [step.encode(measures, model) for measures in sample]
 
 
 def _stored_picture(job: _Job) -> "Picture":

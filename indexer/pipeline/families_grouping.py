@@ -9,16 +9,20 @@ from collections.abc import Mapping
 from typing import NamedTuple, get_args
 
 import numpy as np
+import orjson
 
 from indexer.matching.families import ENOUGH, Link, Ruling, group
+from indexer.store.database import to_json
 from indexer.store.folder import Store
 from indexer.store.published import NONE, Published
 from indexer.store.publishing import publish
 from indexer.store.verdicts import Relation
 from mappings.arrays import Integers
+from mappings.work import id_of
 
 KEY_DIGITS = 15  # of a digest: as many as fit SQLite's integers
 IDENTICAL = 2 * ENOUGH  # the strength between files with equal bytes
+_NEARLY = 0.999 * ENOUGH  # rounding to single precision may yet make such a strength enough
 _RELATIONS: tuple[Relation, ...] = get_args(Relation)
 _MEASURED = -1  # in place of a relation
 # `first` and `second` are works' ids as numbers, unless they are still pictures' keys.
@@ -34,9 +38,12 @@ class Pictures(NamedTuple):
 
     @classmethod
     def of(cls, published: Published) -> "Pictures":
-        works = published.db.run("SELECT row, digest FROM works WHERE state != 'removed' ORDER BY id")
-        found = np.fromiter(((row, int(digest[:KEY_DIGITS], 16)) for row, digest in works), (np.int64, 2))
-        rows, shown = found[published.slots("structure")[found[:, 0]] != NONE].T
+        listed = "SELECT json_group_array(row), group_concat(substr(digest, 1, 16), '') FROM works"
+        every_row, digests = published.db.run(listed).fetchone()
+        by_row = np.zeros(published.size, np.int64)
+        by_row[orjson.loads(every_row)] = np.frombuffer(bytes.fromhex(digests or ""), ">u8") >> 4 * (16 - KEY_DIGITS)
+        rows = published.rows.in_id_order[published.slots("structure")[published.rows.in_id_order] != NONE]
+        shown = by_row[rows]
         keys, first, picture = np.unique(shown, return_index=True, return_inverse=True)
         pairs = np.column_stack([rows[first][picture], rows])
         return cls(keys, rows[first], pairs[pairs[:, 0] != pairs[:, 1]])
@@ -46,42 +53,48 @@ def regroup(store: Store, said: Mapping[tuple[str, ...], Relation], compared: bo
     """Returns the rows that changed. Without `compared`, only the verdicts count."""
     with store.reading() as db:
         published = Published(db)
-        works = db.run("SELECT row, id FROM works WHERE state != 'removed'")
-        ids = {int(work_id, 16): (row, work_id) for row, work_id in works}
+        live = published.rows.in_id_order
+        row_of = dict(zip(published.rows.id[live].tolist(), live.tolist(), strict=True))
         ruled = [(*(int(one, 16) for one in pair), ENOUGH, ENOUGH, _RELATIONS.index(said[pair])) for pair in said]
-        ties = np.array([tie for tie in ruled if tie[0] in ids and tie[1] in ids], _TIE)
+        ties = np.array([tie for tie in ruled if tie[0] in row_of and tie[1] in row_of], _TIE)
         if compared:
-            ties = np.concatenate([ties, _measured(published)])
+            ties = np.concatenate([ties, _measured(published, ties)])
         before = {row: (plate, family) for row, plate, family in db.run("SELECT * FROM families")}
         known = set(db.load("islands", lambda stored: stored["fingerprints"].tolist()) or ())
-    names: dict[int | None, str] = {number: work_id for number, (_, work_id) in ids.items()}
     now, fingerprints = {}, []
     for island in _islands(ties):
         fingerprints.append(int.from_bytes(hashlib.sha256(island.tobytes()).digest()[:7]))
         if fingerprints[-1] in known:
-            rows = (ids[work][0] for work in {*island["first"].tolist(), *island["second"].tolist()})
+            rows = (row_of[work] for work in {*island["first"].tolist(), *island["second"].tolist()})
             now.update({row: before[row] for row in rows if row in before})
             continue
         links = [Link(*tie[:4]) for tie in island.tolist() if tie[4] == _MEASURED]
         rulings = [Ruling(tie[0], tie[1], _RELATIONS[tie[4]]) for tie in island.tolist() if tie[4] != _MEASURED]
         for work, (plate, family) in group(links, rulings).items():
             if family is not None:
-                now[ids[work][0]] = names.get(plate), names[family]
+                now[row_of[work]] = None if plate is None else id_of(plate), id_of(family)
     changed = [row for row in before.keys() | now.keys() if before.get(row) != now.get(row)]
     with store.writing() as db:
         db.run_many("DELETE FROM families WHERE row = ?", [(row,) for row in changed])
         db.run_many("INSERT INTO families VALUES (?, ?, ?)", [(row, *now[row]) for row in changed if row in now])
-        live = Published(db).rows.live
-        changed = [row for row in changed if live[row]]
+        is_live = Published(db).rows.live
+        changed = [row for row in changed if is_live[row]]
         publish(db, changed, only=("work.plate", "work.family"))
         db.save("islands", {"fingerprints": np.array(fingerprints, np.int64)})
         db.put("grouped", stamp)
     return changed
 
 
-def _measured(published: Published) -> np.ndarray:
-    pictures, ids = Pictures.of(published), published.rows.id
-    ties = np.fromiter(published.db.run("SELECT first, second, plate, family, ? FROM comparisons", _MEASURED), _TIE)
+def _measured(published: Published, ruled: np.ndarray) -> np.ndarray:
+    """The comparisons that can lie within an island: both pictures have a strong tie, a twin or a verdict."""
+    pictures, ids, db = Pictures.of(published), published.rows.id, published.db
+    strong = np.fromiter(db.run("SELECT first, second FROM comparisons WHERE family >= ?", _NEARLY), (np.int64, 2))
+    spoken_for = np.concatenate([ruled["first"], ruled["second"], ids[pictures.twins[:, 0]]])
+    tied = to_json(np.union1d(strong, pictures.keys[np.isin(ids[pictures.rows], spoken_for)]))
+    between = """SELECT first, second, plate, family, ?1 FROM comparisons
+        WHERE first IN (SELECT value FROM json_each(?2)) AND +second IN (SELECT value FROM json_each(?2))
+        ORDER BY first, second"""  # the plus keeps SQLite from trying every pair
+    ties = np.fromiter(db.run(between, _MEASURED, tied), _TIE)
     for end in ("first", "second"):
         ties[end] = ids[pictures.rows[pictures.keys.searchsorted(ties[end])]]
     twins = [(*pair, IDENTICAL, IDENTICAL, _MEASURED) for pair in ids[pictures.twins].tolist()]

@@ -3,10 +3,10 @@
 import hashlib
 import os
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from itertools import count
 from pathlib import PurePath
+from typing import NamedTuple
 
 import orjson
 
@@ -14,37 +14,45 @@ from indexer.store.database import Database
 from mappings.work import ID_DIGITS
 
 
-@dataclass(frozen=True)
-class Known:
+class Known(NamedTuple):
     row: int
     id: str
     path: str
-    former_paths: list[str]
+    former: str  # its earlier paths as stored, in JSON
     digest: str
     state: str
-    catalogue: str  # as stored, in JSON
+    catalogue: str  # in JSON too
+
+    @property
+    def paths(self) -> list[str]:
+        """The latest first."""
+        return [self.path, *orjson.loads(self.former)]
 
 
 def known_works(db: Database) -> list[Known]:
     found = db.run("SELECT row, id, path, former_paths, digest, state, catalogue FROM works ORDER BY row")
-    return [Known(row, work_id, path, orjson.loads(former), *rest) for row, work_id, path, former, *rest in found]
+    return list(map(Known._make, found))
 
 
-def identify(works: Collection[Known], digests: Mapping[str, str]) -> dict[str, Known]:
+def identify(works: Sequence[Known], digests: Mapping[str, str]) -> dict[str, Known]:
     """The work of each file that has one. No work is given to two files."""
-    found: dict[str, Known] = {}
+    # Nearly all are where they were, and the search below is left with the few that are not.
+    found = {w.path: w for w in reversed(works) if w.state == "present" and digests.get(w.path) == w.digest}
+    others = sorted((w for w in works if found.get(w.path) is not w), key=lambda w: (w.path, w.row), reverse=True)
+    open_paths = [path for path in digests if path not in found]
     taken: set[int] = set()
 
     def pair_by(key: Callable[[str, str], Hashable], states: tuple[str, ...]) -> None:
         free: dict[Hashable, list[Known]] = defaultdict(list)
-        for work in sorted((w for w in works if w.row not in taken and w.state in states), key=lambda w: w.path)[::-1]:
-            free[key(work.path, work.digest)].append(work)
-        for path in [path for path in digests if path not in found] if free else ():
-            if candidates := free.get(key(path, digests[path])):
+        for work in others:
+            if work.row not in taken and work.state in states:
+                free[key(work.path, work.digest)].append(work)
+        for path in open_paths if free else ():
+            if path not in found and (candidates := free.get(key(path, digests[path]))):
                 found[path] = candidates.pop()
                 taken.add(found[path].row)
 
-    for states in (("present",), ("missing",), ("removed",)):
+    for states in (("missing",), ("removed",)):
         pair_by(lambda path, digest: (path, digest), states)
     kept = ("present", "missing")
     for depth in (3, 2, 1):  # equal files that moved together are told apart by how their paths end

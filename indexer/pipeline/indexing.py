@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -21,6 +21,7 @@ from indexer.reading.catalogue import Catalogue
 from indexer.store import derived
 from indexer.store.database import Database
 from indexer.store.folder import Store
+from indexer.store.postings import Postings
 from indexer.store.publishing import publish, publish_all
 from indexer.store.settings import Settings
 
@@ -135,6 +136,7 @@ def remove(store: Store, rows: Sequence[int]) -> None:
         db.run_many("UPDATE works SET state = 'removed', catalogue = '{}' WHERE row = ?", [(row,) for row in rows])
         db.run_many("DELETE FROM predictions WHERE row = ?", [(row,) for row in rows])
         publish(db, rows)
+        derived.release(db, [db.value("SELECT digest FROM works WHERE row = ?", row) for row in rows])
         derived.tidy(db)
         db.put("last_run", {**db.get("last_run", {}), "inputs": None})
 
@@ -156,10 +158,13 @@ def _update(
         before, now = Settings.of(db), summary.settings
         now.save(db)
         db.put("last_run", {})
-        same = all(getattr(before, name) == getattr(now, name) for name in ("labels", "roles", "models", "tiles"))
+        same = all(getattr(before, name) == getattr(now, name) for name in ("roles", "models", "tiles"))
         if not same or db.get("publisher") != PUBLISHER_VERSION:
             publish_all(db)
             db.put("publisher", PUBLISHER_VERSION)
+        elif before.labels != now.labels:
+            publish(db, _relabelled(db, before, now))
+            db.advance("evidence")
     digests, unopened = hash_files(store, files, progress)
     with store.writing() as db:
         works = Reconciler(db, digests, named, summary)
@@ -172,6 +177,18 @@ def _update(
     findings.skipped |= unopened | unreadable
     findings.pictures_without_row = [path for path in findings.pictures_without_row if path not in unreadable]
     return not unopened and not describer.may_pass
+
+
+def _relabelled(db: Database, before: Settings, now: Settings) -> Iterator[int]:
+    """The rows whose labels may depend on how the label columns are read."""
+    yield from (row for (row,) in db.run("SELECT row FROM works WHERE id IN (SELECT work FROM decisions)"))
+    for column in before.labels.keys() | now.labels.keys():
+        old, new, cells = before.labels.get(column), now.labels.get(column), Postings.of(db, f"catalogue.{column}")
+        if old and new and old.separators == new.separators:
+            for typed, _ in old.spellings.items() ^ new.spellings.items():
+                yield from cells.rows_with(typed).tolist()
+        else:
+            yield from cells.rows.tolist()
 
 
 def _inputs(settings: Settings, digests: dict[str, str], files: Stats) -> str:

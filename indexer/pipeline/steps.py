@@ -65,12 +65,9 @@ def _measure_words(picture: "Picture", _: Settings) -> Any:
 
 
 def _fit_words(descriptors: list[Any]) -> Arrays:
-    from threadpoolctl import threadpool_limits
-
     from indexer.features.vocabulary import fit_vocabulary
 
-    with threadpool_limits(1):  # its many small products gain nothing from threads, and crawl on a busy machine
-        vocabulary = fit_vocabulary(descriptors)
+    vocabulary = fit_vocabulary(descriptors)
     return {"centres": vocabulary.centres, "weights": vocabulary.weights}
 
 

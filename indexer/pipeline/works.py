@@ -37,7 +37,7 @@ class Reconciler:
     def apply(self, db: Database, catalogues: list[Catalogue], unopened: Container[str]) -> None:
         """`unopened` are files that are there but cannot be read at present: their works are not missing."""
         names = [[path, *_former_paths(self._work_of.get(path), path)] for path in self._digests]
-        names += [["", work.path, *work.former_paths] for work in self._gone]
+        names += [["", *work.paths] for work in self._gone]
         cells = list(map(to_json, cells_by_work(catalogues, names, self._summary.settings, self._summary.findings)))
         self._cells = dict(zip(self._digests, cells, strict=False))
 
@@ -56,11 +56,13 @@ class Reconciler:
 
     def admit(self, db: Database, described: list[str]) -> list[int]:
         """Add or change the works whose pictures these are, and return their rows."""
-        rows = []
+        rows, replaced = [], []
         for digest in described:
             for path in self._waiting.pop(digest, ()):
                 work = self._work_of.get(path)
                 rows.append(self._renew(db, work, path, digest) if work else self._add(db, path, digest))
+                replaced += [work.digest] if work else []
+        derived.release(db, replaced)
         return rows
 
     def paths_of(self, digests: Container[str]) -> dict[str, str]:
@@ -94,7 +96,7 @@ class Reconciler:
 
 
 def _former_paths(work: Known | None, path: str) -> list[str]:
-    return [name for name in (work.path, *work.former_paths) if name != path] if work else []
+    return [name for name in work.paths if name != path] if work else []
 
 
 def _same_picture(db: Database, *digests: str) -> bool:

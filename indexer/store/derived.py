@@ -1,16 +1,17 @@
 """What the indexing steps made from each picture, keyed by its content and stamped with the step's version."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Any
 
 import numpy as np
+import orjson
 
 from indexer.store import arrays
 from indexer.store.database import Arrays, Database, to_json
 from indexer.store.published import NONE, Published
 
-_IN_USE = "SELECT digest FROM works WHERE state != 'removed'"
 _ROWS_PER_COPY = 4096
 
 
@@ -44,7 +45,7 @@ def model_of(db: Database, step: str) -> Arrays:
 
 
 def done(db: Database, step: str) -> set[str]:
-    return {digest for (digest,) in db.run("SELECT digest FROM derived WHERE step = ?", step)}
+    return set(orjson.loads(db.value("SELECT json_group_array(digest) FROM derived WHERE step = ?", step)))
 
 
 def add(db: Database, step: str, results: Mapping[str, Derived]) -> None:
@@ -68,11 +69,20 @@ def thumbnail(db: Database, digest: str) -> bytes:
     return bytes(db.value("SELECT jpeg FROM thumbnails WHERE digest = ?", digest))
 
 
+def release(db: Database, digests: Iterable[str]) -> None:
+    """Drop what was made from those of these pictures that no work shows.
+
+    The pictures that decisions were made on keep their thumbnails, for review.
+    """
+    shown = "SELECT 1 FROM works WHERE digest = ? AND state != 'removed'"
+    if unused := [digest for digest in digests if not db.value(shown, digest)]:
+        db.run_many("DELETE FROM derived WHERE step = ? AND digest = ?", product(stamps(db), unused))
+        undecided = "SELECT value FROM json_each(?) EXCEPT SELECT digest FROM decisions"
+        db.run(f"DELETE FROM thumbnails WHERE digest IN ({undecided})", to_json(unused))
+
+
 def tidy(db: Database) -> None:
-    """Drop what belongs to no work. The pictures that decisions were made on keep their thumbnails, for review."""
-    db.run(f"DELETE FROM derived WHERE digest NOT IN ({_IN_USE})")
-    db.run(f"""DELETE FROM thumbnails WHERE rowid IN (SELECT rowid FROM thumbnails WHERE digest NOT IN
-        ({_IN_USE} UNION SELECT digest FROM decisions WHERE digest NOT NULL))""")
+    """Rewrite the arrays that are more than half released."""
     for step, stamp in stamps(db).items():
         if stamp["arrays"] and 2 * db.value("SELECT count(*) FROM derived WHERE step = ?", step) < stamp["slots"]:
             _compact(db, step)

@@ -64,7 +64,7 @@ def _rows_of_works(
     marked = [replace(one, rows=[row | {_POSITION: str(next(positions))} for row in one.rows]) for one in catalogues]
     known = [work for work in known_works(published.db) if work.state != "removed"]
     known.sort(key=lambda work: work.path)
-    paths = [[*([""] if work.state == "missing" else []), work.path, *work.former_paths] for work in known]
+    paths = [[*([""] if work.state == "missing" else []), *work.paths] for work in known]
     cells = cells_by_work(marked, paths, settings, Findings())
     for (_, work), its_cells in zip(published.works(work.row for work in known), cells, strict=True):
         yield work, [int(position) for position in its_cells.get(_POSITION, "").split("|") if position]

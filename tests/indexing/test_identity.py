@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PIL import Image, ImageEnhance
 
-from indexer.store import decisions
+from indexer.store import decisions, derived
 from indexer.store.folder import Store
 from indexer.store.publishing import publish_all
 from printroom import Collection
@@ -111,6 +111,22 @@ def test_removing_most_works_frees_their_arrays_and_keeps_the_rest_right(collect
     assert size() == before * 2 / 9
     for work in by_name(collection).values():
         assert collection.search(like=work.file).hits[0].work.id == work.id
+
+
+def test_what_was_made_from_a_picture_goes_with_the_last_work_that_shows_it(collection, pictures):
+    def kept():
+        with Store(collection.folder).reading() as db:
+            return len(derived.done(db, "words")), db.value("SELECT count(*) FROM thumbnails")
+
+    shutil.copy(pictures / "box0/000.png", pictures / "twin.png")
+    collection.index()
+    confirm(collection, by_name(collection)["002.png"], "ox")
+    for seed, name in enumerate(["box0/000.png", "box1/001.png", "box0/002.png"], 50):
+        save(pictures / name, "stars", seed)
+    assert collection.index().changed == 3
+    assert kept() == (10, 11)  # the picture that a decision was made on keeps its thumbnail
+    collection.remove(by_name(collection)["twin.png"].id)
+    assert kept() == (9, 10)
 
 
 def test_a_collection_made_again_has_the_same_works(collection, pictures, tmp_path):

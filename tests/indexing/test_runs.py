@@ -74,6 +74,15 @@ def test_a_corrected_catalogue_replaces_the_old_without_reading_a_picture(collec
     assert collection.search("durer").total == 0
 
 
+def test_a_new_commonest_spelling_reaches_the_works_whose_cells_did_not_change(collection, tmp_path):
+    for spellings, usual in ((["Magi", "magi", "Magi"], "Magi"), (["Magi", "magi", "magi"], "magi")):
+        rows = [{"file": f"{at:03}.png", "theme": typed, "subjects": "ox"} for at, typed in enumerate(spellings)]
+        write_catalogue(tmp_path / "catalogue.csv", rows)
+        summary = collection.index()
+        assert collection.search(facets=["labels.theme"]).facets == {"labels.theme": {usual: 3}}
+    assert summary.recatalogued == 1
+
+
 def test_a_second_folder_and_its_catalogue_leave_the_first_catalogued(collection, tmp_path):
     save(tmp_path / "gift/000.png", "stars", 70)
     rows = [{"Filename": "000.png", "Maker": "Albrecht Dürer", "THEME": "stars"}]
