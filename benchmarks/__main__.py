@@ -15,7 +15,18 @@ from platformdirs import user_cache_path
 
 from benchmarks.speed.bench import Bench
 
-PARTS = ("indexing", "embedded", "elastic", "annotating", "adding", "interfaces", "sizes", "crowd", "cluster")
+PARTS = (
+    "indexing",
+    "embedded",
+    "elastic",
+    "annotating",
+    "adding",
+    "interfaces",
+    "sizes",
+    "crowd",
+    "cluster",
+    "million",
+)
 
 
 def main() -> None:

@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -113,6 +113,7 @@ def mapping(facets: Iterable[str] = (), labels: Iterable[tuple[str, str]] = (), 
     }
 
 
+@cache
 def layout() -> str:
     """Changes whenever an index made earlier would no longer do. Users' columns and labels play no part in it."""
     return hashlib.sha256(json.dumps([DOCUMENT_VERSION, mapping()], sort_keys=True).encode()).hexdigest()[:16]

@@ -37,7 +37,7 @@ from search.histogram import date_bins
 from search.meaning import meaning_ranker
 from search.names import DATE, ID, Names
 from search.query import Hit, Query, Results
-from search.ranking import HEAD, Ranker, ScoreRanker, WordRanker, leading
+from search.ranking import FIRST, HEAD, Ranker, ScoreRanker, WordRanker, leading
 from search.remembering import remembered_rankers
 
 _HITS_PER_FETCH = 500
@@ -64,6 +64,7 @@ class Search:
         self._by_words = self._word_tiers()
         self._worded = AnyOf(self._by_words)
         self._tiers = self._split_into_tiers()
+        self._early: dict[Selection, list[int]] = {}
 
     def results(self) -> Results:
         requests = [self._facet_request(field) for field in self._facet_fields()]
@@ -74,7 +75,7 @@ class Search:
         bins = date_bins(self._backend.years()) if self._query.histogram else []
         of_any_date = AllOf((self._worded, select(self._filters, unchosen=DATE)))
         binned = [AllOf((of_any_date, years)) for years in bins]
-        totals, facets = self._backend.count([*binned, *self._tiers, *undated], requests)
+        totals, facets = self._backend.count([*binned, *self._tiers, *undated], requests, self._rank_early)
         by_bin, totals = totals[: len(bins)], totals[len(bins) :]
         sizes = totals[: len(self._tiers)]
         return Results(
@@ -142,6 +143,12 @@ class Search:
                     why += filter_reasons(work, self._filters, self._published.settings.separators)
                 yield Hit(work, (why + likeness) or ["in the collection"], ranked[row])
 
+    def _rank_early(self) -> None:
+        """A first page starts with the first tier's best, whatever the counts turn out to be."""
+        rankers, _ = self._ranking()
+        if rankers and self._query.offset == 0 and 0 < (self._query.limit or 0) <= FIRST:
+            self._early[self._tiers[0]] = leading(rankers, self._backend, self._tiers[0], 0).tolist()
+
     def _page(self, sizes: list[int]) -> Iterator[tuple[int, bool]]:
         """The page's rows, each with whether something ranked it."""
         rankers, order = self._ranking()
@@ -152,7 +159,9 @@ class Search:
             start, stop = start - size, stop - size
             if first >= last:
                 continue
-            head = leading(rankers, self._backend, tier, last).tolist() if rankers else []
+            head = self._early.get(tier, [])
+            if rankers and last > len(head):
+                head = leading(rankers, self._backend, tier, last).tolist()
             yield from ((row, True) for row in head[first:last])
             if last > len(head):
                 rest = AllOf((tier, Not(Among(tuple(head))))) if head else tier

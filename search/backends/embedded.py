@@ -17,6 +17,7 @@ from search.backends.protocol import (
     Among,
     AnyOf,
     ByScore,
+    Chore,
     Counts,
     FacetRequest,
     Filled,
@@ -48,7 +49,9 @@ class EmbeddedBackend:
         self._masks: dict[Selection, Mask] = {}
         self._scans: dict[tuple[str, bytes], Floats] = {}
 
-    def count(self, selections: Sequence[Selection], facets: Sequence[FacetRequest] = ()) -> Counts:
+    def count(
+        self, selections: Sequence[Selection], facets: Sequence[FacetRequest] = (), meanwhile: Chore | None = None
+    ) -> Counts:
         return Counts([int(np.count_nonzero(self._mask(one))) for one in selections], [*map(self._facet, facets)])
 
     def years(self) -> tuple[int, int] | None:

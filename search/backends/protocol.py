@@ -4,7 +4,7 @@ Works are named by their row, a number that the collection never uses twice. Eve
 (names, tiers, blending, paging) is written once, above this protocol.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol
 
@@ -110,9 +110,14 @@ class Ranking(NamedTuple):
     scores: Floats
 
 
+Chore = Callable[[], None]  # work that may be done early, or left for later
+
+
 class Backend(Protocol):
-    def count(self, selections: Sequence[Selection], facets: Sequence[FacetRequest] = ()) -> Counts:
-        """Exact counts, in one round trip."""
+    def count(
+        self, selections: Sequence[Selection], facets: Sequence[FacetRequest] = (), meanwhile: Chore | None = None
+    ) -> Counts:
+        """Exact counts, in one round trip. A back end that has to wait for them does the chore `meanwhile`."""
 
     def years(self) -> tuple[int, int] | None:
         """The first and last year that any work's date names."""

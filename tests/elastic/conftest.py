@@ -13,6 +13,8 @@ from indexer.store import elastic
 from indexer.store.elastic.indices import own_alias
 from indexer.store.folder import Store
 from indexer.store.published import Published
+from mappings import fields
+from mappings.elasticsearch import layout
 from printroom import Collection
 from search.backends.elasticsearch import ElasticsearchBackend
 from search.backends.protocol import AllOf
@@ -122,3 +124,19 @@ def unsent(make_copy, elasticsearch_url):
 def copy(unsent):
     unsent.index()
     return unsent
+
+
+@pytest.fixture
+def new_release(monkeypatch):
+    """Changes a definition, and forgets what was worked out from it."""
+
+    def forget():
+        layout.cache_clear()
+        fields._fixed_facets.cache_clear()
+
+    def change(definitions, name, value):
+        monkeypatch.setitem(definitions, name, value)
+        forget()
+
+    yield change
+    forget()

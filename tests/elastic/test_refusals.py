@@ -21,8 +21,8 @@ def refusal(unsent, folder, **options):
     return str(refused.value)
 
 
-def test_a_server_that_cannot_take_the_mapping_is_refused(unsent, tmp_path, monkeypatch):
-    monkeypatch.setitem(SPACES, "vast", Space("words", 5000))
+def test_a_server_that_cannot_take_the_mapping_is_refused(unsent, tmp_path, new_release):
+    new_release(SPACES, "vast", Space("words", 5000))
     assert "4096" in refusal(unsent, tmp_path)
     assert unsent.indices() == []
 

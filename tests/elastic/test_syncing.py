@@ -142,15 +142,15 @@ def test_new_shards_rebuild_the_copy_and_new_replicas_do_not(copy):
     assert index["settings"]["index"].items() >= {"number_of_shards": "2", "number_of_replicas": "2"}.items()
 
 
-def test_a_new_facet_reaches_the_server_by_one_edit(copy, monkeypatch):
-    monkeypatch.setitem(FIXED_FACETS, "work.width", Facet(lambda work: [str(work.width)]))
+def test_a_new_facet_reaches_the_server_by_one_edit(copy, new_release):
+    new_release(FIXED_FACETS, "work.width", Facet(lambda work: [str(work.width)]))
     assert copy.lag() == 12
     assert copy.index().sent == 12
     assert copy.total(Has("work.width", ("160",))) == 12
 
 
-def test_a_copy_with_an_older_mapping_is_passed_over_with_a_notice_and_then_refilled(copy, monkeypatch):
-    monkeypatch.setattr(schema, "DOCUMENT_VERSION", schema.DOCUMENT_VERSION + 1)
+def test_a_copy_with_an_older_mapping_is_passed_over_with_a_notice_and_then_refilled(copy, new_release):
+    new_release(vars(schema), "DOCUMENT_VERSION", schema.DOCUMENT_VERSION + 1)
     found = Collection(copy.folder).search()
     assert (found.total, ["older mapping" in notice for notice in found.notices]) == (12, [True])
     with pytest.raises(ServerError, match="`printroom index`"):

@@ -1,0 +1,120 @@
+"""Elasticsearch's requests, as plain data.
+
+A hit is only ever a row, which rides in its sort values, so the server loads no document to answer.
+"""
+
+from collections.abc import Sequence
+from typing import assert_never
+
+from mappings import elasticsearch as schema
+from mappings.arrays import Vectors
+from mappings.elasticsearch import Json
+from mappings.work import OPEN_END, SCORE_UNIT
+from search.backends import protocol as ask
+from search.backends.protocol import DEEPEST, ByScore, FacetRequest, Order, Selection
+
+# Elasticsearch's limits on one request.
+WINDOW = 10_000
+MOST_TERMS = 65_536
+
+EVERY_VALUE = 2**31 - 1  # a shard that reported only its commonest values would make the sums too low
+FEWEST_CANDIDATES = 100
+CANDIDATES_PER_HIT = 2
+YEARS_REQUEST = {"size": 0, "track_total_hits": False, "aggs": {"years": {"stats": {"field": "ends"}}}}
+
+_NOTHING: Json = {"match_none": {}}
+_HITS_ONLY = {"stored_fields": "_none_", "track_total_hits": False}
+
+
+def query_of(selection: Selection) -> Json:
+    match selection:
+        case ask.Has(facet, values):
+            return _any_term(schema.facet_field(facet), values)
+        case ask.Filled(facet):
+            return {"exists": {"field": schema.facet_field(facet)}}
+        case ask.Overlaps(earliest, latest):
+            return _between("date", max(earliest, -OPEN_END), min(latest, OPEN_END))
+        case ask.Scored(column, label, least, most):
+            return _between(schema.score_field(column, label), max(least, 0), min(most, SCORE_UNIT))
+        case ask.Mentions(terms):
+            return {"match": {"text": {"query": " ".join(terms), "operator": "and"}}}
+        case ask.Among(rows):
+            return _any_term("row", rows)
+        case ask.AllOf(parts):
+            return {"bool": {"filter": list(map(query_of, parts))}} if parts else {"match_all": {}}
+        case ask.AnyOf(parts):
+            return _any_of(list(map(query_of, parts)))
+        case ask.Not(part):
+            return {"bool": {"must_not": query_of(part)}}
+    assert_never(selection)
+
+
+def _any_of(queries: list[Json]) -> Json:
+    return {"bool": {"should": queries, "minimum_should_match": 1}} if queries else _NOTHING
+
+
+def _any_term(field: str, values: Sequence[object]) -> Json:
+    return _any_of([{"terms": {field: values[at : at + MOST_TERMS]}} for at in range(0, len(values), MOST_TERMS)])
+
+
+def _between(field: str, low: int, high: int) -> Json:
+    return {"range": {field: {"gte": low, "lte": high}}} if low <= high else _NOTHING
+
+
+def count_requests(
+    selections: Sequence[Selection], facets: Sequence[FacetRequest], shards: int
+) -> dict[Selection, Json]:
+    """One search for each distinct selection. Its aggregations are named after their facet's place in `facets`."""
+    requests: dict[Selection, Json] = {
+        selection: {"size": 0, "query": query_of(selection), "track_total_hits": selection in selections, "aggs": {}}
+        for selection in dict.fromkeys([*selections, *(facet.selection for facet in facets)])
+    }
+    for place, facet in enumerate(facets):
+        terms: Json = {"field": schema.facet_field(facet.facet), "order": [{"_count": "desc"}, {"_key": "asc"}]}
+        if shards > 1:
+            terms["shard_size"] = EVERY_VALUE
+        aggregations = requests[facet.selection]["aggs"]
+        if facet.limit:
+            aggregations[f"{place}-commonest"] = {"terms": {**terms, "size": min(facet.limit, EVERY_VALUE)}}
+        if facet.always:
+            aggregations[f"{place}-always"] = {"terms": {**terms, "size": len(facet.always), "include": facet.always}}
+    return requests
+
+
+def facet_counts(answer: Json, place: int, always: tuple[str, ...]) -> dict[str, int]:
+    counts = dict.fromkeys(always, 0)
+    for kind in ("commonest", "always"):
+        buckets = answer.get("aggregations", {}).get(f"{place}-{kind}", {}).get("buckets", [])
+        counts |= {bucket["key"]: bucket["doc_count"] for bucket in buckets}
+    return dict(sorted(counts.items(), key=lambda counted: (-counted[1], counted[0])))
+
+
+def ordered_request(selection: Selection, order: Order) -> Json:
+    first: list[Json] = []
+    if isinstance(order, ByScore):
+        field = schema.score_field(order.column, order.label)  # a new label has none until the next sync
+        first = [{field: {"order": "desc", "missing": "_last", "unmapped_type": "integer"}}]
+    elif order != "id":
+        first = [{"year": {"order": "asc" if order == "date" else "desc", "missing": "_last"}}]
+    return {**_HITS_ONLY, "query": query_of(selection), "sort": [*first, "id", "row"]}
+
+
+def _ranked_request(query: Json, limit: int) -> Json:
+    return {**_HITS_ONLY, "query": query, "size": min(limit, WINDOW), "sort": ["_score", "row"]}
+
+
+def words_request(terms: tuple[str, ...], selection: Selection, limit: int) -> Json:
+    return _ranked_request({"bool": {"must": query_of(ask.Mentions(terms)), "filter": query_of(selection)}}, limit)
+
+
+def neighbours_request(
+    space: str, vector: Vectors, selection: Selection, limit: int, least: float | None = None
+) -> Json:
+    candidates = min(max(limit * CANDIDATES_PER_HIT, FEWEST_CANDIDATES), DEEPEST)
+    knn: Json = {"field": schema.vector_field(space), "query_vector": schema.vector_text(vector)}
+    knn |= {"k": candidates, "num_candidates": candidates}
+    if selection != ask.AllOf():
+        knn["filter"] = query_of(selection)  # anywhere else, it would thin the neighbours after they are chosen
+    if least is not None:
+        knn["similarity"] = least
+    return _ranked_request({"knn": knn}, limit)
