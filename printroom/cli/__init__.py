@@ -64,3 +64,7 @@ def main() -> None:
     """Index and search collections of prints and paintings."""
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
         sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="")
+
+
+for _command in main.commands.values():  # so that the list of commands wraps their summaries, and does not cut them
+    _command.short_help = _command.get_short_help_str(limit=200)
