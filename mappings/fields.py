@@ -6,7 +6,7 @@ each column of the user's catalogue, so their names are users' text and may hold
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 from typing import Literal
 
 from mappings import colour
@@ -123,6 +123,6 @@ def facet_values(work: Work, separators: Mapping[str, str], only: tuple[str, ...
     return {name: found for name, found in values.items() if found and name.startswith(only)}
 
 
-@cache
+@lru_cache
 def _fixed_facets(only: tuple[str, ...]) -> list[tuple[str, Facet]]:
     return [(name, facet) for name, facet in FIXED_FACETS.items() if name.startswith(only)]

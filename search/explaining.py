@@ -1,6 +1,6 @@
 """Why a work is among the results, in words."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 
 from mappings.fields import LABEL_GROUPS, facet_values
 from mappings.text import searchable_text, terms_of
@@ -17,8 +17,8 @@ def word_reasons(work: Work, terms: tuple[str, ...]) -> list[str]:
     return [f"words in {', '.join(found) or 'the file name'}"]
 
 
-def filter_reasons(work: Work, filters: Iterable[Filter], separators: dict[str, str]) -> Iterator[str]:
-    values = facet_values(work, separators)
+def filter_reasons(work: Work, filters: Sequence[Filter], separators: dict[str, str]) -> Iterator[str]:
+    values = facet_values(work, separators, tuple(one.field for one in filters))
     for one in filters:
         group, _, name = one.field.partition(".")
         if one.operator == "!=":

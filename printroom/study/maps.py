@@ -36,7 +36,7 @@ class Map:
     def as_dict(self, published: Published) -> dict[str, Any]:
         """With each work's id and mean colour, which stands for it from afar."""
         colours = [
-            samples.mean(axis=(1, 2)).astype(np.uint8)
+            samples.mean(axis=1, dtype=np.float32).mean(axis=1).astype(np.uint8)
             for samples in (published.vectors("colour-samples", block) for block in _blocks(self.rows))
         ]
         works = [
@@ -83,10 +83,14 @@ def scaled(vectors: Floats) -> Floats:
 
 def among(vectors: Floats, landmarks: Floats, places: Floats) -> Floats:
     """(works, 2): the mean place of each work's nearest landmarks, the nearest weighing most."""
-    gaps = 1 - vectors @ landmarks.T
-    guides = np.argpartition(gaps, GUIDES, axis=1)[:, :GUIDES]
-    weights = (np.take_along_axis(gaps, guides, axis=1).clip(0) + 1e-4) ** -3
-    return np.asarray(np.einsum("wg,wgx->wx", weights / weights.sum(axis=1, keepdims=True), places[guides]))
+    cosines, works = vectors @ landmarks.T, np.arange(len(vectors))
+    points, total = np.zeros((len(vectors), 2)), np.zeros((len(vectors), 1))
+    for _ in range(GUIDES):  # for so few, this is quicker than partitioning
+        guides = cosines.argmax(axis=1)
+        weights = ((1 - cosines[works, guides, None]).clip(0) + 1e-4) ** -3
+        points, total = points + weights * places[guides], total + weights
+        cosines[works, guides] = -np.inf
+    return points / total
 
 
 def gridded(points: Floats, columns: int, lines: int) -> Integers:
