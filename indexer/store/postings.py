@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import orjson
@@ -11,6 +12,7 @@ from indexer.store.database import Arrays, Database
 from mappings.arrays import Integers, Mask
 
 _PREFIX = "facet/"
+_FEW_VALUES = 256  # up to this many, each value's rows are also held as bits, which are quicker to count
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,23 @@ class Postings:
 
     def counts(self, selected: Mask) -> Integers:
         """(values,): how many of the selected rows have each."""
-        return np.add.reduceat(selected.take(self.rows), self.starts[:-1], dtype=np.int32)
+        if len(self.values) > _FEW_VALUES:
+            return np.add.reduceat(selected.take(self.rows), self.starts[:-1], dtype=np.int32)
+        wanted = _packed(selected)[: len(self._bits)]
+        words = np.flatnonzero(wanted)  # a narrow selection touches few
+        shared = self._bits.take(words, axis=0)
+        shared &= wanted[words, None]
+        return np.einsum("wv->v", np.bitwise_count(shared), dtype=np.int32)
+
+    @cached_property
+    def _bits(self) -> Integers:
+        """(words of 64 rows, values)."""
+        bits = np.zeros((self.rows.max(initial=0) // 64 + 1, len(self.values)), np.uint64)
+        for code, rows in enumerate(np.split(self.rows, self.starts[1:])[:-1]):
+            has = np.zeros(64 * len(bits), bool)
+            has[rows] = True
+            bits[:, code] = _packed(has)
+        return bits
 
     def replacing(self, changed: Mask, rows: Sequence[int], values: Sequence[str]) -> "Postings":
         """With what the `changed` rows had replaced by these pairs; `self` if that makes no difference."""
@@ -88,6 +106,11 @@ class Postings:
         )
         counts += np.bincount(codes, minlength=len(merged))
         return Postings(merged[counts > 0].tolist(), np.append(0, counts[counts > 0].cumsum()), all_rows)
+
+
+def _packed(mask: Mask) -> Integers:
+    octets = np.packbits(mask)
+    return np.concatenate([octets, np.zeros(-len(octets) % 8, np.uint8)]).view(np.uint64)
 
 
 def stored_facets(db: Database) -> list[str]:
