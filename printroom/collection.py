@@ -62,7 +62,7 @@ class Collection:
     def revision(self) -> int:
         """It grows whenever a work, its labels or its predictions change."""
         with self._store.reading() as db:
-            return int(db.value("SELECT max(revision) FROM documents") or 0)
+            return int(db.get("revision", 0))
 
     def index(self, *sources: PathLike, **options: Any) -> "Summary":
         """Add these folders, files or IIIF addresses, and bring everything up to date. Options: see IndexOptions."""

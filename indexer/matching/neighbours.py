@@ -77,12 +77,12 @@ class Nearest:
         self.cosines = np.full((searches, count), -np.inf, np.float32)
 
     def offer(self, searches: Integers, seekers: Integers, candidates: Integers, cosines: Floats) -> None:
-        """Consider ascending candidates, given their (seekers, candidates) cosines. A seeker never finds itself."""
+        """Consider ascending candidates, spoiling their (seekers, candidates) cosines. No seeker finds itself."""
         own = np.searchsorted(candidates, seekers).clip(max=len(candidates) - 1)
         inside = np.flatnonzero(candidates[own] == seekers)
         cosines[inside, own[inside]] = -np.inf
-        best = _largest(cosines, self.works.shape[1])
-        self.merge(searches, candidates[best], np.take_along_axis(cosines, best, axis=1))
+        best, theirs = _largest(cosines, self.works.shape[1])
+        self.merge(searches, candidates[best], theirs)
 
     def merge(self, searches: Integers, works: Integers, cosines: Floats) -> None:
         """Consider a few works for each search, which it has not seen before. Both are (searches, few)."""
@@ -96,10 +96,14 @@ def _blocks(places: Integers) -> list[Integers]:
     return [places[start : start + BLOCK_ROWS] for start in range(0, len(places), BLOCK_ROWS)]
 
 
-def _largest(values: Floats, count: int) -> Integers:
-    """The columns of each row's `count` largest values, or all if there are fewer, in no order."""
-    count = min(count, values.shape[1])
-    return np.argpartition(values, -count, axis=1)[:, -count:]
+def _largest(values: Floats, count: int) -> tuple[Integers, Floats]:
+    """The columns of each row's `count` largest values, largest first, and those values. It spoils `values`."""
+    rows, columns, found = np.arange(len(values)), [], []
+    for _ in range(min(count, values.shape[1])):  # for so few, argmax's vector instructions beat a partition
+        columns.append(values.argmax(axis=1))
+        found.append(values[rows, columns[-1]])
+        values[rows, columns[-1]] = -np.inf
+    return np.column_stack(columns), np.column_stack(found)
 
 
 def _cells(vectors: Floats) -> list[tuple[Integers, Integers]]:
@@ -126,12 +130,8 @@ def _centres(vectors: Floats) -> Floats:
 
 def _nearest_centres(vectors: Floats, centres: Floats, count: int) -> Integers:
     """(vectors, count), the nearest first."""
-    nearest = []
-    for start in range(0, len(vectors), BLOCK_ROWS):
-        block = vectors[start : start + BLOCK_ROWS] @ centres.T
-        best = _largest(block, count)
-        nearest.append(np.take_along_axis(best, np.argsort(-np.take_along_axis(block, best, axis=1)), axis=1))
-    return np.concatenate(nearest)
+    blocks = _blocks(np.arange(len(vectors)))
+    return np.concatenate([_largest(vectors[block] @ centres.T, count)[0] for block in blocks])
 
 
 def _grouped(cells: Integers, count: int) -> list[Integers]:

@@ -66,7 +66,8 @@ def annotate(store: Store, progress: Progress, everything: bool) -> int:
         published, stamp = Published(db), _stamp(db)
         pictures, problems = _evidence(published, published.settings)
         predictions, solving = _predict(published.settings, pictures, problems, afresh=everything)
-        changes = changes_of(published, predictions, everything or db.get("annotated", stamp)[1:] != stamp[1:])
+        everything = everything or db.get("annotated", stamp)[1:] != stamp[1:]
+        changes = changes_of(published, predictions, everything, solving.untouched if solving else ())
     with store.writing() as db:
         remember_names(db, problems)
         if solving:

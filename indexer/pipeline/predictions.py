@@ -46,11 +46,11 @@ class Predictions:
             whole[:] = np.rint(shares * SCORE_UNIT)
         return cls(method, rows, space, problems, labels, scores, predicted)
 
-    def supported(self, works: Integers) -> Integers:
-        """A line for each prediction of these works: work, label, then its supporters' rows or NONE."""
-        lines, first = [np.zeros((0, 2 + SUPPORTERS), np.int32)], 0
+    def supported(self, works: Integers, wanted: Mask | bool = True) -> Integers:
+        """A line for each (works, labels) `wanted` prediction: work, label, then its supporters' rows or NONE."""
+        lines, first, asked = [np.zeros((0, 2 + SUPPORTERS), np.int32)], 0, self.predicted[works] & wanted
         for problem in self.problems.values():
-            at, labels = np.nonzero(self.predicted[works, first : first + len(problem.labels)])
+            at, labels = np.nonzero(asked[:, first : first + len(problem.labels)])
             if len(at) and self.space:
                 from indexer.annotation.harmonic import supporters
 
@@ -65,10 +65,11 @@ class Predictions:
         found: dict[int, dict[str, Any]] = {
             work: {"predicted": {}, "support": {}, "method": method} for work in works.tolist()
         }
-        ids = published.rows.id
-        likeliest_first = np.argsort(-self.scores[supported[:, 0], supported[:, 1]], kind="stable")
+        named = np.setdiff1d(supported[:, 2:], NONE)
+        ids = dict(zip(named.tolist(), map(id_of, published.rows.id[named].tolist()), strict=True))
+        likeliest_first = np.lexsort((supported[:, 1], -self.scores[supported[:, 0], supported[:, 1]]))
         for work, position, *rows in supported[likeliest_first].tolist():
             column, label = self.labels[position]
             found[work]["predicted"].setdefault(column, []).append(label)
-            found[work]["support"].setdefault(column, {})[label] = [id_of(ids[row]) for row in rows if row != NONE]
+            found[work]["support"].setdefault(column, {})[label] = [ids[row] for row in rows if row != NONE]
         return list(found.values())

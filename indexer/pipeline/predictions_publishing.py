@@ -1,5 +1,6 @@
 """Publishing the part of an annotator's answer that has moved enough to matter."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,7 +30,10 @@ class Changes:
     support: Integers  # lines as `Predictions.supported` gives them, but by row
 
 
-def changes_of(published: Published, new: Predictions, everything: bool) -> Changes | None:
+def changes_of(
+    published: Published, new: Predictions, everything: bool, untouched: Container[tuple[str, str]]
+) -> Changes | None:
+    """`untouched` are the labels that have learnt nothing since the last time, and so keep their supporters."""
     if not new.labels and not published.scored_labels:
         return None
     rows, support = new.rows, published.db.load("support", lambda stored: stored["lines"])
@@ -53,7 +57,7 @@ def changes_of(published: Published, new: Predictions, everything: bool) -> Chan
         scores[~np.isin(np.arange(published.size), rows)] = NONE
     scores[rows[rescored]] = new.scores[rescored]
     works = np.flatnonzero(due)
-    supported = new.supported(works)
+    supported = _supported(published, new, works, support, np.array([label in untouched for label in new.labels], bool))
     bodies = dict(zip(rows[works].tolist(), map(to_json, new.described(published, works, supported)), strict=True))
     supported[:, 0] = rows[supported[:, 0]]
     support = np.vstack([support[np.isin(support[:, 0], rows[~due])], supported])
@@ -71,9 +75,22 @@ def publish_changes(db: Database, changes: Changes) -> None:
     differing = {row: body for row, body in changes.bodies.items() if row not in same}
     db.run_many("INSERT OR REPLACE INTO predictions VALUES (?, ?)", differing.items())
     publish(db, differing, only=("predicted.", "either."))
-    if len(others := np.setdiff1d(changes.rescored, [*differing])):  # so that Elasticsearch is sent their scores
-        touch = "UPDATE documents SET revision = ? WHERE row IN (SELECT value FROM json_each(?))"
-        db.run(touch, db.advance("revision"), to_json(others))
+    revision = db.advance("revision")
+    if db.get("elasticsearch"):  # a copy that has been filled must learn that the other works' scores have changed
+        others = to_json(np.setdiff1d(changes.rescored, [*differing]))
+        db.run("UPDATE documents SET revision = ? WHERE row IN (SELECT value FROM json_each(?))", revision, others)
+
+
+def _supported(published: Published, new: Predictions, works: Integers, earlier: Integers, untouched: Mask) -> Integers:
+    """As `Predictions.supported`, with the `earlier` lines of the labels that are `untouched`."""
+    place = np.full(published.size, NONE)
+    place[new.rows[works]] = np.arange(len(works))
+    kept = earlier[(place[earlier[:, 0]] != NONE) & (earlier[:, 1] != NONE)]
+    kept = kept[untouched[kept[:, 1]] & new.predicted[works[place[kept[:, 0]]], kept[:, 1]]]
+    wanted = np.ones((len(works), len(new.labels)), bool)
+    wanted[place[kept[:, 0]], kept[:, 1]] = False
+    kept[:, 0] = works[place[kept[:, 0]]]
+    return np.vstack([kept, new.supported(works, wanted)])
 
 
 def _drifted(published: Published, new: Predictions, now_at: Integers) -> Mask:

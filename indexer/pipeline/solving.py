@@ -48,10 +48,20 @@ class Solving:
         found = annotations([*problems.values()], [solution.scores for solution in solutions.values()])
         return cls(placed, placed is not stored, before, solutions, found)
 
+    @property
+    def untouched(self) -> set[tuple[str, str]]:
+        """The columns and labels that needed no work."""
+        return {
+            (column, label)
+            for column, before in self.before.items()
+            for label, one in (before.labels if before else {}).items()
+            if self.solutions[column].labels[label] is one
+        }
+
     def save(self, db: Database) -> None:
         if self.moved:
             save_layout(db, self.placed)
-        save_solutions(db, self.solutions, self.before)
+        save_solutions(db, self.solutions, self.untouched)
 
 
 def _placed(pictures: Pictures, stored: Placed | None) -> tuple[Placed, Integers | None]:

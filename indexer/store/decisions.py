@@ -4,6 +4,7 @@ import getpass
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import Any
 
 import orjson
@@ -100,19 +101,25 @@ class Labelling:
     """
 
     def __init__(self, db: Database, settings: Settings, rows: Sequence[int] | None = None) -> None:
-        """Given `rows`, only the decisions on those works are read, and only `of` is to be asked."""
-        self.settings = settings
+        """Given `rows`, only the decisions on those works are read."""
+        self._db, self._rows, self.settings = db, rows, settings
         self._renamings = logged(db, "state = 'active' AND kind = 'rename'")
-        self._verdicts: dict[str, list[tuple[str, str, bool]]] = {}
         self._descriptions: dict[tuple[str, str], str | None] = {}
-        which = ("kind IN ('label', 'add')",) if rows is None else (_LABELS_OF_ROWS, to_json(rows))
-        for decision in logged(db, f"state = 'active' AND {which[0]}", *which[1:]):
-            said = decision.detail
-            column, label = said["column"], self._renamed(said["column"], said["label"], decision.number)
-            if decision.work:
-                self._verdicts.setdefault(decision.work, []).append((column, label, said["present"]))
-            else:
-                self._descriptions[column, label] = said["description"] or self._descriptions.get((column, label))
+        for decision in logged(db, "state = 'active' AND kind = 'add'"):
+            label = self._label_of(decision)
+            self._descriptions[label] = decision.detail["description"] or self._descriptions.get(label)
+
+    @cached_property
+    def _verdicts(self) -> dict[str, list[tuple[str, str, bool]]]:
+        which, *rows = ("kind = 'label'",) if self._rows is None else (_LABELS_OF_ROWS, to_json(self._rows))
+        verdicts: dict[str, list[tuple[str, str, bool]]] = {}
+        for decision in logged(self._db, f"state = 'active' AND {which}", *rows):
+            verdicts.setdefault(str(decision.work), []).append((*self._label_of(decision), decision.detail["present"]))
+        return verdicts
+
+    def _label_of(self, decision: Decision) -> tuple[str, str]:
+        column = decision.detail["column"]
+        return column, self._renamed(column, decision.detail["label"], decision.number)
 
     def catalogued(self, column: str, typed: str) -> str:
         """The label that a value in a catalogue cell stands for."""

@@ -3,7 +3,7 @@
 All of it is in the order of one list of works, and is replaced together when that list changes.
 """
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -59,16 +59,14 @@ def stored_solution(db: Database, column: str, labels: tuple[str, ...]) -> Solut
     return Solution(common, {label: one for label, one in found.items() if one}) if common else None
 
 
-def save_solutions(db: Database, now: Mapping[str, Solution], before: Mapping[str, Solution | None]) -> None:
-    """Only what is not the same object as `before` is written."""
+def save_solutions(db: Database, solutions: Mapping[str, Solution], untouched: Container[tuple[str, str]]) -> None:
+    """The `untouched` columns and labels are stored already."""
     wanted = set()
-    for column, solution in now.items():
-        earlier = before.get(column)
+    for column, solution in solutions.items():
         wanted |= {_name(column), *(_name(column, label) for label in solution.labels)}
-        if earlier is None or earlier.common is not solution.common:
-            db.save(_name(column), _packed(vars(solution.common)))
+        db.save(_name(column), _packed(vars(solution.common)))
         for label, one in solution.labels.items():
-            if earlier is None or earlier.labels.get(label) is not one:
+            if (column, label) not in untouched:
                 halved = {part: getattr(one.evidence, part).astype(np.float16, copy=False) for part in _HALVED}
                 db.save(_name(column, label), _packed(vars(one) | vars(one.evidence) | halved, without="evidence"))
     for name in {_PREFIX + name for name in db.blob_names(_PREFIX)} - wanted:

@@ -71,3 +71,9 @@ def test_a_further_view_has_its_objects_row_but_teaches_nothing(collection):
 def test_embedded_titles_and_keywords_are_searched_and_can_be_labels(collection):
     assert names(collection.search("harbours")) == names(collection.search(where="title=Harbour at dusk")) == ["loose"]
     assert names(collection.search(where="labels.embedded keywords=crane")) == ["loose"]
+
+
+def test_a_new_labels_scores_reach_works_whose_predictions_stay_the_same(collection):
+    collection.labels.add("Remarks=foxed")
+    assert collection.search(where="scores.Remarks.foxed=0..").total == len(collection)
+    collection.labels.undo()

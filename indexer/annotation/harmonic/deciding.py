@@ -20,8 +20,10 @@ def decide(problems: Sequence[Problem], scores: Sequence[Floats]) -> list[Mask]:
     clashing = clashes(states[known])
     columns = np.repeat(np.arange(len(problems)), sizes)
     rivals = clashing | (columns[:, None] == columns) & np.repeat([problem.one_of for problem in problems], sizes)
-    barred = np.zeros(states.shape, bool)
-    barred[known] = (states[known] == PRESENT).astype(np.float32) @ clashing.astype(np.float32) > 0
+    rival_bits = np.packbits(rivals, axis=1, bitorder="little")
+    barred = np.zeros((len(states), rival_bits.shape[1]), np.uint8)  # a bit for each label
+    against = (states[known] == PRESENT).astype(np.float32) @ clashing.astype(np.float32) > 0
+    barred[known] = np.packbits(against, axis=1, bitorder="little")
 
     waiting = [
         _likely(chances, free)
@@ -30,14 +32,16 @@ def decide(problems: Sequence[Problem], scores: Sequence[Floats]) -> list[Mask]:
     ]
     labels = np.repeat(np.arange(len(waiting)), [len(works) for works, _ in waiting])
     works = np.concatenate([works for works, _ in waiting])
-    in_turn = np.lexsort((-np.concatenate([chances for _, chances in waiting]), works))
+    in_turn = np.argsort(
+        2.0 * works - np.concatenate([chances for _, chances in waiting])
+    )  # each work's likeliest first
     works, labels = works[in_turn], labels[in_turn]
     predicted = np.zeros(states.shape, bool, "F")
-    while (free := ~barred[works, labels]).any():
+    while (free := (barred[works, labels >> 3] >> (labels & 7) & 1) == 0).any():
         works, labels = works[free], labels[free]
         best = np.diff(works, prepend=-1) > 0
         predicted[works[best], labels[best]] = True
-        barred[works[best]] |= rivals[labels[best]]
+        barred[works[best]] |= rival_bits[labels[best]]
         works, labels = works[~best], labels[~best]
     return np.hsplit(predicted, np.cumsum(sizes)[:-1])
 

@@ -91,7 +91,7 @@ def regress(examples: Floats, known: Mask, sides: Floats, folds: Mask) -> tuple[
     """The (1 + folds, sides, examples, labels) weights for (sides, examples, labels) targets: with all, then without
     each fold. Also the inverses' (examples, labels) diagonals, which divide a weight into its leave-one-out residual.
     """
-    gram = kernel(examples, examples).astype(float)
+    sides, gram = sides.astype(np.float32), kernel(examples, examples)
     gram[np.diag_indices_from(gram)] += NOISE
     whole = _inverse(gram)
     weights, diagonals = np.zeros((1 + len(folds), *sides.shape)), np.ones(known.shape)
