@@ -129,6 +129,7 @@ def index_settings(shards: int, replicas: int | None) -> Json:
     return {
         "number_of_shards": shards,
         "refresh_interval": "30s",  # seldom, as that slows loading; every sync ends with a refresh of its own
+        "codec": "best_compression",  # searches read no stored document, and the server keeps a second one for a while
         "mapping.total_fields.limit": MOST_FIELDS,
         **replica_settings(replicas),
     }

@@ -260,10 +260,10 @@ class Cluster:
 
 
 @contextmanager
-def running_cluster(size=3, brief=False):
-    """`brief` nodes start in half the time, as Java spares its optimising compiler, and then work more slowly."""
+def running_cluster(size=3):
+    """Java's optimising compiler is off: on a few cores, it would take up most of so short a life."""
     distribution()
-    java_options = "-Xms512m -Xmx512m" + " -XX:TieredStopAtLevel=1" * brief
+    java_options = "-Xms512m -Xmx512m -XX:TieredStopAtLevel=1"
     ports = [free_port() for _ in range(size)]
     shared = {
         "discovery.type": None,

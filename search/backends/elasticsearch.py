@@ -1,8 +1,7 @@
 """The back end on Elasticsearch: sending the requests, and reading the answers."""
 
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
@@ -36,6 +35,8 @@ Answer = TypeVar("Answer")
 PATIENCE = 30  # seconds
 IF_DOWN = "Search with --backend embedded until it is back."
 
+_WHOLE: Json = {"allow_partial_search_results": False}
+
 
 def _again_if_refused(search: Callable[Asked, Answer]) -> Callable[Asked, Answer]:
     """A search fails if a rebuild deletes its index, or a node stops, beneath it. Asked again, it finds another."""
@@ -65,37 +66,35 @@ class ElasticsearchBackend:
         self._shards = max(server.shards, sent.shards if sent else 1)  # they differ until a rebuild is swapped in
         # A sync that ends during this search may bring works newer than our view of the collection.
         self._last_row: int = published.db.value("SELECT coalesce(max(row), -1) FROM documents")
+        self._riders: list[Json] = []  # counts that go with the next request
+        self._counted: list[Json] = []  # their answers
 
     def count(
         self, selections: Sequence[Selection], facets: Sequence[FacetRequest] = (), meanwhile: Chore | None = None
     ) -> Counts:
         requests = count_requests(selections, facets, self._shards)
-        if not requests:
-            return Counts([], [])
-        with ThreadPoolExecutor(1) as aside:
-            counting = aside.submit(self._search_all, requests.values())
-            if meanwhile:
-                meanwhile()
-        answers = dict(zip(requests, counting.result(), strict=True))
+        self._riders, self._counted = list(requests.values()), []
+        if meanwhile:
+            meanwhile()
+        if self._riders:
+            self._search_all([])
+        answers = dict(zip(requests, self._counted, strict=True))
         return Counts(
             [answers[selection]["hits"]["total"]["value"] for selection in selections],
             [facet_counts(answers[facet.selection], place, facet.always) for place, facet in enumerate(facets)],
         )
 
     def years(self) -> tuple[int, int] | None:
-        years = self._search_all([YEARS_REQUEST])[0]["aggregations"]["years"]
+        years = self._search(YEARS_REQUEST)["aggregations"]["years"]
         return (int(years["min"]), int(years["max"])) if years["count"] else None
 
-    @_again_if_refused
     def ordered(self, selection: Selection, order: Order, offset: int, limit: int) -> Integers:
         request = ordered_request(selection, order)
-        hits: Iterable[list[Any]]
         if offset + limit <= WINDOW:
-            hits = _sort_values(self._search({**request, "from": offset, "size": limit}, index=self._alias))
+            hits = _sort_values(self._search({**request, "from": offset, "size": limit}))
+            rows = np.array([hit[-1] for hit in hits], np.int64)
         else:
-            hits = self._deep_hits(request, offset, limit)
-        place = len(request["sort"]) - 1
-        rows = np.fromiter((hit[place] for hit in hits), np.int64)
+            rows = np.array(self._deep_rows(request, offset, limit), np.int64)
         return rows[rows <= self._last_row]
 
     def by_words(self, terms: tuple[str, ...], selection: Selection, limit: int) -> Ranking:
@@ -116,45 +115,50 @@ class ElasticsearchBackend:
         rows, scores = self._ranking(request)
         return Ranking(rows, 2 * scores - 1)  # the server's score is (1 + cosine) / 2
 
-    @_again_if_refused
     def _ranking(self, request: Json, **options: Any) -> Ranking:
         # Replicas score a little differently, so the same question always goes to the same ones, whatever the page.
         preference = str(zlib.crc32(orjson.dumps(request, option=orjson.OPT_SERIALIZE_NUMPY)))
-        hits = _sort_values(self._search(request, index=self._alias, preference=preference, **options))
+        hits = _sort_values(self._search(request, preference=preference, **options))
         scores, rows = np.array(hits, np.float64).reshape(-1, 2).T
         known = rows <= self._last_row
         return Ranking(rows[known].astype(np.int64), scores[known])
 
-    def _deep_hits(self, request: Json, offset: int, limit: int) -> Iterator[list[Any]]:
+    @_again_if_refused
+    def _deep_rows(self, request: Json, offset: int, limit: int) -> list[int]:
         """Walks a fixed view of the index, a window at a time."""
+        rows, place = [], len(request["sort"]) - 1
         with self._connected() as client:
             view = {"id": client.open_point_in_time(index=self._alias, keep_alive="2m")["id"], "keep_alive": "2m"}
             try:
                 for start in range(0, offset + limit, WINDOW):
                     size = min(WINDOW, offset + limit - start)
-                    answer = self._search({**request, "pit": view, "size": size})
+                    body = {**request, "pit": view, "size": size}
+                    answer = client.search(body=body, filter_path="pit_id,hits.hits.sort", **_WHOLE).body
                     view["id"], hits = answer["pit_id"], _sort_values(answer)
-                    yield from hits[max(offset - start, 0) :]
+                    rows += [hit[place] for hit in hits[max(offset - start, 0) :]]
                     if len(hits) < size:
                         break
                     request = {**request, "search_after": hits[-1]}
             finally:
                 client.options(ignore_status=404).close_point_in_time(id=view["id"])
+        return rows
 
     def _search(self, request: Json, **options: Any) -> Json:
-        with self._connected() as client:
-            wanted = "pit_id,hits.hits.sort"
-            answer = client.search(body=request, allow_partial_search_results=False, filter_path=wanted, **options)
-        return dict(answer.body)
+        return self._search_all([{**_WHOLE, **options}, request])[0]
 
     @_again_if_refused
-    def _search_all(self, requests: Iterable[Json]) -> list[Json]:
-        lines = [line for request in requests for line in ({"allow_partial_search_results": False}, request)]
+    def _search_all(self, lines: list[Json]) -> list[Json]:
+        """One round trip for these pairs of header and request, and for the riders."""
+        searches = [*lines, *(line for request in self._riders for line in (_WHOLE, request))]
+        encoded = [orjson.dumps(line, option=orjson.OPT_SERIALIZE_NUMPY) for line in searches]
         with self._connected() as client:
-            answers: list[Json] = client.msearch(index=self._alias, searches=lines)["responses"]
+            # The client passes encoded lines on as they are, and would encode others with a slower library.
+            answers: list[Json] = client.msearch(index=self._alias, searches=encoded)["responses"]  # type: ignore[arg-type]
         for answer in answers:
             if "error" in answer:
                 raise refusal(self._server, answer["status"], answer["error"], IF_DOWN)
+        if self._riders:
+            self._riders, self._counted = [], answers[len(lines) // 2 :]
         return answers
 
     def _connected(self) -> AbstractContextManager["Elasticsearch"]:

@@ -18,7 +18,7 @@ FACETS = ["artist", "theme", "colour.harmony"]
 
 @pytest.fixture(scope="module")
 def running():
-    with running_cluster(brief=True) as cluster:
+    with running_cluster() as cluster:
         yield cluster
 
 
