@@ -1,6 +1,8 @@
 """Searching with nothing to set up: selections are masks over the rows, and neighbours come from an exact scan."""
 
+import os
 from collections.abc import Sequence
+from functools import partial
 from typing import assert_never
 
 import numpy as np
@@ -33,6 +35,8 @@ from search.backends.protocol import (
 
 _NARROW = 0.3  # below this share of the collection, copying the selected vectors beats scanning them all
 _COPIED = 1024  # vectors at a time, so that the copy stays in the processor's cache
+_BYTES_PER_THREAD, _MOST_THREADS = 2**23, 4  # less is not worth a thread, and more would only wait for memory
+_STRIDE = 32  # of the sample that sets a floor under the best scores
 # A common word has tens of thousands of matches, which SQLite selects and sorts without making a Python object of each.
 _MENTIONS = "SELECT group_concat(rowid) FROM words WHERE words MATCH ?"
 _BY_WORDS = """
@@ -85,7 +89,7 @@ class EmbeddedBackend:
             if len(rows) < _NARROW * len(stored):
                 blocks = np.split(slots[rows], range(_COPIED, len(rows), _COPIED))
                 return _best(rows, np.concatenate([cosines(vector, stored.take(one, axis=0)) for one in blocks]), limit)
-            self._scans[asked] = cosines(vector, stored)
+            self._scans[asked] = _scan(vector, stored)
         return _best(rows, self._scans[asked].take(slots[rows]), limit)
 
     def similar(self, space: str, vector: Vectors, least: float) -> Ranking:
@@ -94,9 +98,12 @@ class EmbeddedBackend:
 
     def _facet(self, request: FacetRequest) -> dict[str, int]:
         postings = Postings.of(self._published.db, request.facet)
-        counts = postings.counts(self._mask(request.selection))
+        selected = self._mask(request.selection)
+        everything = np.count_nonzero(selected) == len(self._published.rows.in_id_order)
+        counts = np.diff(postings.starts) if everything else postings.counts(selected)
         present = np.flatnonzero(counts)
-        found = {postings.values[code]: int(counts[code]) for code in _best(present, counts[present], request.limit)[0]}
+        commonest = _best(present, counts[present], request.limit).rows
+        found = dict(zip(map(postings.values.__getitem__, commonest.tolist()), counts[commonest].tolist(), strict=True))
         for value in request.always:
             code = postings.code_of(value)
             found[value] = 0 if code is None else int(counts[code])
@@ -150,10 +157,23 @@ def _phrase(terms: tuple[str, ...]) -> str:
     return " ".join(f'"{term}"' for term in terms)
 
 
+def _scan(vector: Vectors, stored: Vectors) -> Floats:
+    threads = min(stored.nbytes // _BYTES_PER_THREAD, os.cpu_count() or 1, _MOST_THREADS)
+    if threads < 2:
+        return cosines(vector, stored)
+    from concurrent.futures import ThreadPoolExecutor
+
+    own, *others = np.array_split(stored, threads)
+    with ThreadPoolExecutor(len(others)) as pool:
+        shared_out = pool.map(partial(cosines, vector), others)
+        return np.concatenate([cosines(vector, own), *shared_out])
+
+
 def _best(rows: Integers, scores: Floats | Integers, limit: int) -> Ranking:
     """`rows` ascend, so a stable sort leaves ties in row order."""
-    if 0 < limit < len(rows):
-        contenders = np.flatnonzero(scores >= np.partition(scores, -limit)[-limit])
-        rows, scores = rows[contenders], scores[contenders]
+    for stride in (_STRIDE, 1):  # the best of a sample are no better than the best of all
+        if 0 < limit < len(sample := scores[::stride]):
+            contenders = np.flatnonzero(scores >= np.partition(sample, -limit)[-limit])
+            rows, scores = rows[contenders], scores[contenders]
     order = np.argsort(-scores, kind="stable")[:limit]
     return Ranking(rows[order], scores[order].astype(float))
