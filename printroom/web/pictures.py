@@ -1,7 +1,6 @@
 """Routes for pictures: uploading, showing and labelling them, and finding and comparing their sources."""
 
 import asyncio
-import os
 import tempfile
 import threading
 from pathlib import Path
@@ -21,8 +20,6 @@ UPLOAD_SECONDS = 300
 _FIGURE_TYPES = {"png": "image/png", "pdf": "application/pdf"}
 _JPEG = shapes.file_of("image/jpeg") | {304: {"description": "Unchanged"}}
 _BYTES = {"required": True, "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}}
-# A decoded scan can take a gigabyte, and more of them at once than there are cores would be no quicker.
-_decoding = threading.Semaphore(min(os.cpu_count() or 1, 4))
 _drawing = threading.Lock()  # Matplotlib's fonts are not safe between threads
 
 routes = APIRouter(tags=["Pictures"])
@@ -33,7 +30,7 @@ async def upload(room: InRoom, request: Request) -> Response:
     """Keep a picture for a while, outside the collection. The body is the file itself."""
 
     def keep(content: bytes) -> Response:
-        with _decoding:
+        with room.heavy:
             return picture(room, room.uploads.add(content).id)
 
     async with room.receiving:
@@ -63,7 +60,7 @@ def thumbnail(room: InRoom, request: Request, picture: Picture) -> Response:
 @routes.get("/pictures/{picture}/image", response_class=Response, responses=_JPEG)
 def image(room: InRoom, request: Request, picture: Picture, asked: Annotated[Zooming, Query()]) -> Response:
     """A JPEG of the full-resolution scan, or of a region of it."""
-    with _decoding:
+    with room.heavy:
         jpeg = room.shown.image(room.picture(picture), side=asked.side, region=region_of(asked.region))
     return as_jpeg(request, jpeg)
 
@@ -75,7 +72,7 @@ def predictions(room: InRoom, picture: Picture) -> Response:
     if isinstance(given, str):
         work = room.shown.work(given)
         return as_json({name: getattr(work, name) for name in shapes.Predictions.model_fields})
-    with _decoding:
+    with room.heavy:
         return as_json(room.shown.predict(given)[0])
 
 
@@ -84,7 +81,7 @@ def sources(room: InRoom, asked: Annotated[Tracing, Query()]) -> Response:
     """What a picture, or a region of it, may have been copied from."""
     if asked.earlier and asked.before is not None:
         raise QueryError("Give `before` or `earlier`, not both.")
-    with _decoding:
+    with room.heavy:
         found = room.shown.sources(
             room.picture(asked.picture),
             region=region_of(asked.region),
@@ -97,7 +94,7 @@ def sources(room: InRoom, asked: Annotated[Tracing, Query()]) -> Response:
 @routes.get("/compare", response_model=shapes.Match)
 def compare(room: InRoom, asked: Annotated[Comparing, Query()]) -> Response:
     """The best alignment of one pair, however weak. `transform` takes the picture's pixels to the source's."""
-    with _decoding:
+    with room.heavy:
         match = room.shown.compare(room.picture(asked.picture), asked.source, region=region_of(asked.region))
     return as_json({name: value for name, value in vars(match).items() if name != "row"})
 

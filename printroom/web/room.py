@@ -1,6 +1,8 @@
 """What the routes share."""
 
 import asyncio
+import os
+import threading
 from dataclasses import dataclass, field
 from typing import Annotated
 
@@ -12,6 +14,9 @@ from printroom.web.answers import or_not_found
 from printroom.web.background import Background
 from printroom.web.uploads import MOST_ARRIVING, PREFIX, Uploads
 
+# A decoded scan can take a gigabyte and a map a quarter of one. More at once than there are cores would be no quicker.
+MOST_HEAVY = min(os.cpu_count() or 1, 4)
+
 
 @dataclass
 class Room:
@@ -21,6 +26,7 @@ class Room:
     background: Background
     uploads: Uploads = field(default_factory=Uploads)
     receiving: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(MOST_ARRIVING))
+    heavy: threading.Semaphore = field(default_factory=lambda: threading.Semaphore(MOST_HEAVY))
     _made: bool = False
 
     @property

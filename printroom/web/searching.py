@@ -51,7 +51,8 @@ async def export(room: InRoom, asked: Annotated[Exporting, Query()]) -> Response
 @routes.get("/map", response_model=shapes.Map)
 def map_of_matches(room: InRoom, asked: Annotated[Mapping, Query()]) -> Response:
     """The matches, each in a cell of a grid, alike ones together. With examples or colours, the best thousand."""
-    return as_json(room.shown.map(_query_of(room, asked), feature=asked.feature or None))
+    with room.heavy:
+        return as_json(room.shown.map(_query_of(room, asked), feature=asked.feature or None))
 
 
 @routes.get("/works/{id}", response_model=shapes.WorkInFull)
