@@ -1,0 +1,109 @@
+"""The 20 works most like an example, under a filter, with the total and 8 facets: embedded, beside LanceDB.
+
+For each filter, LanceDB is given the fastest of its indices and settings that reaches the recall on these very
+queries. It is handed the example's vector, which printroom has to look up.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import orjson
+
+from benchmarks.speed.bench import Bench
+from benchmarks.speed.embedded_lancedb import INDICES, Lance, Works
+from benchmarks.speed.lines import Line, Ratio, in_turn
+from benchmarks.speed.questions import FACETS, SPACE, TOP, Answer, Question, draw_questions, mean_recall
+from indexer.store.folder import Store
+from indexer.store.published import Published
+from mappings.fields import facet_values
+from mappings.vectors import to_unit
+from printroom import Collection
+
+RECALL = 0.99
+QUERIES, ROUNDS = 60, 3
+HOPELESS = 2  # times the best so far, on a few queries
+FILTERS = {"no filter": [], "an 8% filter": ["room"], "a 0.1% filter": ["box"]}
+
+
+@dataclass(frozen=True)
+class Setup:
+    lance: Lance
+    works: Works
+    setting: dict[str, Any]
+    scan: bool = False
+
+    def __str__(self) -> str:
+        return ", ".join(
+            [self.lance.kind, *(" ".join(map(str, [name, *given])) for name, given in self.setting.items())]
+        )
+
+    def nearest(self, question: Question) -> list[str]:
+        return self.lance.nearest(self.works.vectors[question.example], question.where, TOP, self.setting)
+
+    def answer(self, question: Question) -> Answer:
+        return Answer(*self.lance.counts(question.where, TOP, self.scan), self.nearest(question))
+
+
+def measure(bench: Bench) -> Iterator[Line]:
+    collection, works = Collection(bench.collection()), _works(bench.collection())
+
+    def ours(question: Question) -> Answer:
+        like, where = works.ids[question.example], question.where
+        found = collection.search(like=like, by=SPACE, where=where, facets=list(FACETS), limit=TOP)
+        return Answer(found.total, found.facets, [hit.work.id for hit in found.hits])
+
+    with bench.scratch() as scratch:
+        tables = [Lance(scratch, works, kind) for kind in INDICES]
+        for name, columns in FILTERS.items():
+            questions = draw_questions(works.ids, works.vectors, {one: works.filters[one] for one in columns}, QUERIES)
+            tuned = _tuned(tables, works, questions)
+            asked = questions * ROUNDS
+            (our, our_seconds), (their, their_seconds) = in_turn(asked, ours, tuned.answer)
+            recalls = [mean_recall(asked, [answer.ids for answer in side]) for side in (our, their)]
+            agree = all((one.total, one.facets) == (two.total, two.facets) for one, two in zip(our, their, strict=True))
+            yield Ratio(
+                f"Top {TOP} with {len(FACETS)} facets and {name}, {len(works.ids):,} works, embedded",
+                f"LanceDB ({tuned})",
+                1000 * our_seconds,
+                1000 * their_seconds,
+                "ms",
+                f"recall {recalls[0]:.3f} and {recalls[1]:.3f}; counts {'agree' if agree else 'DIFFER'}; "
+                f"LanceDB's hits alone take {1000 * in_turn(questions, tuned.nearest)[0][1]:.1f} ms",
+                times_better=2,
+                accurate=agree and recalls[0] >= RECALL,
+            )
+
+
+def _tuned(tables: list[Lance], works: Works, questions: list[Question]) -> Setup:
+    reaching: list[tuple[float, Setup]] = []
+    for lance, ladder in [(table, ladder) for table in tables for ladder in table.ladders()]:
+        for setup in (Setup(lance, works, setting) for setting in ladder):
+            ((_, seconds),) = in_turn(questions[:5], setup.nearest)
+            if any(seconds > HOPELESS * other for other, _ in reaching):
+                break
+            ((found, seconds),) = in_turn(questions, setup.nearest)
+            if mean_recall(questions, found) >= RECALL:
+                reaching.append((seconds, setup))
+                break
+    indexed = min(reaching, key=lambda one: one[0])[1]
+    scanning = replace(indexed, scan=True)
+    (_, with_index), (_, with_scan) = in_turn(questions, indexed.answer, scanning.answer)
+    return indexed if with_index < with_scan else scanning
+
+
+def _works(folder: Path) -> Works:
+    with Store(folder).reading() as db:
+        published = Published(db)
+        rows = np.flatnonzero(published.rows.live)
+        works = [work for _, work in published.works(rows.tolist())]
+        values = [facet_values(work, published.settings.separators, tuple(FACETS.values())) for work in works]
+        return Works(
+            ids=[work.id for work in works],
+            vectors=to_unit(published.vectors(SPACE, rows)),
+            records=[orjson.dumps(work.as_dict()) for work in works],
+            filters={name: [work.catalogue[name] for work in works] for name in ("room", "box")},
+            facets={name: [found.get(field, []) for found in values] for name, field in FACETS.items()},
+        )

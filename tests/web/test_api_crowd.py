@@ -1,0 +1,28 @@
+"""The server under many clients at once."""
+
+import time
+
+from printroom import Collection
+from tests.crowd import crowding
+from tests.drawing import MOTIFS, print_room, save
+from tests.serving import serving
+
+LEAST_VISITS = 600
+
+
+def test_a_crowd_meets_no_error_and_loses_no_decision_while_pictures_are_indexed(tmp_path):
+    print_room(tmp_path)
+    collection = Collection(tmp_path / "collection")
+    labels = ["theme", "subjects"]
+    collection.index(tmp_path / "pictures", catalogue=tmp_path / "catalogue.csv", labels=labels, models=False)
+    before = len(collection)
+    added = [save(tmp_path / "more" / f"{motif}{seed}.png", motif, seed) for motif in MOTIFS for seed in range(90, 94)]
+
+    with serving(collection.folder) as address, crowding(f"{address}/api") as visits:
+        collection.index(tmp_path / "more")
+        while len(visits) < LEAST_VISITS and not any(visit.error for visit in visits):
+            time.sleep(0.05)
+
+    assert [visit.error for visit in visits if visit.error] == []
+    assert len(collection) == before + len(added)
+    assert len(collection.labels.history()) == sum(visit.path == "/decisions" for visit in visits) > 0
