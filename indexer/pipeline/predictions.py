@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from indexer.annotation.space import Space
 
 SUPPORTERS = 3
+NO_LINES = np.zeros((0, 2 + SUPPORTERS), np.int32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,9 +47,14 @@ class Predictions:
             whole[:] = np.rint(shares * SCORE_UNIT)
         return cls(method, rows, space, problems, labels, scores, predicted)
 
-    def supported(self, works: Integers, wanted: Mask | bool = True) -> Integers:
-        """A line for each (works, labels) `wanted` prediction: work, label, then its supporters' rows or NONE."""
-        lines, first, asked = [np.zeros((0, 2 + SUPPORTERS), np.int32)], 0, self.predicted[works] & wanted
+    def supported(self, works: Integers, earlier: Integers = NO_LINES) -> Integers:
+        """A line for each prediction of these ascending works: work, label, then its supporters' rows or NONE.
+
+        Each work's likeliest label comes first. The `earlier` lines of the same works are kept where they can be.
+        """
+        earlier, asked = earlier[self.predicted[earlier[:, 0], earlier[:, 1]]], self.predicted[works]
+        asked[works.searchsorted(earlier[:, 0]), earlier[:, 1]] = False
+        lines, first = [earlier], 0
         for problem in self.problems.values():
             at, labels = np.nonzero(asked[:, first : first + len(problem.labels)])
             if len(at) and self.space:
@@ -57,7 +63,8 @@ class Predictions:
                 found = supporters(self.space, problem, works[at], labels, SUPPORTERS)
                 lines.append(np.column_stack([works[at], labels + first, np.where(found < 0, NONE, self.rows[found])]))
             first += len(problem.labels)
-        return np.vstack(lines).astype(np.int32)
+        found = np.vstack(lines).astype(np.int32)
+        return found[np.lexsort((found[:, 1], -self.scores[found[:, 0], found[:, 1]], found[:, 0]))]
 
     def described(self, published: Published, works: Integers, supported: Integers) -> list[dict[str, Any]]:
         """Each work's `predicted` labels, likeliest first, with their `support` and `method`."""
@@ -67,8 +74,7 @@ class Predictions:
         }
         named = np.setdiff1d(supported[:, 2:], NONE)
         ids = dict(zip(named.tolist(), map(id_of, published.rows.id[named].tolist()), strict=True))
-        likeliest_first = np.lexsort((supported[:, 1], -self.scores[supported[:, 0], supported[:, 1]]))
-        for work, position, *rows in supported[likeliest_first].tolist():
+        for work, position, *rows in supported.tolist():
             column, label = self.labels[position]
             found[work]["predicted"].setdefault(column, []).append(label)
             found[work]["support"].setdefault(column, {})[label] = [ids[row] for row in rows if row != NONE]

@@ -1,12 +1,12 @@
 """Publishing the part of an annotator's answer that has moved enough to matter."""
 
-from collections.abc import Container
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
 
 from indexer.annotation.problem import PRESENT
-from indexer.pipeline.predictions import SUPPORTERS, Predictions
+from indexer.pipeline.predictions import NO_LINES, Predictions
 from indexer.store import arrays
 from indexer.store.database import Database, to_json
 from indexer.store.postings import Postings
@@ -26,12 +26,12 @@ class Changes:
     labels: list[tuple[str, str]]
     scores: Integers  # (rows, labels), to be stored whole
     rescored: Integers  # the rows whose scores differ
-    bodies: dict[int, str]  # by row, for those of them whose predictions may differ too
+    bodies: dict[int, str]  # by row, for those of them whose predictions differ too
     support: Integers  # lines as `Predictions.supported` gives them, but by row
 
 
 def changes_of(
-    published: Published, new: Predictions, everything: bool, untouched: Container[tuple[str, str]]
+    published: Published, new: Predictions, everything: bool, untouched: Collection[tuple[str, str]]
 ) -> Changes | None:
     """`untouched` are the labels that have learnt nothing since the last time, and so keep their supporters."""
     if not new.labels and not published.scored_labels:
@@ -39,29 +39,28 @@ def changes_of(
     rows, support = new.rows, published.db.load("support", lambda stored: stored["lines"])
     position_of = {label: position for position, label in enumerate(new.labels)}
     now_at = np.array([position_of.get(label, NONE) for label in published.scored_labels], np.int32)
+    scored = published.scores(np.arange(published.size), slice(1)).max(axis=1, initial=NONE) != NONE
     if everything or support is None or not (now_at != NONE).any():
-        support, due = np.zeros((0, 2 + SUPPORTERS), np.int32), np.ones(len(rows), bool)
+        support, due, wrong = NO_LINES, np.ones(len(rows), bool), np.ones(len(rows), bool)
     else:
         support = np.column_stack([support[:, 0], now_at[support[:, 1]], support[:, 2:]])
-        due = _drifted(published, new, now_at) | _shown_otherwise(published, new)
-        due |= np.isin(rows, _badly_supported(published, new, support))
+        wrong = ~scored[rows] | _shown_otherwise(published, new)
+        due = wrong | _drifted(published, new, now_at) | np.isin(rows, _badly_supported(published, new, support))
     # A label that comes or goes changes every work's scores, though not its predictions.
     rescored = due | (new.labels != published.scored_labels)
-    if len(rows) and not rescored.any():
+    scored[rows] = False  # which leaves the works that have gone
+    if len(rows) and not rescored.any() and not scored.any():
         return None
 
     scores = np.full((published.size, len(new.labels)), NONE, np.int32)
     if not rescored.all():
         stored = np.asarray(published.array("scores"))
         scores[: len(stored)] = stored
-        scores[~np.isin(np.arange(published.size), rows)] = NONE
+        scores[scored] = NONE
     scores[rows[rescored]] = new.scores[rescored]
-    works = np.flatnonzero(due)
-    supported = _supported(published, new, works, support, np.array([label in untouched for label in new.labels], bool))
-    bodies = dict(zip(rows[works].tolist(), map(to_json, new.described(published, works, supported)), strict=True))
-    supported[:, 0] = rows[supported[:, 0]]
-    support = np.vstack([support[np.isin(support[:, 0], rows[~due])], supported])
-    return Changes(new.labels, scores, rows[rescored], bodies, support)
+
+    kept = [position_of[label] for label in untouched]
+    return Changes(new.labels, scores, rows[rescored], *_reworded(published, new, support, kept, due, wrong))
 
 
 def publish_changes(db: Database, changes: Changes) -> None:
@@ -70,27 +69,37 @@ def publish_changes(db: Database, changes: Changes) -> None:
         arrays.append(db, "scores", changes.scores)
     db.put("scored_labels", changes.labels)
     db.save("support", {"lines": changes.support})
-    asked = "SELECT row, body FROM json_each(?) AS asked CROSS JOIN predictions ON row = asked.value"
-    same = {row for row, body in db.run(asked, to_json([*changes.bodies])) if body == changes.bodies[row]}
-    differing = {row: body for row, body in changes.bodies.items() if row not in same}
-    db.run_many("INSERT OR REPLACE INTO predictions VALUES (?, ?)", differing.items())
-    publish(db, differing, only=("predicted.", "either."))
+    db.run_many("INSERT OR REPLACE INTO predictions VALUES (?, ?)", changes.bodies.items())
+    publish(db, changes.bodies, only=("predicted.", "either."))
     revision = db.advance("revision")
     if db.get("elasticsearch"):  # a copy that has been filled must learn that the other works' scores have changed
-        others = to_json(np.setdiff1d(changes.rescored, [*differing]))
+        others = to_json(np.setdiff1d(changes.rescored, [*changes.bodies]))
         db.run("UPDATE documents SET revision = ? WHERE row IN (SELECT value FROM json_each(?))", revision, others)
 
 
-def _supported(published: Published, new: Predictions, works: Integers, earlier: Integers, untouched: Mask) -> Integers:
-    """As `Predictions.supported`, with the `earlier` lines of the labels that are `untouched`."""
-    place = np.full(published.size, NONE)
-    place[new.rows[works]] = np.arange(len(works))
-    kept = earlier[(place[earlier[:, 0]] != NONE) & (earlier[:, 1] != NONE)]
-    kept = kept[untouched[kept[:, 1]] & new.predicted[works[place[kept[:, 0]]], kept[:, 1]]]
-    wanted = np.ones((len(works), len(new.labels)), bool)
-    wanted[place[kept[:, 0]], kept[:, 1]] = False
-    kept[:, 0] = works[place[kept[:, 0]]]
-    return np.vstack([kept, new.supported(works, wanted)])
+def _reworded(
+    published: Published, new: Predictions, support: Integers, kept: list[int], due: Mask, wrong: Mask
+) -> tuple[dict[int, str], Integers]:
+    """The bodies of the `wrong` works and of those `due` ones that now read otherwise, and all the lines of support."""
+    place = np.full(published.size, NONE, np.int32)
+    place[new.rows] = np.arange(len(new.rows))
+    support = support[place[support[:, 0]] != NONE]
+    renewed = due[place[support[:, 0]]]
+    earlier = np.column_stack([place[support[renewed, 0]], support[renewed, 1:]])
+    lines = new.supported(np.flatnonzero(due), earlier[np.isin(earlier[:, 1], kept)])
+    reworded = wrong | _differing(earlier, lines, len(new.rows))
+    bodies = map(to_json, new.described(published, np.flatnonzero(reworded), lines[reworded[lines[:, 0]]]))
+    lines[:, 0] = new.rows[lines[:, 0]]
+    return dict(zip(new.rows[reworded].tolist(), bodies, strict=True)), np.vstack([support[~renewed], lines])
+
+
+def _differing(earlier: Integers, lines: Integers, works: int) -> Mask:
+    """(works,): whose lines are not the same, or not in the same order."""
+    earlier = earlier[np.argsort(earlier[:, 0], kind="stable")]
+    differs: Mask = np.bincount(earlier[:, 0], minlength=works) != np.bincount(lines[:, 0], minlength=works)
+    earlier, lines = earlier[~differs[earlier[:, 0]]], lines[~differs[lines[:, 0]]]
+    differs[lines[(earlier != lines).any(axis=1), 0]] = True
+    return differs
 
 
 def _drifted(published: Published, new: Predictions, now_at: Integers) -> Mask:
@@ -101,7 +110,7 @@ def _drifted(published: Published, new: Predictions, now_at: Integers) -> Mask:
         part = slice(start, start + _WORKS_AT_ONCE)
         before = published.scores(new.rows[part])[:, theirs]
         moved = np.abs(before - new.scores[part][:, ours]).max(axis=1)
-        drifted[part] = (moved >= DRIFT * SCORE_UNIT) | (before[:, 0] == NONE)
+        drifted[part] = moved >= DRIFT * SCORE_UNIT
     return drifted
 
 

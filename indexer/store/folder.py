@@ -12,6 +12,7 @@ from indexer.store.database import Cache, Database
 
 FORMAT = 1
 DATABASE = "collection.sqlite"
+_WRITING_CACHE = 64_000  # kB: with the default of 2,000, a transaction writes many pages more than once
 PATIENCE = 120  # seconds that one transaction waits for another
 
 
@@ -56,6 +57,7 @@ class Store:
     def writing(self) -> Iterator[Database]:
         """A transaction: all of it is committed, or none."""
         with self._opened() as connection:
+            connection.execute(f"PRAGMA cache_size = -{_WRITING_CACHE}")
             connection.execute("BEGIN IMMEDIATE")
             yield Database(connection, self.folder, self._cache)
             connection.execute("COMMIT")

@@ -1,13 +1,15 @@
 """Decisions about labels, and the predictions that follow them."""
 
+import random
 import shutil
+from itertools import compress
 
 import pytest
 
 from indexer.annotation.harmonic import nudging, solution
 from indexer.annotation.problem import ABSENT, PRESENT, UNKNOWN
 from indexer.pipeline import solving
-from indexer.pipeline.problems import problems_of
+from indexer.pipeline.problems import Pictures, problems_of
 from indexer.store.folder import Store
 from indexer.store.published import Published
 from indexer.store.solutions import stored_layout, stored_solution
@@ -185,3 +187,31 @@ def test_a_label_that_comes_or_goes_changes_every_works_scores_and_revision(coll
     assert (after.predicted, after.support) == (before.predicted, before.support)
     collection.labels.undo()
     assert collection.work(before.id).scores == before.scores
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_after_any_decisions_what_is_shown_agrees_with_the_stored_solution(collection, as_if_large, seed):
+    chance, labels = random.Random(seed), collection.labels
+    labels.add("crossed")
+    for step in range(12):
+        works = {hit.work.id: hit.work for hit in collection.export()}
+        label = chance.choice(["rings", "bars", "stars", "round", "ink", "crossed"])
+        chance.choice([labels.confirm, labels.reject])(label, chance.sample(sorted(works), 2))
+        if step % 4 == 3:
+            labels.undo() if step < 8 else collection.remove(chance.choice(sorted(works)))
+
+        works = {hit.work.id: hit.work for hit in collection.export(scores=True)}
+        with Store(collection.folder).reading() as db:
+            published = Published(db)
+            pictures = Pictures(published, "words", published.rows.in_id_order)
+            problems = problems_of(published, pictures.rows, named=False)
+            solved = solving.Solving.of(pictures, problems, afresh=False)
+        assert len(solved.untouched) == 6
+        for (column, problem), answer in zip(problems.items(), solved.annotations, strict=True):
+            for one, scores, predicted in zip(works.values(), answer.scores, answer.predicted, strict=True):
+                shown = one.predicted.get(column, [])
+                assert set(shown) == set(compress(problem.labels, predicted))
+                assert shown == sorted(shown, key=lambda label: -one.scores[column][label])
+                assert list(one.scores[column].values()) == pytest.approx(scores, abs=0.05)
+                for label in shown:
+                    assert all(label in works[other].labels[column] for other in one.support[column][label])
