@@ -21,7 +21,7 @@ MOST_FIELDS = 100_000  # the default of 1,000 is too few for a wide catalogue or
 # The kind of vector index is always stated, as the default changes between versions and some need a paid licence.
 VECTOR_SCAN = {"type": "flat"}
 VECTOR_GRAPH = {"type": "hnsw", "m": 16, "ef_construction": 64}
-# Ours. A scan is exact and costs nothing to build; up to this many works in a shard it takes some 40 ms at most.
+# Ours. A scan is exact and costs nothing to build; up to this many works in a shard it stays under a tenth of a second.
 MOST_SCANNED = 250_000
 # The others are short, or shortlist sources, where one neighbour that a graph missed is a source not found.
 GRAPHED_SPACES = ("words", "colours", "subject", "composition")

@@ -115,7 +115,7 @@ def searching(folder: Path, url: str) -> Iterator[Line]:
             ((answers, _),) = in_turn(first, partial(theirs, setting))
             if mean_recall(first, [answer.ids for answer in answers]) >= RECALL:
                 break
-        in_turn(first, ours)
+        in_turn(first, ours, partial(theirs, setting))
         (our, our_seconds), (their, their_seconds) = in_turn(asked, ours, partial(theirs, setting))
         recalls = [mean_recall(asked, [answer.ids for answer in side]) for side in (our, their)]
         agree = all((one.total, one.facets) == (two.total, two.facets) for one, two in zip(our, their, strict=True))

@@ -6,7 +6,6 @@ from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 import numpy as np
-import orjson
 
 from indexer.errors import ServerError
 from indexer.store.elastic.connection import SilenceError, connected, gone, refusal
@@ -19,6 +18,7 @@ from search.backends.elasticsearch_requests import (
     WINDOW,
     YEARS_REQUEST,
     count_requests,
+    encoded,
     facet_counts,
     neighbours_request,
     ordered_request,
@@ -73,12 +73,14 @@ class ElasticsearchBackend:
         self, selections: Sequence[Selection], facets: Sequence[FacetRequest] = (), meanwhile: Chore | None = None
     ) -> Counts:
         requests = count_requests(selections, facets, self._shards)
-        self._riders, self._counted = list(requests.values()), []
+        distinct = {id(request): request for request in requests.values()}
+        self._riders, self._counted = list(distinct.values()), []
         if meanwhile:
             meanwhile()
         if self._riders:
             self._search_all([])
-        answers = dict(zip(requests, self._counted, strict=True))
+        counted = dict(zip(distinct, self._counted, strict=True))
+        answers = {selection: counted[id(request)] for selection, request in requests.items()}
         return Counts(
             [answers[selection]["hits"]["total"]["value"] for selection in selections],
             [facet_counts(answers[facet.selection], place, facet.always) for place, facet in enumerate(facets)],
@@ -117,7 +119,7 @@ class ElasticsearchBackend:
 
     def _ranking(self, request: Json, **options: Any) -> Ranking:
         # Replicas score a little differently, so the same question always goes to the same ones, whatever the page.
-        preference = str(zlib.crc32(orjson.dumps(request, option=orjson.OPT_SERIALIZE_NUMPY)))
+        preference = str(zlib.crc32(encoded(request)))
         hits = _sort_values(self._search(request, preference=preference, **options))
         scores, rows = np.array(hits, np.float64).reshape(-1, 2).T
         known = rows <= self._last_row
@@ -150,10 +152,10 @@ class ElasticsearchBackend:
     def _search_all(self, lines: list[Json]) -> list[Json]:
         """One round trip for these pairs of header and request, and for the riders."""
         searches = [*lines, *(line for request in self._riders for line in (_WHOLE, request))]
-        encoded = [orjson.dumps(line, option=orjson.OPT_SERIALIZE_NUMPY) for line in searches]
+        body = list(map(encoded, searches))
         with self._connected() as client:
             # The client passes encoded lines on as they are, and would encode others with a slower library.
-            answers: list[Json] = client.msearch(index=self._alias, searches=encoded)["responses"]  # type: ignore[arg-type]
+            answers: list[Json] = client.msearch(index=self._alias, searches=body)["responses"]  # type: ignore[arg-type]
         for answer in answers:
             if "error" in answer:
                 raise refusal(self._server, answer["status"], answer["error"], IF_DOWN)

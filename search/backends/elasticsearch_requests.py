@@ -6,6 +6,8 @@ A hit is only ever a row, which rides in its sort values, so the server loads no
 from collections.abc import Sequence
 from typing import assert_never
 
+import orjson
+
 from mappings import elasticsearch as schema
 from mappings.arrays import Vectors
 from mappings.elasticsearch import Json
@@ -22,8 +24,13 @@ FEWEST_CANDIDATES = 100
 CANDIDATES_PER_HIT = 2
 YEARS_REQUEST = {"size": 0, "track_total_hits": False, "aggs": {"years": {"stats": {"field": "ends"}}}}
 
+_EVERYTHING: Json = {"match_all": {}}
 _NOTHING: Json = {"match_none": {}}
 _HITS_ONLY = {"stored_fields": "_none_", "track_total_hits": False}
+
+
+def encoded(request: Json) -> bytes:
+    return orjson.dumps(request, option=orjson.OPT_SERIALIZE_NUMPY)
 
 
 def query_of(selection: Selection) -> Json:
@@ -41,7 +48,7 @@ def query_of(selection: Selection) -> Json:
         case ask.Among(rows):
             return _any_term("row", rows)
         case ask.AllOf(parts):
-            return {"bool": {"filter": list(map(query_of, parts))}} if parts else {"match_all": {}}
+            return _all_of(list(map(query_of, parts)))
         case ask.AnyOf(parts):
             return _any_of(list(map(query_of, parts)))
         case ask.Not(part):
@@ -49,7 +56,17 @@ def query_of(selection: Selection) -> Json:
     assert_never(selection)
 
 
+def _all_of(queries: list[Json]) -> Json:
+    """In its simplest form, as is `_any_of`, so that selections which mean the same are counted once."""
+    queries = [query for query in queries if query != _EVERYTHING]
+    if len(queries) == 1:
+        return queries[0]
+    return {"bool": {"filter": queries}} if queries else _EVERYTHING
+
+
 def _any_of(queries: list[Json]) -> Json:
+    if len(queries) == 1:
+        return queries[0]
     return {"bool": {"should": queries, "minimum_should_match": 1}} if queries else _NOTHING
 
 
@@ -64,11 +81,13 @@ def _between(field: str, low: int, high: int) -> Json:
 def count_requests(
     selections: Sequence[Selection], facets: Sequence[FacetRequest], shards: int
 ) -> dict[Selection, Json]:
-    """One search for each distinct selection. Its aggregations are named after their facet's place in `facets`."""
-    requests: dict[Selection, Json] = {
-        selection: {"size": 0, "query": query_of(selection), "track_total_hits": selection in selections, "aggs": {}}
-        for selection in dict.fromkeys([*selections, *(facet.selection for facet in facets)])
-    }
+    """Selections with the same query share one search. Aggregations are named after their facet's place in `facets`."""
+    by_query: dict[bytes, Json] = {}
+    requests: dict[Selection, Json] = {}
+    for selection in dict.fromkeys([*selections, *(facet.selection for facet in facets)]):
+        query = query_of(selection)
+        request = {"size": 0, "query": query, "track_total_hits": True, "aggs": {}}
+        requests[selection] = by_query.setdefault(encoded(query), request)
     for place, facet in enumerate(facets):
         terms: Json = {"field": schema.facet_field(facet.facet), "order": [{"_count": "desc"}, {"_key": "asc"}]}
         if shards > 1:
@@ -113,8 +132,8 @@ def neighbours_request(
     candidates = min(max(limit * CANDIDATES_PER_HIT, FEWEST_CANDIDATES), DEEPEST)
     knn: Json = {"field": schema.vector_field(space), "query_vector": schema.vector_text(vector)}
     knn |= {"k": candidates, "num_candidates": candidates}
-    if selection != ask.AllOf():
-        knn["filter"] = query_of(selection)  # anywhere else, it would thin the neighbours after they are chosen
+    if (query := query_of(selection)) != _EVERYTHING:
+        knn["filter"] = query  # anywhere else, it would thin the neighbours after they are chosen
     if least is not None:
         knn["similarity"] = least
     return _ranked_request({"knn": knn}, limit)

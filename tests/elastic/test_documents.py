@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from indexer.store.elastic.loading import index_action, send
 from indexer.store.settings import Server
 from mappings.elasticsearch import document, facet_field, safe_name
-from search.backends.protocol import AllOf, FacetRequest, Has
+from search.backends.elasticsearch_requests import count_requests
+from search.backends.protocol import AllOf, AnyOf, FacetRequest, Has
 
 
 def test_a_document_holds_the_vector_the_predictions_and_the_colour_of_its_work(copy):
@@ -83,3 +84,11 @@ def test_different_names_give_different_safe_fields(one, other):
     assert re.fullmatch(r"[^\W_][\w-]{0,63}", safe_name(one))
     assert (safe_name(one) == safe_name(other)) == (one == other)
     assert safe_name(safe_name(one)) != safe_name(one) or safe_name(one) == one
+
+
+def test_selections_that_mean_the_same_are_counted_in_one_search():
+    magi = Has("either.theme", ("Magi",))
+    wrapped = AllOf((AnyOf((AllOf(),)), AllOf((magi,))))
+    requests = count_requests([wrapped, AllOf()], [FacetRequest("colour.hues", magi, 5)], shards=1)
+    assert requests[wrapped] is requests[magi] is not requests[AllOf()]
+    assert requests[magi]["query"] == {"terms": {"either.theme": ("Magi",)}}
