@@ -42,13 +42,20 @@ class Neighbourhood:
         other = self.nearest[own, rank]
         drawn = (self.keys[own] ^ self.keys[other]) % SAMPLED == 0  # keys are hashes, so this is a fair draw
         wanted = (rank < CLOSEST) | (drawn & (self.cosines[own, rank] >= LEAST_SAMPLED))
-        return np.sort(np.column_stack([own, other])[wanted], axis=1)
+        return np.column_stack([np.minimum(own, other)[wanted], np.maximum(own, other)[wanted]])
 
     def changes(self, later: "Neighbourhood") -> tuple[Integers, Integers]:
         """The pairs that are dropped and those that are added, both (pairs, 2) keys, the lower first."""
-        keys = np.union1d(self.keys, later.keys)
-        old, new = (keys.searchsorted(one.keys)[one._pairs()] @ [len(keys), 1] for one in (self, later))
+        keys = _distinct(np.concatenate([self.keys, later.keys]))
+        old, new = (_distinct(keys.searchsorted(one.keys)[one._pairs()] @ [len(keys), 1]) for one in (self, later))
         dropped, added = (
-            np.column_stack(np.divmod(np.setdiff1d(*codes), len(keys))) for codes in ((old, new), (new, old))
+            np.column_stack(np.divmod(np.setdiff1d(*codes, assume_unique=True), len(keys)))
+            for codes in ((old, new), (new, old))
         )
         return keys[dropped], keys[added]
+
+
+def _distinct(numbers: Integers) -> Integers:
+    """Ascending. `np.unique` hashes, which for a million numbers takes many times as long as sorting."""
+    ordered = np.sort(numbers)
+    return np.delete(ordered, np.flatnonzero(ordered[1:] == ordered[:-1]))
