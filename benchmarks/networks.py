@@ -9,6 +9,7 @@ It needs `torch` and `transformers`, which printroom itself does not.
 import argparse
 import time
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -29,28 +30,40 @@ TEXTS = (
 )
 
 
-def fetch(kind: Any, original: Original) -> Any:
-    return kind.from_pretrained(original.repository, revision=original.revision)
+def fetch(kind: Any, original: Original, **options: Any) -> Any:
+    return kind.from_pretrained(original.repository, revision=original.revision, **options)
 
 
 class Reference:
-    """The same three functions, by the reference implementation."""
+    """The same three functions, by the reference implementation. The first two also take batches."""
 
-    def __init__(self) -> None:
+    def __init__(self, precision: str = "float32") -> None:
         torch.set_grad_enabled(False)
-        self.siglip, self.dino = fetch(AutoModel, SIGLIP), fetch(AutoModel, DINO)
+        self.siglip, self.dino = (fetch(AutoModel, one, dtype=precision) for one in (SIGLIP, DINO))
         self.for_siglip, self.for_dino = fetch(SiglipImageProcessorPil, SIGLIP), fetch(BitImageProcessorPil, DINO)
-        self.tokeniser = fetch(AutoTokenizer, SIGLIP)
+
+    @cached_property
+    def tokeniser(self) -> Any:
+        return fetch(AutoTokenizer, SIGLIP)
 
     def see_subject(self, pixels: Pixels) -> Seen:
-        seen = self.siglip.vision_model(**self.for_siglip(Image.fromarray(pixels), return_tensors="pt"))
-        return Seen(seen.pooler_output[0].numpy(), seen.last_hidden_state.numpy().reshape(14, 14, -1))
+        return self.see_subjects([Image.fromarray(pixels)])[0]
 
     def see_structure(self, pixels: Pixels, grid: tuple[int, int] = (16, 16)) -> Seen:
+        return self.see_structures([Image.fromarray(pixels)], grid)[0]
+
+    @torch.inference_mode()
+    def see_subjects(self, images: list[Image.Image]) -> list[Seen]:
+        seen = self.siglip.vision_model(**self.for_siglip(images, return_tensors="pt"))
+        patches = seen.last_hidden_state.float().numpy().reshape(len(images), 14, 14, -1)
+        return list(map(Seen, seen.pooler_output.float().numpy(), patches))
+
+    @torch.inference_mode()
+    def see_structures(self, images: list[Image.Image], grid: tuple[int, int] = (16, 16)) -> list[Seen]:
         size = {"height": 14 * grid[0], "width": 14 * grid[1]}
-        inputs = self.for_dino(Image.fromarray(pixels), size=size, do_center_crop=False, return_tensors="pt")
-        tokens = self.dino(**inputs).last_hidden_state[0].numpy()
-        return Seen(tokens[0], tokens[1:].reshape(*grid, -1))
+        inputs = self.for_dino(images, size=size, do_center_crop=False, return_tensors="pt")
+        seen = self.dino(**inputs).last_hidden_state.float().numpy()
+        return [Seen(tokens[0], tokens[1:].reshape(*grid, -1)) for tokens in seen]
 
     def read_texts(self, texts: Sequence[str]) -> Floats:
         lower = [text.lower() for text in texts]
