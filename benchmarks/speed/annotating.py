@@ -15,6 +15,8 @@ from benchmarks.speed.bench import Bench
 from benchmarks.speed.lines import Line, Ratio, timed
 from benchmarks.speed.made import Recipe, number_of, real_works, true_labels
 from indexer.annotation.examples import spread
+from indexer.annotation.features import Features
+from indexer.annotation.harmonic import harmonic
 from indexer.annotation.problem import PRESENT, UNKNOWN, States
 from indexer.annotation.space import Space
 from indexer.pipeline.problems import features_of, problems_of
@@ -45,22 +47,30 @@ class Task(NamedTuple):
 def measure(bench: Bench) -> Iterator[Line]:
     with bench.copy() as folder:
         collection, task = Collection(folder), _task(bench, folder)
-        _, ours = timed(collection.annotate)
-        scored = spread(np.flatnonzero(task.truth[task.hidden].any(axis=0)), PEERS_LABELS)
-        precision = task.precision(_scores(folder, task)[:, scored], scored)
-        scores, for_graph, per_label = _label_spreading(folder, task, scored)
-        theirs = task.precision(scores, scored)
-        yield Ratio(
-            f"Annotating {bench.works:,} works with {len(task.labels)} labels, graph and publishing included",
-            f"scikit-learn (graph {for_graph:.0f} s, a label {per_label:.2f} s)",
-            ours,
-            for_graph + per_label * len(task.labels),
-            "s",
-            f"MAP {precision:.3f} against {theirs:.3f}, on {len(scored)} labels",
-            times_better=2,
-            accurate=precision > theirs,
-        )
-        yield from _confirming(collection, task, ours)
+        yield _beside_scikit_learn(folder, task)
+        yield from _confirming(collection, task, timed(collection.annotate)[1])
+
+
+def _beside_scikit_learn(folder: Path, task: Task) -> Ratio:
+    """Both sides go from the same vectors in memory to scores."""
+    with Store(folder).reading() as db:
+        published = Published(db)
+        features, problems = features_of(published, "networks", task.rows), problems_of(published, task.rows, True)
+    annotations, ours = timed(lambda: harmonic(features, [*problems.values()]))
+    scored = spread(np.flatnonzero(task.truth[task.hidden].any(axis=0)), PEERS_LABELS)
+    precision = task.precision(np.hstack([one.scores for one in annotations])[:, scored], scored)
+    scores, for_graph, per_label = _label_spreading(features, task.states[:, scored])
+    theirs = task.precision(scores, scored)
+    return Ratio(
+        f"Annotating {len(task.rows):,} works with {len(task.labels)} labels, graph included",
+        f"scikit-learn (graph {for_graph:.0f} s, each label {per_label:.2f} s)",
+        ours,
+        for_graph + per_label * len(task.labels),
+        "s",
+        f"MAP {precision:.3f} against {theirs:.3f}, on {len(scored)} labels",
+        times_better=2,
+        accurate=precision > theirs,
+    )
 
 
 def _confirming(collection: Collection, task: Task, from_scratch: float) -> Iterator[Line]:
@@ -87,7 +97,7 @@ def _confirming(collection: Collection, task: Task, from_scratch: float) -> Iter
     for column, times in seconds.items():
         yield Ratio(
             f"New suggestions after one confirmed label in {column}, {len(task.rows):,} works",
-            "annotating from scratch",
+            "`annotate` from scratch",
             statistics.median(times),
             from_scratch,
             "s",
@@ -121,17 +131,16 @@ def _scores(folder: Path, task: Task) -> Integers:
         return Published(db).scores(task.rows)
 
 
-def _label_spreading(folder: Path, task: Task, labels: Integers) -> tuple[Floats, float, float]:
-    """The (works, labels) scores, and the seconds for the graph and for each label. It has the same vectors."""
-    with Store(folder).reading() as db:
-        vectors = Space(features_of(Published(db), "networks", task.rows)).vectors(np.arange(len(task.rows)))
+def _label_spreading(features: Features, known: States) -> tuple[Floats, float, float]:
+    """The (works, labels) scores, and the seconds for the graph and for each label."""
+    vectors = Space(features).vectors(np.arange(len(features)))
     near, for_graph = timed(lambda: kneighbors_graph(PCA(PEERS_DIMENSIONS).fit_transform(vectors), 10, n_jobs=-1))
     graph = (near + near.T).tocsr()
 
     def spreading(states: States) -> Floats:
         model = LabelSpreading(lambda *_: graph, alpha=0.8, max_iter=100)
-        known = np.where(states == UNKNOWN, -1, states == PRESENT)
-        return np.asarray(model.fit(vectors[:, :1], known).label_distributions_[:, 1])
+        classes = np.where(states == UNKNOWN, -1, states == PRESENT)
+        return np.asarray(model.fit(vectors[:, :1], classes).label_distributions_[:, 1])
 
-    scores, seconds = timed(lambda: [spreading(task.states[:, label]) for label in labels])
-    return np.array(scores).T, for_graph, seconds / len(labels)
+    scores, seconds = timed(lambda: [spreading(states) for states in known.T])
+    return np.array(scores).T, for_graph, seconds / len(scores)

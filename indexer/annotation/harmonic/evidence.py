@@ -9,7 +9,7 @@ import numpy as np
 from indexer.annotation.examples import choose_examples
 from indexer.annotation.harmonic.layout import Layout
 from indexer.annotation.harmonic.prior import learn_prior
-from indexer.annotation.harmonic.spreading import harmonic_solution, neighbours_mean
+from indexer.annotation.harmonic.spreading import neighbours_mean
 from indexer.annotation.problem import PRESENT, States
 from mappings.arrays import Floats, Integers, Mask
 
@@ -44,10 +44,9 @@ def learn(layout: Layout, states: States, hints: Floats, scarce: Mask, trust: fl
     """Afresh, for some labels of one column. `states` and `hints` are (works, labels)."""
     examples, folds = choose_examples(states, MOST_EXAMPLES), _folds(states)
     prior = learn_prior(layout.places, examples.works, examples.states, hints, folds[:, examples.works], scarce, trust)
-    steps = layout.steps
-    around = neighbours_mean(steps, states, prior.scores)
+    around = neighbours_mean(layout.steps, states, prior.scores)
     for fold, folded in zip(folds, prior.folded, strict=True):
-        around[fold] = steps[fold] @ harmonic_solution(steps, states * ~fold[:, None], folded)
+        around[fold] = neighbours_mean(layout.steps, states * ~fold[:, None], folded, np.flatnonzero(fold))
     evidence = [
         Evidence(
             states=states[:, label].copy(),

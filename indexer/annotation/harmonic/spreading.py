@@ -4,19 +4,27 @@ A walk from an unknown work either steps to a neighbour or stops and takes the p
 label. The solution is what the walk takes on average. It is found by iteration, which needs only the sparse graph.
 """
 
+import os
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 from scipy.sparse import csr_array
 
 from indexer.annotation.problem import PRESENT, UNKNOWN, States
-from mappings.arrays import Floats
+from mappings.arrays import Floats, Integers
 
 ONWARD = 0.5  # the chance that a walk goes on from an unknown work
 STEPS = 5  # the error left is at most ONWARD ** STEPS of the graph's correction
+LABELS_AT_ONCE = 16  # one line of the processor's cache for each work
 
 
-def neighbours_mean(steps: csr_array, states: States, prior: Floats) -> Floats:
-    """(works, labels): what each work's neighbours have in the harmonic solution."""
-    return np.asarray(steps @ harmonic_solution(steps, states, prior))
+def neighbours_mean(steps: csr_array, states: States, prior: Floats, works: Integers | None = None) -> Floats:
+    """(works, labels): what the neighbours of these works, or of all, have in the harmonic solution."""
+    last = steps if works is None else steps[works]
+    parts = [slice(start, start + LABELS_AT_ONCE) for start in range(0, states.shape[1], LABELS_AT_ONCE)]
+    with ThreadPoolExecutor(os.cpu_count()) as threads:
+        found = threads.map(lambda part: last @ harmonic_solution(steps, states[:, part], prior[:, part]), parts)
+        return np.hstack(list(found))
 
 
 def harmonic_solution(steps: csr_array, states: States, prior: Floats) -> Floats:
