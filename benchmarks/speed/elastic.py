@@ -16,7 +16,7 @@ from elasticsearch import Elasticsearch
 from benchmarks.speed.bench import Bench
 from benchmarks.speed.elastic_default import INDEX, SETTINGS, Default
 from benchmarks.speed.lines import Line, Ratio, in_turn, timed
-from benchmarks.speed.questions import FACETS, SPACE, TOP, Answer, Question, draw_questions, mean_recall
+from benchmarks.speed.questions import FACETS, SPACE, Answer, Question, draw_questions, mean_recall, side_by_side
 from indexer.pipeline.syncing import sync
 from indexer.progress import quietly
 from indexer.store import arrays
@@ -48,15 +48,15 @@ def measure(bench: Bench) -> Iterator[Line]:
 
 
 def settled_megabytes(url: str, index: str) -> float:
-    """Once the server has finished merging, which it goes on with after a load."""
+    """Of the segments in use once the server has finished merging, which it goes on with after a load."""
     indices = Elasticsearch(url, request_timeout=PATIENCE).indices
-    while True:
-        indices.flush(index=index)
-        indices.refresh(index=index)
-        stats = indices.stats(index=index)["_all"]["primaries"]
-        if not stats["merges"]["current"] and not stats["translog"]["uncommitted_operations"]:
-            return float(stats["store"]["size_in_bytes"] / 1e6)
+    indices.flush(index=index)
+    while indices.stats(index=index)["_all"]["primaries"]["merges"]["current"]:
         time.sleep(1)
+    indices.refresh(index=index)
+    (found,) = indices.segments(index=index)["indices"].values()
+    segments = found["shards"]["0"][0]["segments"].values()
+    return float(sum(segment["size_in_bytes"] for segment in segments if segment["search"]) / 1e6)
 
 
 def loading(folder: Path, url: str) -> Iterator[Line]:
@@ -116,16 +116,11 @@ def searching(folder: Path, url: str) -> Iterator[Line]:
             if mean_recall(first, [answer.ids for answer in answers]) >= RECALL:
                 break
         in_turn(first, ours, partial(theirs, setting))
-        (our, our_seconds), (their, their_seconds) = in_turn(asked, ours, partial(theirs, setting))
-        recalls = [mean_recall(asked, [answer.ids for answer in side]) for side in (our, their)]
-        agree = all((one.total, one.facets) == (two.total, two.facets) for one, two in zip(our, their, strict=True))
-        yield Ratio(
-            f"Top {TOP} with {len(FACETS)} facets and {name}, {len(ids):,} works, Elasticsearch",
+        yield side_by_side(
+            f"{name}, {len(ids):,} works, Elasticsearch",
             f"the default ({setting['num_candidates']} candidates{', rescored' * ('rescore_vector' in setting)})",
-            1000 * our_seconds,
-            1000 * their_seconds,
-            "ms",
-            f"recall {recalls[0]:.3f} and {recalls[1]:.3f}; counts {'agree' if agree else 'DIFFER'}",
+            asked,
+            (ours, partial(theirs, setting)),
             times_better=1.5 if fields else None,
-            accurate=agree and recalls[0] >= RECALL,
+            recall=RECALL,
         )

@@ -14,8 +14,8 @@ import orjson
 
 from benchmarks.speed.bench import Bench
 from benchmarks.speed.embedded_lancedb import INDICES, Lance, Works
-from benchmarks.speed.lines import Line, Ratio, in_turn
-from benchmarks.speed.questions import FACETS, SPACE, TOP, Answer, Question, draw_questions, mean_recall
+from benchmarks.speed.lines import Line, in_turn
+from benchmarks.speed.questions import FACETS, SPACE, TOP, Answer, Question, draw_questions, mean_recall, side_by_side
 from indexer.store.folder import Store
 from indexer.store.published import Published
 from mappings.fields import facet_values
@@ -60,21 +60,10 @@ def measure(bench: Bench) -> Iterator[Line]:
         for name, columns in FILTERS.items():
             questions = draw_questions(works.ids, works.vectors, {one: works.filters[one] for one in columns}, QUERIES)
             tuned = _tuned(tables, works, questions)
-            asked = questions * ROUNDS
-            (our, our_seconds), (their, their_seconds) = in_turn(asked, ours, tuned.answer)
-            recalls = [mean_recall(asked, [answer.ids for answer in side]) for side in (our, their)]
-            agree = all((one.total, one.facets) == (two.total, two.facets) for one, two in zip(our, their, strict=True))
-            yield Ratio(
-                f"Top {TOP} with {len(FACETS)} facets and {name}, {len(works.ids):,} works, embedded",
-                f"LanceDB ({tuned})",
-                1000 * our_seconds,
-                1000 * their_seconds,
-                "ms",
-                f"recall {recalls[0]:.3f} and {recalls[1]:.3f}; counts {'agree' if agree else 'DIFFER'}; "
-                f"LanceDB's hits alone take {1000 * in_turn(questions, tuned.nearest)[0][1]:.1f} ms",
-                times_better=2,
-                accurate=agree and recalls[0] >= RECALL,
-            )
+            case, sides = f"{name}, {len(works.ids):,} works, embedded", (ours, tuned.answer)
+            ratio = side_by_side(case, f"LanceDB ({tuned})", questions * ROUNDS, sides, times_better=2, recall=RECALL)
+            ((_, alone),) = in_turn(questions, tuned.nearest)
+            yield replace(ratio, quality=f"{ratio.quality}; LanceDB's hits alone take {1000 * alone:.1f} ms")
 
 
 def _tuned(tables: list[Lance], works: Works, questions: list[Question]) -> Setup:

@@ -2,7 +2,7 @@
 
 A collection folder of that size is not made. The documents are built, mapped and sent by printroom's own code, and
 its back end is asked what a first page asks of it: the counts and the neighbours. The default mapping is not loaded,
-as it would need ten times its time and disk at 100,000.
+as it would need at least ten times its time and disk at 100,000.
 """
 
 from collections import Counter

@@ -1,10 +1,11 @@
 """The search that is timed: the works most like an example, under a filter, with the total and 8 facets."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from benchmarks.speed.lines import Ratio, in_turn
 from mappings.arrays import Floats
 
 SPACE, TOP = "subject", 20
@@ -34,6 +35,9 @@ class Question:
         return len(self.best.intersection(ids)) / min(TOP, len(self.best))
 
 
+Asker = Callable[[Question], Answer]
+
+
 def draw_questions(
     ids: Sequence[str], vectors: Floats, cells: Mapping[str, Sequence[str]], count: int
 ) -> list[Question]:
@@ -55,3 +59,27 @@ def draw_questions(
 
 def mean_recall(questions: Sequence[Question], found: Sequence[list[str]]) -> float:
     return float(np.mean([question.recall(ids) for question, ids in zip(questions, found, strict=True)]))
+
+
+def side_by_side(
+    case: str,
+    peer: str,
+    questions: Sequence[Question],
+    sides: tuple[Asker, Asker],
+    times_better: float | None,
+    recall: float,
+) -> Ratio:
+    """printroom and the peer take turns. Their counts must agree, and printroom must reach the `recall`."""
+    (our, our_seconds), (their, their_seconds) = in_turn(questions, *sides)
+    recalls = [mean_recall(questions, [answer.ids for answer in side]) for side in (our, their)]
+    agree = all((one.total, one.facets) == (two.total, two.facets) for one, two in zip(our, their, strict=True))
+    return Ratio(
+        f"Top {TOP} with {len(FACETS)} facets and {case}",
+        peer,
+        1000 * our_seconds,
+        1000 * their_seconds,
+        "ms",
+        f"recall {recalls[0]:.3f} and {recalls[1]:.3f}; counts {'agree' if agree else 'DIFFER'}",
+        times_better=times_better,
+        accurate=agree and recalls[0] >= recall,
+    )

@@ -13,7 +13,7 @@ from indexer.store.elastic.indices import own_alias
 from indexer.store.elastic.state import Sent, is_outdated
 from indexer.store.published import Published
 from mappings.arrays import Integers, Vectors
-from mappings.elasticsearch import Json
+from mappings.elasticsearch import MOST_SCANNED, Json
 from search.backends.elasticsearch_requests import (
     WINDOW,
     YEARS_REQUEST,
@@ -66,6 +66,7 @@ class ElasticsearchBackend:
         self._shards = max(server.shards, sent.shards if sent else 1)  # they differ until a rebuild is swapped in
         # A sync that ends during this search may bring works newer than our view of the collection.
         self._last_row: int = published.db.value("SELECT coalesce(max(row), -1) FROM documents")
+        self._graphed = self._last_row / server.shards >= MOST_SCANNED
         self._riders: list[Json] = []  # counts that go with the next request
         self._counted: list[Json] = []  # their answers
 
@@ -105,11 +106,11 @@ class ElasticsearchBackend:
         return self._ranking(words_request(terms, selection, limit), search_type=search_type)
 
     def nearest(self, space: str, vector: Vectors, selection: Selection, limit: int) -> Ranking:
-        return self._neighbours(vector, neighbours_request(space, vector, selection, limit))
+        return self._neighbours(vector, neighbours_request(space, vector, selection, limit, self._graphed))
 
     def similar(self, space: str, vector: Vectors, least: float) -> Ranking:
         # The server's total stops at k for each shard yet claims to be exact, so only the hits themselves count.
-        return self._neighbours(vector, neighbours_request(space, vector, AllOf(), DEEPEST, least))
+        return self._neighbours(vector, neighbours_request(space, vector, AllOf(), DEEPEST, self._graphed, least))
 
     def _neighbours(self, vector: Vectors, request: Json) -> Ranking:
         if not vector.any():  # a blank page is near nothing

@@ -20,7 +20,7 @@ WINDOW = 10_000
 MOST_TERMS = 65_536
 
 EVERY_VALUE = 2**31 - 1  # a shard that reported only its commonest values would make the sums too low
-FEWEST_CANDIDATES = 100
+GRAPH_CANDIDATES = 400  # at least. Among a million works, 120 find 97% of the nearest 20
 CANDIDATES_PER_HIT = 2
 YEARS_REQUEST = {"size": 0, "track_total_hits": False, "aggs": {"years": {"stats": {"field": "ends"}}}}
 
@@ -127,9 +127,9 @@ def words_request(terms: tuple[str, ...], selection: Selection, limit: int) -> J
 
 
 def neighbours_request(
-    space: str, vector: Vectors, selection: Selection, limit: int, least: float | None = None
+    space: str, vector: Vectors, selection: Selection, limit: int, graphed: bool, least: float | None = None
 ) -> Json:
-    candidates = min(max(limit * CANDIDATES_PER_HIT, FEWEST_CANDIDATES), DEEPEST)
+    candidates = min(max(limit * CANDIDATES_PER_HIT, GRAPH_CANDIDATES if graphed else 1), DEEPEST)
     knn: Json = {"field": schema.vector_field(space), "query_vector": schema.vector_text(vector)}
     knn |= {"k": candidates, "num_candidates": candidates}
     if (query := query_of(selection)) != _EVERYTHING:
