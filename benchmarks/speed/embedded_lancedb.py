@@ -74,9 +74,12 @@ class Lance:
         return [orjson.loads(record)["id"] for record in records]
 
     def counts(self, where: Mapping[str, str], limit: int, scan: bool) -> tuple[int, dict[str, dict[str, int]]]:
-        """`scan` filters by a column without an index, which is quicker where many works match."""
-        condition = {f"{name}_code": self._codes[name][value] for name, value in where.items()} if scan else where
-        matches = _filtered(self._table.search().select(list(self._values)).limit(None), condition).to_arrow()
+        """`scan` reads the columns whole and filters them in Arrow, which is quicker where many works match."""
+        scanned = {f"{name}_code": self._codes[name][value] for name, value in where.items() if scan}
+        query = self._table.search().select([*self._values, *scanned]).limit(None)
+        matches = _filtered(query, {} if scan else where).to_arrow()
+        for column, code in scanned.items():
+            matches = matches.filter(pc.equal(matches[column], code))
         facets = {}
         for name, values in self._values.items():
             codes = pc.list_flatten(matches[name]) if pa.types.is_list(matches[name].type) else matches[name]
@@ -87,7 +90,7 @@ class Lance:
         return len(matches), facets
 
 
-def _filtered(query: Any, where: Mapping[str, object]) -> Any:
+def _filtered(query: Any, where: Mapping[str, str]) -> Any:
     condition = " AND ".join(f"{name} = {value!r}" for name, value in where.items())
     return query.where(condition, prefilter=True) if where else query
 

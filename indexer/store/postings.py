@@ -69,20 +69,21 @@ class Postings:
         """(values,): how many of the selected rows have each."""
         if len(self.values) > _FEW_VALUES:
             return np.add.reduceat(selected.take(self.rows), self.starts[:-1], dtype=np.int32)
-        wanted = _packed(selected)[: len(self._bits)]
-        words = np.flatnonzero(wanted)  # a narrow selection touches few
-        shared = self._bits.take(words, axis=0)
-        shared &= wanted[words, None]
-        return np.einsum("wv->v", np.bitwise_count(shared), dtype=np.int32)
+        bits = self._bits
+        wanted = _packed(selected)[: bits.shape[1]]
+        if 4 * np.count_nonzero(wanted) < len(wanted):  # a narrow selection touches few words
+            words = np.flatnonzero(wanted)
+            bits, wanted = bits.take(words, axis=1), wanted.take(words)
+        return np.asarray(np.bitwise_count(bits & wanted).sum(axis=1, dtype=np.int32))
 
     @cached_property
     def _bits(self) -> Integers:
-        """(words of 64 rows, values)."""
-        bits = np.zeros((self.rows.max(initial=0) // 64 + 1, len(self.values)), np.uint64)
+        """(values, words of 64 rows)."""
+        bits = np.zeros((len(self.values), self.rows.max(initial=0) // 64 + 1), np.uint64)
         for code, rows in enumerate(np.split(self.rows, self.starts[1:])[:-1]):
-            has = np.zeros(64 * len(bits), bool)
+            has = np.zeros(64 * bits.shape[1], bool)
             has[rows] = True
-            bits[:, code] = _packed(has)
+            bits[code] = _packed(has)
         return bits
 
     def replacing(self, changed: Mask, rows: Sequence[int], values: Sequence[str]) -> "Postings":

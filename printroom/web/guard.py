@@ -57,9 +57,10 @@ class Guard:
         return None
 
     def _without_token(self, request: Request) -> Response | None:
-        access, asked = self._access, request.query_params
+        access = self._access
         if access.token is None:
             return None
+        asked = request.query_params
         if _is_page(request.scope) and access.is_token(asked.get("token", "")):
             rest = urlencode([pair for pair in asked.multi_items() if pair[0] != "token"])
             answer = RedirectResponse("/" + quote(request.scope["path"].lstrip("/")) + (rest and f"?{rest}"), 303)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from functools import partial
+from itertools import chain
 from typing import assert_never
 
 import numpy as np
@@ -34,8 +34,8 @@ from search.backends.protocol import (
 )
 
 _NARROW = 0.3  # below this share of the collection, copying the selected vectors beats scanning them all
-_COPIED = 1024  # vectors at a time, so that the copy stays in the processor's cache
-_BYTES_PER_THREAD, _MOST_THREADS = 2**23, 4  # less is not worth a thread, and more would only wait for memory
+_COPIED = 512  # vectors at a time, so that the copy stays in the processor's cache
+_BYTES_PER_THREAD, _MOST_THREADS = 2**21, 4  # less is not worth a thread, and more would only wait for memory
 _STRIDE = 32  # of the sample that sets a floor under the best scores
 # A common word has tens of thousands of matches, which SQLite selects and sorts without making a Python object of each.
 _MENTIONS = "SELECT group_concat(rowid) FROM words WHERE words MATCH ?"
@@ -87,10 +87,9 @@ class EmbeddedBackend:
             return Ranking(rows[:0], np.zeros(0))
         if (asked := (space, vector.tobytes())) not in self._scans:
             if len(rows) < _NARROW * len(stored):
-                blocks = np.split(slots[rows], range(_COPIED, len(rows), _COPIED))
-                return _best(rows, np.concatenate([cosines(vector, stored.take(one, axis=0)) for one in blocks]), limit)
+                return _best(rows, _scan(vector, stored, slots.take(rows)), limit)
             self._scans[asked] = _scan(vector, stored)
-        return _best(rows, self._scans[asked].take(slots[rows]), limit)
+        return _best(rows, self._scans[asked].take(slots.take(rows)), limit)
 
     def similar(self, space: str, vector: Vectors, least: float) -> Ranking:
         rows, scores = self.nearest(space, vector, AllOf(), DEEPEST)
@@ -157,16 +156,25 @@ def _phrase(terms: tuple[str, ...]) -> str:
     return " ".join(f'"{term}"' for term in terms)
 
 
-def _scan(vector: Vectors, stored: Vectors) -> Floats:
-    threads = min(stored.nbytes // _BYTES_PER_THREAD, os.cpu_count() or 1, _MOST_THREADS)
+def _scan(vector: Vectors, stored: Vectors, slots: Integers | None = None) -> Floats:
+    """The cosines of all the stored vectors, or of those in these slots. A long scan is shared between cores."""
+
+    def part(start: int, stop: int) -> list[Floats]:
+        if slots is None:
+            return [cosines(vector, stored[start:stop])]
+        blocks = np.split(slots[start:stop], range(_COPIED, stop - start, _COPIED))
+        return [cosines(vector, stored.take(block, axis=0)) for block in blocks]
+
+    count = len(stored if slots is None else slots)
+    threads = min(count * len(vector) // _BYTES_PER_THREAD, os.cpu_count() or 1, _MOST_THREADS)
     if threads < 2:
-        return cosines(vector, stored)
+        return np.concatenate(part(0, count))
     from concurrent.futures import ThreadPoolExecutor
 
-    own, *others = np.array_split(stored, threads)
-    with ThreadPoolExecutor(len(others)) as pool:
-        shared_out = pool.map(partial(cosines, vector), others)
-        return np.concatenate([cosines(vector, own), *shared_out])
+    ends = [count * thread // threads for thread in range(1, threads + 1)]
+    with ThreadPoolExecutor(threads - 1) as pool:
+        others = pool.map(part, ends, ends[1:])
+        return np.concatenate([*part(0, ends[0]), *chain.from_iterable(others)])
 
 
 def _best(rows: Integers, scores: Floats | Integers, limit: int) -> Ranking:

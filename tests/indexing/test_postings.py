@@ -22,7 +22,7 @@ def test_postings_agree_with_a_plain_dictionary_after_any_changes(history):
         assert count == len(postings.rows_with(value))
 
 
-@given(st.sampled_from([0, 1, 5, 256, 257]), st.sampled_from([1, 63, 64, 65, 700]), st.sampled_from([0, 0.02, 0.5, 1]))
+@given(st.sampled_from([0, 1, 5, 256, 257]), st.sampled_from([1, 63, 64, 65, 700]), st.sampled_from([0, 0.003, 0.5, 1]))
 def test_counts_are_exact_for_few_values_and_for_many(values, size, share):
     chance = np.random.default_rng(size)
     has = chance.random((size, values)) < 0.3

@@ -18,3 +18,5 @@ def test_the_best_are_those_of_a_full_sort_with_ties_in_row_order(size, limit, l
 def test_a_scan_that_threads_share_gives_every_cosine_in_its_place():
     stored = np.random.default_rng(0).integers(-127, 128, (22_001, 768), np.int8)
     assert np.allclose(_scan(stored[0], stored), to_unit(stored) @ to_unit(stored[0]), atol=1e-4)
+    slots = np.arange(22_000, 0, -3)
+    assert (_scan(stored[0], stored, slots) == _scan(stored[0], stored)[slots]).all()
