@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from benchmarks.speed.bench import Bench
 from benchmarks.speed.lines import Line
 from benchmarks.speed.memory import anonymous
-from benchmarks.speed.running import PRINTROOM, compiled, served
+from benchmarks.speed.running import PRINTROOM, compiled, served, settled
 from printroom import Collection
 from tests.crowd import CLIENTS, crowding
 
@@ -31,7 +31,7 @@ def measure(bench: Bench) -> Iterator[Line]:
                     time.sleep(SAMPLE_SECONDS)
             passed = time.perf_counter() - start
             notices = run.communicate()[1]
-        added, background = len(Collection(folder)) - before, client.get("/progress").json()["error"]
+        added, background = len(Collection(folder)) - before, settled(client)
 
     errors = [visit.error for visit in visits if visit.error] + [notices] * bool(run.returncode)
     errors += [background] * bool(background)

@@ -19,7 +19,7 @@ from lancedb import index
 
 from mappings.arrays import Floats
 
-# At 100,000 works, IVF_PQ, IVF_SQ, IVF_FLAT and IVF_RQ with more partitions were slower under every filter.
+# At 100,000 works, IVF_SQ and IVF_RQ with 256 partitions were never the fastest.
 INDICES = {"IVF_RQ": index.IvfRq("dot"), "IVF_HNSW_SQ": index.IvfHnswSq("dot", num_partitions=1, ef_construction=150)}
 PROBES, BREADTHS, REFINEMENTS = (2, 4, 8, 12, 16, 32, 64), (20, 30, 40, 80, 160, 320), (None, 2, 4)
 

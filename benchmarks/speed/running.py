@@ -18,7 +18,7 @@ from benchmarks.speed.memory import peak_anonymous
 from tests.serving import server_process
 
 PRINTROOM = str(Path(sys.executable).with_name("printroom"))
-PATIENCE = 600  # seconds
+PATIENCE, POLL_SECONDS = 600, 0.05
 
 
 @contextmanager
@@ -50,3 +50,10 @@ def served(folder: Path) -> Iterator[tuple[httpx2.Client, int]]:
         with httpx2.Client(base_url=address + "api", timeout=PATIENCE, trust_env=False, event_hooks=hooks) as client:
             client.get("/search", params={"q": "woodcut"})
             yield client, process.pid
+
+
+def settled(client: httpx2.Client) -> str | None:
+    """Wait until predictions have followed the decisions, and give the error that stopped them, if any did."""
+    while (state := client.get("/progress").json())["updating"]:
+        time.sleep(POLL_SECONDS)
+    return state["error"]

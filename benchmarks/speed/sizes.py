@@ -3,7 +3,6 @@
 import re
 import shlex
 import statistics
-import time
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -14,7 +13,7 @@ import httpx2
 from benchmarks.speed.bench import Bench
 from benchmarks.speed.lines import Line, timed
 from benchmarks.speed.memory import anonymous
-from benchmarks.speed.running import command, compiled, served
+from benchmarks.speed.running import command, compiled, served, settled
 from indexer.store.elastic.state import Sent
 from indexer.store.folder import Store
 from indexer.store.settings import Server, Settings
@@ -22,7 +21,6 @@ from mappings.elasticsearch import layout
 from printroom import Collection
 
 ROUNDS = 3  # of each request, about different works
-SETTLING_SECONDS = 0.05
 
 # Capitals stand for what `_names` gives. "man" is in about half of the titles, "dragon" in few.
 COMMANDS = """
@@ -169,8 +167,7 @@ def _endpoints(folder: Path, rounds: list[dict[str, str]]) -> Figures:
 
         def write(address: str, **body: Any) -> Any:
             answer = ask("POST", address, {}, json=body).json()
-            while client.get("/progress").json()["updating"]:  # so that the next is timed alone
-                time.sleep(SETTLING_SECONDS)
+            settled(client)  # so that the next is timed alone
             return answer
 
         names = rounds[0]
