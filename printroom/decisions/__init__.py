@@ -47,7 +47,7 @@ class Decisions:
             raise PrintroomError(f"{target}: the catalogue is written as CSV. Give a name that ends in .csv.")
         with self._store.reading() as db:
             lines, written = amended_catalogue(Published(db))
-        _write(target, lines, "utf-8-sig")  # without the mark, Excel takes it for a local code page
+            _write(target, lines, "utf-8-sig")  # without the mark, Excel takes it for a local code page
         return written
 
 

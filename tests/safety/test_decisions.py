@@ -9,7 +9,7 @@ import pytest
 from indexer.errors import PrintroomError
 from indexer.store.folder import Store
 from printroom import Collection
-from tests.drawing import save
+from tests.drawing import save, write_catalogue
 from tests.safety.rooms import copy_of, ids, index, works
 
 
@@ -172,3 +172,13 @@ def test_the_decisions_command(decided, collection, run):
     assert "Wrote 13 decisions" in run("decisions", "export", "again.jsonl", *here).stdout
     assert "Wrote 9 rows" in run("decisions", "catalogue", "new.csv", *here).stdout
     assert "cannot be written" in run("decisions", "export", "nowhere/log.jsonl", *here, fails=True).stderr
+
+
+def test_the_catalogue_is_written_back_when_every_work_has_a_row(tmp_path):
+    save(tmp_path / "pictures" / "a.png")
+    write_catalogue(tmp_path / "all.csv", [{"file": "a.png", "theme": "rings"}])
+    collection = Collection(tmp_path / "collection")
+    collection.index(tmp_path / "pictures", catalogue=tmp_path / "all.csv", labels=["theme"], models=False)
+    collection.labels.confirm("rings", collection.search().hits[0].work.id)
+    collection.decisions.write_catalogue(tmp_path / "new.csv")
+    assert (tmp_path / "new.csv").read_text("utf-8-sig").splitlines()[1] == "a.png,rings,rings,,"
