@@ -9,8 +9,9 @@ from indexer.store import decisions
 from indexer.store.database import Database
 from indexer.store.decisions import Decision, Recorded
 from indexer.store.folder import Store
+from indexer.store.postings import Postings
 from indexer.store.published import Published
-from indexer.store.publishing import publish, publish_all
+from indexer.store.publishing import publish
 from mappings.fields import LONGEST_VALUE
 from mappings.text import fold
 from printroom.asking import listed
@@ -114,10 +115,12 @@ class Labels:
 
 
 def _republish(db: Database, batch: int) -> None:
-    made = decisions.logged(db, "batch = ?", batch)
-    if any(decision.kind == "rename" for decision in made):
-        publish_all(db)
-    publish(db, filter(None, (Published(db).find(decision.work) for decision in made if decision.work)))
+    made, published = decisions.logged(db, "batch = ?", batch), Published(db)
+    rows = [published.find(decision.work) for decision in made if decision.work]
+    for column in {decision.detail["column"] for decision in made if decision.kind == "rename"}:
+        # Any work that is known for the column may be reached, through other renamings or a choice among rivals.
+        rows += [row for group in ("labels", "rejected") for row in Postings.of(db, f"{group}.{column}").rows.tolist()]
+    publish(db, filter(None, rows))
     db.advance("evidence")
 
 

@@ -47,7 +47,8 @@ class Neighbourhood:
     def changes(self, later: "Neighbourhood") -> tuple[Integers, Integers]:
         """The pairs that are dropped and those that are added, both (pairs, 2) keys, the lower first."""
         keys = _distinct(np.concatenate([self.keys, later.keys]))
-        old, new = (_distinct(keys.searchsorted(one.keys)[one._pairs()] @ [len(keys), 1]) for one in (self, later))
+        digits = np.array([len(keys), 1], np.int64)
+        old, new = (_distinct(keys.searchsorted(one.keys)[one._pairs()] @ digits) for one in (self, later))
         dropped, added = (
             np.column_stack(np.divmod(np.setdiff1d(*codes, assume_unique=True), len(keys)))
             for codes in ((old, new), (new, old))

@@ -215,3 +215,15 @@ def test_after_any_decisions_what_is_shown_agrees_with_the_stored_solution(colle
                 assert list(one.scores[column].values()) == pytest.approx(scores, abs=0.05)
                 for label in shown:
                     assert all(label in works[other].labels[column] for other in one.support[column][label])
+
+
+def test_undoing_a_merger_gives_every_work_its_own_label_back(collection):
+    collection.labels.reject("stars", work(collection, 9).id)
+    collection.labels.confirm("bars", work(collection, 10).id)
+    before = [(hit.work.labels, hit.work.rejected, hit.work.predicted.get("theme")) for hit in collection.export()]
+    collection.labels.rename("stars", "bars")
+    assert collection.search(where="theme=bars", facets="theme").facets["theme"].keys() == {"bars", "rings"}
+    collection.labels.undo()
+    assert [
+        (hit.work.labels, hit.work.rejected, hit.work.predicted.get("theme")) for hit in collection.export()
+    ] == before
