@@ -6,12 +6,10 @@ from indexer.errors import PrintroomError, QueryError, did_you_mean
 from indexer.pipeline.following import follow
 from indexer.progress import Progress
 from indexer.store import decisions
-from indexer.store.database import Database
 from indexer.store.decisions import Decision, Recorded
 from indexer.store.folder import Store
-from indexer.store.postings import Postings
 from indexer.store.published import Published
-from indexer.store.publishing import publish
+from indexer.store.publishing import publish, publish_decided
 from mappings.fields import LONGEST_VALUE
 from mappings.text import fold
 from printroom.asking import listed
@@ -59,14 +57,14 @@ class Labels:
             others = [one for one in Names(published).known_values(f"labels.{column}") if one != name]
             to = next((one for one in others if fold(one) == fold(to.strip())), _checked(published, column, to))
             batch = decisions.record(db, "rename", [(None, {"column": column, "label": name, "to": to})], who)
-            _republish(db, batch)
+            publish_decided(db, decisions.logged(db, "batch = ?", batch))
         return Recorded(batch, 1, follow and self.follow())
 
     def undo(self, batch: int | None = None, *, follow: bool = True) -> Recorded:
         """Take back a batch of decisions, by default the latest. They stay in the history."""
         with self._store.writing() as db:
             undone = decisions.undo(db, batch, ("label", "add", "rename"))
-            _republish(db, undone[0].batch)
+            publish_decided(db, undone)
         return Recorded(undone[0].batch, len(undone), follow and self.follow())
 
     def keep(self, ids: str | Iterable[str]) -> int:
@@ -112,16 +110,6 @@ class Labels:
             batch = decisions.record(db, "label", [(work, detail) for work in works], who)
             publish(db, rows)
         return Recorded(batch, len(works), follow and self.follow())
-
-
-def _republish(db: Database, batch: int) -> None:
-    made, published = decisions.logged(db, "batch = ?", batch), Published(db)
-    rows = [published.find(decision.work) for decision in made if decision.work]
-    for column in {decision.detail["column"] for decision in made if decision.kind == "rename"}:
-        # Any work that is known for the column may be reached, through other renamings or a choice among rivals.
-        rows += [row for group in ("labels", "rejected") for row in Postings.of(db, f"{group}.{column}").rows.tolist()]
-    publish(db, filter(None, rows))
-    db.advance("evidence")
 
 
 def _existing(published: Published, typed: str) -> tuple[str, str]:

@@ -35,9 +35,12 @@ class Bench:
         folder = self.folder / str(works)
         if not (done := folder / "done").exists():
             shutil.rmtree(folder, ignore_errors=True)
-            make_collection(self.real(), folder, works)
-            done.touch()
+            done.write_text("{:.0f} s, {:,.0f} MB".format(*make_collection(self.real(), folder, works)))
         return folder / "collection"
+
+    def first_run(self, works: int) -> str:
+        """The time and anonymous memory that the collection took to index, once its pictures were described."""
+        return self.collection(works).with_name("done").read_text()
 
     @contextmanager
     def copy(self, works: int | None = None) -> Iterator[Path]:

@@ -20,6 +20,7 @@ from typing import Self
 import numpy as np
 import orjson
 
+from benchmarks.speed.running import command
 from indexer.pipeline.files import DIGEST_DIGITS
 from indexer.store import derived
 from indexer.store.database import Database
@@ -30,7 +31,6 @@ from mappings.arrays import Floats, Integers, Vectors
 from mappings.fields import split_cell
 from mappings.vectors import to_bytes, to_unit
 from mappings.work import Work
-from printroom import Collection
 
 MIXED = ("subject", "variety", "composition", "layout", "motifs", "words", "colours")
 FIRSTS_SHARE = (0.6, 0.85)
@@ -94,8 +94,8 @@ def true_labels(works: list[Work]) -> list[dict[str, list[str]]]:
     ]
 
 
-def make_collection(real: Path, folder: Path, count: int) -> None:
-    """Makes `pictures`, `catalogue.csv` and `collection` in the folder."""
+def make_collection(real: Path, folder: Path, count: int) -> tuple[float, float]:
+    """Makes `pictures`, `catalogue.csv` and `collection` in the folder. Returns the run's seconds and megabytes."""
     works = real_works(real)
     recipe = Recipe.of(len(works), count)
     paths = _linked_files(works, recipe, folder / "pictures")
@@ -109,8 +109,8 @@ def make_collection(real: Path, folder: Path, count: int) -> None:
         for start in range(0, count, BATCH):
             with store.writing() as db:
                 _describe(Published(source), db, recipe[start : start + BATCH], paths[start : start + BATCH])
-    options = {"catalogue": folder / "catalogue.csv", "labels": ["genre", "subjects"]}
-    Collection(store.folder).index(folder / "pictures", **options)
+    options = "--catalogue", folder / "catalogue.csv", "--labels", "genre", "--labels", "subjects"
+    return command(store.folder, "index", folder / "pictures", *options)
 
 
 def number_of(work: Work) -> int:

@@ -113,6 +113,7 @@ def measure(bench: Bench) -> Iterator[Line]:
 def _figures(bench: Bench, works: int) -> Figures:
     with bench.copy(works) as folder:
         yield "Disk", f"{sum(path.stat().st_size for path in folder.rglob('*')) / 1e6:,.0f} MB"
+        yield "The first `index`, less describing the pictures", bench.first_run(works)
         names = _names(bench, folder)
         yield from _endpoints(folder, names)
         yield from _commands(folder, names[0], COMMANDS)

@@ -6,7 +6,7 @@ Whoever changes a work publishes its row in the same transaction, so readers nev
 import os
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import Any
 
@@ -17,7 +17,7 @@ from indexer.reading.dates import parse_date
 from indexer.reading.makers import makers_of
 from indexer.store import derived
 from indexer.store.database import Database, to_json
-from indexer.store.decisions import Labelling
+from indexer.store.decisions import Decision, Labelling
 from indexer.store.postings import Postings, stored_facets
 from indexer.store.published import NONE, Published
 from indexer.store.settings import Settings
@@ -78,6 +78,17 @@ def publish(db: Database, rows: Iterable[int], only: tuple[str, ...] = ()) -> No
 
 def publish_all(db: Database) -> None:
     publish(db, [row for (row,) in db.run("SELECT row FROM works WHERE state != 'removed'")])
+
+
+def publish_decided(db: Database, decided: Sequence[Decision]) -> None:
+    """After these decisions were made or taken back."""
+    named = "SELECT row FROM works WHERE state != 'removed' AND id IN (SELECT value FROM json_each(?))"
+    rows = [row for (row,) in db.run(named, to_json([one.work for one in decided]))]
+    for column in {one.detail["column"] for one in decided if one.kind == "rename"}:
+        # Any work that is known for the column may be reached, through other renamings or a choice among rivals.
+        rows += [row for group in ("labels", "rejected") for row in Postings.of(db, f"{group}.{column}").rows.tolist()]
+    publish(db, rows)
+    db.advance("evidence")
 
 
 def _assembled(published: Published, rows: list[int]) -> Iterator[tuple[int, str, Work | None]]:

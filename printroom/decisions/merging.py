@@ -14,9 +14,9 @@ from typing import NamedTuple
 import orjson
 
 from indexer.store import decisions
-from indexer.store.database import Database, to_json
+from indexer.store.database import Database
 from indexer.store.decisions import Decision
-from indexer.store.publishing import publish, publish_all
+from indexer.store.publishing import publish_decided
 from printroom.decisions.log import Entry, Log, Pair, Subject
 
 
@@ -62,7 +62,7 @@ def merge(db: Database, log: Log) -> Imported:
                 )
         merged = _interleaved(own, [twin or replace(one, batch=batches[one.batch]) for one, twin in pairs])
         decisions.rewrite(db, [replace(one, state="undone") if one.batch in undone_batches else one for one in merged])
-        _republish(db, new + undone)
+        publish_decided(db, new + undone)
     held = sum(one.state == "held" for one in new)
     return Imported(len(new), held, len(arriving) - len(new), len(undone), dict(unmatched))
 
@@ -128,12 +128,3 @@ def _interleaved(own: list[Decision], theirs: list[Decision]) -> list[Decision]:
         if not one.number:
             placed.append((place, one))
     return [one for _, one in sorted(placed, key=lambda pair: pair[0])]
-
-
-def _republish(db: Database, changed: list[Decision]) -> None:
-    if any(one.kind == "rename" for one in changed):
-        publish_all(db)
-    else:
-        rows = "SELECT row FROM works WHERE state != 'removed' AND id IN (SELECT value FROM json_each(?))"
-        publish(db, [row for (row,) in db.run(rows, to_json([one.work for one in changed]))])
-    db.advance("evidence")
