@@ -16,7 +16,6 @@ from mappings.arrays import Integers, Mask
 from mappings.work import SCORE_UNIT
 
 DRIFT = 0.05  # one new label moves every score a little; less than this is not worth publishing
-_WORKS_AT_ONCE = 2048
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,16 +35,19 @@ def changes_of(
     """`untouched` are the labels that have learnt nothing since the last time, and so keep their supporters."""
     if not new.labels and not published.scored_labels:
         return None
-    rows, support = new.rows, published.db.load("support", lambda stored: stored["lines"])
+    rows, support = new.rows, published.array("support")
     position_of = {label: position for position, label in enumerate(new.labels)}
     now_at = np.array([position_of.get(label, NONE) for label in published.scored_labels], np.int32)
     scored = published.scores(np.arange(published.size), slice(1)).max(axis=1, initial=NONE) != NONE
+    touched = np.array([*(label not in untouched for label in new.labels), True])  # the last is for NONE
     if everything or support is None or not (now_at != NONE).any():
         support, due, wrong = NO_LINES, np.ones(len(rows), bool), np.ones(len(rows), bool)
     else:
-        support = np.column_stack([support[:, 0], now_at[support[:, 1]], support[:, 2:]])
+        if new.labels != published.scored_labels:
+            support = np.column_stack([support[:, 0], now_at[support[:, 1]], support[:, 2:]])
         wrong = ~scored[rows] | _shown_otherwise(published, new)
-        due = wrong | _drifted(published, new, now_at) | np.isin(rows, _badly_supported(published, new, support))
+        due = wrong | _drifted(published, new, np.where(touched[now_at], now_at, NONE))
+        due |= np.isin(rows, _badly_supported(published, new, support.compress(touched[support[:, 1]], axis=0)))
     # A label that comes or goes changes every work's scores, though not its predictions.
     rescored = due | (new.labels != published.scored_labels)
     scored[rows] = False  # which leaves the works that have gone
@@ -59,16 +61,15 @@ def changes_of(
         scores[scored] = NONE
     scores[rows[rescored]] = new.scores[rescored]
 
-    kept = [position_of[label] for label in untouched]
-    return Changes(new.labels, scores, rows[rescored], *_reworded(published, new, support, kept, due, wrong))
+    return Changes(new.labels, scores, rows[rescored], *_reworded(published, new, support, touched, due, wrong))
 
 
 def publish_changes(db: Database, changes: Changes) -> None:
-    arrays.discard(db, "scores")
-    if changes.scores.size:
-        arrays.append(db, "scores", changes.scores)
+    for name, array in (("scores", changes.scores), ("support", changes.support)):
+        arrays.discard(db, name)
+        if array.shape[1]:
+            arrays.append(db, name, array)
     db.put("scored_labels", changes.labels)
-    db.save("support", {"lines": changes.support})
     db.run_many("INSERT OR REPLACE INTO predictions VALUES (?, ?)", changes.bodies.items())
     publish(db, changes.bodies, only=("predicted.", "either."))
     revision = db.advance("revision")
@@ -78,19 +79,20 @@ def publish_changes(db: Database, changes: Changes) -> None:
 
 
 def _reworded(
-    published: Published, new: Predictions, support: Integers, kept: list[int], due: Mask, wrong: Mask
+    published: Published, new: Predictions, support: Integers, touched: Mask, due: Mask, wrong: Mask
 ) -> tuple[dict[int, str], Integers]:
     """The bodies of the `wrong` works and of those `due` ones that now read otherwise, and all the lines of support."""
     place = np.full(published.size, NONE, np.int32)
     place[new.rows] = np.arange(len(new.rows))
-    support = support[place[support[:, 0]] != NONE]
-    renewed = due[place[support[:, 0]]]
-    earlier = np.column_stack([place[support[renewed, 0]], support[renewed, 1:]])
-    lines = new.supported(np.flatnonzero(due), earlier[np.isin(earlier[:, 1], kept)])
+    works = place.take(support[:, 0])
+    earlier = support.compress(np.append(due, False)[works], axis=0)
+    earlier[:, 0] = place[earlier[:, 0]]
+    support = support.compress(np.append(~due, False)[works], axis=0)
+    lines = new.supported(np.flatnonzero(due), earlier[~touched[earlier[:, 1]]])
     reworded = wrong | _differing(earlier, lines, len(new.rows))
     bodies = map(to_json, new.described(published, np.flatnonzero(reworded), lines[reworded[lines[:, 0]]]))
     lines[:, 0] = new.rows[lines[:, 0]]
-    return dict(zip(new.rows[reworded].tolist(), bodies, strict=True)), np.vstack([support[~renewed], lines])
+    return dict(zip(new.rows[reworded].tolist(), bodies, strict=True)), np.vstack([support, lines])
 
 
 def _differing(earlier: Integers, lines: Integers, works: int) -> Mask:
@@ -103,31 +105,29 @@ def _differing(earlier: Integers, lines: Integers, works: int) -> Mask:
 
 
 def _drifted(published: Published, new: Predictions, now_at: Integers) -> Mask:
-    """(works,). `now_at` has the position among the new labels of each published one, or NONE."""
-    drifted, kept = np.empty(len(new.rows), bool), now_at != NONE
-    theirs, ours = (slice(None),) * 2 if new.labels == published.scored_labels else (kept, now_at[kept])
-    for start in range(0, len(drifted), _WORKS_AT_ONCE):
-        part = slice(start, start + _WORKS_AT_ONCE)
-        before = published.scores(new.rows[part])[:, theirs]
-        moved = np.abs(before - new.scores[part][:, ours]).max(axis=1)
-        drifted[part] = moved >= DRIFT * SCORE_UNIT
+    """(works,). `now_at` has the position among the new labels of each published one, or NONE to pass it over."""
+    drifted = np.zeros(len(new.rows), bool)
+    for before in np.flatnonzero(now_at != NONE).tolist():
+        scores = published.scores(np.arange(published.size), slice(before, before + 1))[new.rows, 0]
+        drifted |= np.abs(scores - new.scores[:, now_at[before]]) >= DRIFT * SCORE_UNIT
     return drifted
 
 
 def _shown_otherwise(published: Published, new: Predictions) -> Mask:
     """(works,): whether readers see other predictions than these at present."""
     postings = {column: Postings.of(published.db, f"predicted.{column}") for column in new.problems}
-    differs = np.zeros(published.size, bool)
+    differs = np.zeros(len(new.rows), bool)
     for (column, label), predicted in zip(new.labels, new.predicted.T, strict=True):
-        differs[np.setxor1d(postings[column].rows_with(label), new.rows[predicted], assume_unique=True)] = True
-    return differs[new.rows]
+        shown = np.zeros(published.size, bool)
+        shown[postings[column].rows_with(label)] = True
+        differs |= shown.take(new.rows) != predicted
+    return differs
 
 
 def _badly_supported(published: Published, new: Predictions, support: Integers) -> Integers:
     """The rows whose predictions name a label that is gone, or a work that no longer has the label."""
     has = np.zeros((len(new.labels) + 1, published.size + 1), bool)  # the last of each is for NONE
-    for having, states in zip(
-        has, (one for problem in new.problems.values() for one in problem.states.T), strict=False
-    ):
-        having[new.rows[states == PRESENT]] = having[NONE] = True
+    states = [one for problem in new.problems.values() for one in problem.states.T]
+    for label in np.flatnonzero(np.bincount(support[:, 1][support[:, 1] != NONE])):
+        has[label, new.rows[states[label] == PRESENT]] = has[label, NONE] = True
     return support[:, 0].compress(~has[support[:, 1:2], support[:, 2:]].all(axis=1))

@@ -35,14 +35,15 @@ def decide(problems: Sequence[Problem], scores: Sequence[Floats]) -> list[Mask]:
     in_turn = np.argsort(
         2.0 * works - np.concatenate([chances for _, chances in waiting])
     )  # each work's likeliest first
-    works, labels = works[in_turn], labels[in_turn]
-    predicted = np.zeros(states.shape, bool, "F")
-    while (free := (barred[works, labels >> 3] >> (labels & 7) & 1) == 0).any():
-        works, labels = works[free], labels[free]
-        best = np.diff(works, prepend=-1) > 0
-        predicted[works[best], labels[best]] = True
-        barred[works[best]] |= rival_bits[labels[best]]
-        works, labels = works[~best], labels[~best]
+    works, labels = works.take(in_turn), labels.take(in_turn)
+    predicted, taken = np.zeros(states.shape, bool, "F"), np.zeros(len(works), bool)
+    while len(works):
+        free = (barred.take(works * barred.shape[1] + (labels >> 3)) >> (labels & 7) & 1 == 0) & ~taken
+        works, labels = works.compress(free), labels.compress(free)
+        taken = np.diff(works, prepend=-1) > 0
+        winners, best = works.compress(taken), labels.compress(taken)
+        predicted[winners, best] = True
+        barred[winners] = barred.take(winners, axis=0) | rival_bits.take(best, axis=0)
     return np.hsplit(predicted, np.cumsum(sizes)[:-1])
 
 
