@@ -29,8 +29,7 @@ def nearest_neighbours(vectors: Floats, count: int) -> tuple[Integers, Floats]:
     nearest = Nearest(len(works), count)
     for seekers, members in [(works, works)] if len(works) <= MOST_EXHAUSTIVE else _cells(vectors):
         candidates = vectors[members]
-        for start in range(0, len(seekers), BLOCK_ROWS):
-            rows = seekers[start : start + BLOCK_ROWS]
+        for rows in blocks_of(seekers):
             nearest.offer(rows, rows, members, vectors[rows] @ candidates.T)
     return nearest.works, nearest.cosines
 
@@ -49,8 +48,8 @@ def neighbours_after(
     seeks = ~np.isin(everyone, moved_to[intact])  # the new, and those who lost a neighbour
     if seeks.sum() > MOST_EXHAUSTIVE:
         return nearest_neighbours(vectors(everyone), nearest.shape[1])
-    seeking = [(block, vectors(block)) for block in _blocks(everyone[seeks])]
-    for members in _blocks(everyone) if seeking else ():
+    seeking = [(block, vectors(block)) for block in blocks_of(everyone[seeks])]
+    for members in blocks_of(everyone) if seeking else ():
         theirs = vectors(members)
         for seekers, own in seeking:
             between = own @ theirs.T
@@ -92,7 +91,8 @@ class Nearest:
         self.cosines[searches] = np.take_along_axis(merged, kept, axis=1)
 
 
-def _blocks(places: Integers) -> list[Integers]:
+def blocks_of(places: Integers) -> list[Integers]:
+    """In parts whose vectors stay in the processor's cache."""
     return [places[start : start + BLOCK_ROWS] for start in range(0, len(places), BLOCK_ROWS)]
 
 
@@ -130,7 +130,7 @@ def _centres(vectors: Floats) -> Floats:
 
 def _nearest_centres(vectors: Floats, centres: Floats, count: int) -> Integers:
     """(vectors, count), the nearest first."""
-    blocks = _blocks(np.arange(len(vectors)))
+    blocks = blocks_of(np.arange(len(vectors)))
     return np.concatenate([_largest(vectors[block] @ centres.T, count)[0] for block in blocks])
 
 

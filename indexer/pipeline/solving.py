@@ -26,7 +26,7 @@ MOST_CHANGES = 0.2  # the share of a larger collection that may come or go befor
 class Solving:
     placed: Placed
     moved: bool  # whether that differs from the stored layout
-    before: Mapping[str, Solution | None]
+    untouched: set[tuple[str, str]]  # the columns and labels that needed no work
     solutions: Mapping[str, Solution]
     annotations: list[Annotation]
 
@@ -40,23 +40,14 @@ class Solving:
         def matches(problem: Problem) -> Floats:
             return name_matches(subjects(), problem)
 
-        before, solutions = {}, {}
+        solutions, untouched, carried = {}, set(), placed is stored or origins is not None
         for column, problem in problems.items():
-            carried = placed is stored or origins is not None
-            before[column] = stored_solution(db, column, problem.labels) if carried else None
-            solutions[column] = solve(placed.layout, problem, partial(matches, problem), before[column], origins)
+            before = stored_solution(db, column, problem.labels) if carried else None
+            now = solutions[column] = solve(placed.layout, problem, partial(matches, problem), before, origins)
+            if before:
+                untouched |= {(column, label) for label, one in before.labels.items() if now.labels[label] is one}
         found = annotations([*problems.values()], [solution.scores for solution in solutions.values()])
-        return cls(placed, placed is not stored, before, solutions, found)
-
-    @property
-    def untouched(self) -> set[tuple[str, str]]:
-        """The columns and labels that needed no work."""
-        return {
-            (column, label)
-            for column, before in self.before.items()
-            for label, one in (before.labels if before else {}).items()
-            if self.solutions[column].labels[label] is one
-        }
+        return cls(placed, placed is not stored, untouched, solutions, found)
 
     def save(self, db: Database) -> None:
         if self.moved:
@@ -80,7 +71,6 @@ def _placed(pictures: Pictures, stored: Placed | None) -> tuple[Placed, Integers
         changes = stored.changes + len(new) + len(stored.rows) - (len(rows) - len(new))
         if len(rows) > SMALL and changes <= MOST_CHANGES * len(rows):
             origins = np.pad(origins, (0, len(pictures.visitors)), constant_values=-1)
-            return Placed(
-                stored.layout.after(origins, pictures.features(new)), rows, slots, made_from, changes
-            ), origins
+            layout = stored.layout.after(origins, pictures.features(new))
+            return Placed(layout, rows, slots, made_from, changes), origins
     return Placed(layout_of(pictures.features()), rows, slots, made_from), None

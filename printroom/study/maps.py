@@ -11,6 +11,7 @@ import numpy as np
 
 from indexer.annotation.examples import spread
 from indexer.errors import QueryError, did_you_mean
+from indexer.matching.neighbours import blocks_of
 from indexer.store.published import Published
 from mappings.arrays import Floats, Integers
 from mappings.fields import SPACES
@@ -21,7 +22,6 @@ LANDMARKS = 1000
 GUIDES = 4  # landmarks that place each other work
 SHAPE = 1.5  # the map's width over its height
 _STEPS = 40  # of stress majorisation, from the classical solution
-_BLOCK = 4096
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +37,7 @@ class Map:
         """With each work's id and mean colour, which stands for it from afar."""
         colours = [
             samples.mean(axis=1, dtype=np.float32).mean(axis=1).astype(np.uint8)
-            for samples in (published.vectors("colour-samples", block) for block in _blocks(self.rows))
+            for samples in (published.vectors("colour-samples", block) for block in blocks_of(self.rows))
         ]
         works = [
             {"id": id_of(number), "column": column, "line": line, "colour": f"#{colour.tobytes().hex()}"}
@@ -63,7 +63,9 @@ def map_of(published: Published, rows: Integers, by: str | None = None) -> Map:
     landmarks = to_unit(published.vectors(by, rows[chosen]))
     places = points = scaled(landmarks)
     if len(rows) > len(chosen):
-        points = np.vstack([among(to_unit(published.vectors(by, block)), landmarks, places) for block in _blocks(rows)])
+        points = np.vstack(
+            [among(to_unit(published.vectors(by, block)), landmarks, places) for block in blocks_of(rows)]
+        )
     return Map(by, method, columns, lines, rows, gridded(points, columns, lines))
 
 
@@ -112,7 +114,3 @@ def gridded(points: Floats, columns: int, lines: int) -> Integers:
         corners[places, axes] += half * second
         sizes[places, axes] = np.where(second, whole - half, half)
     return corners[np.argsort(works)]
-
-
-def _blocks(rows: Integers) -> list[Integers]:
-    return [rows[start : start + _BLOCK] for start in range(0, len(rows), _BLOCK)]

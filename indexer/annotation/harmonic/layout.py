@@ -4,7 +4,6 @@ Near neighbours mostly share their labels, so what tells them apart (inking, pap
 plays those directions down, as a linear discriminant would if each neighbourhood were a class.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,14 +13,13 @@ from scipy.sparse import csr_array
 from indexer.annotation.examples import spread
 from indexer.annotation.features import Features
 from indexer.annotation.space import Space, centred
-from indexer.matching.neighbours import nearest_neighbours, neighbours_after
+from indexer.matching.neighbours import blocks_of, nearest_neighbours, neighbours_after
 from mappings.arrays import Floats, Integers, Vectors
 from mappings.vectors import to_bytes, to_unit
 
 DIMENSIONS = 768
 NEIGHBOURS = 10
 MOST_FITTED = 4000  # works from which the axes are found
-BLOCK_ROWS = 1024  # few enough to stay in the processor's cache
 ALIKE = 3  # nearest neighbours whose differences from a work are taken for noise
 EDGE_SHARPNESS = 8.0  # an edge weighs exp(this × cosine)
 TINY = 1e-6
@@ -67,13 +65,9 @@ def layout_of(features: Features) -> Layout:
     return Layout(space.centres, axes, places, *nearest_neighbours(to_unit(places), NEIGHBOURS))
 
 
-def row_blocks(count: int) -> Iterator[Integers]:
-    return (np.arange(start, min(start + BLOCK_ROWS, count)) for start in range(0, count, BLOCK_ROWS))
-
-
 def _places(features: Features, centres: Floats, axes: Floats) -> Vectors:
     places = np.empty((len(features), axes.shape[1]), np.int8)
-    for rows in row_blocks(len(features)):
+    for rows in blocks_of(np.arange(len(features))):
         places[rows] = to_bytes(centred(features.of(rows), centres) @ axes)
     return places
 

@@ -4,8 +4,9 @@ import numpy as np
 from scipy.special import softmax
 
 from indexer.annotation.features import Features
-from indexer.annotation.harmonic.layout import TINY, row_blocks
+from indexer.annotation.harmonic.layout import TINY
 from indexer.annotation.problem import Problem
+from indexer.matching.neighbours import blocks_of
 from mappings.arrays import Floats
 from mappings.vectors import to_unit
 
@@ -22,7 +23,7 @@ def name_matches(features: Features, problem: Problem) -> Floats:
     matches = np.zeros(problem.states.shape, np.float32)
     if problem.names is not None and features.kind == "networks":
         names = to_unit(problem.names)
-        for rows in row_blocks(len(features)):
+        for rows in blocks_of(np.arange(len(features))):
             matches[rows] = to_unit(features.blocks["subject"][rows]) @ names.T
     return matches
 

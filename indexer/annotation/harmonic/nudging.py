@@ -12,11 +12,11 @@ from dataclasses import replace
 import numpy as np
 
 from indexer.annotation.harmonic.evidence import Evidence, stacked
-from indexer.annotation.harmonic.layout import Layout, row_blocks
+from indexer.annotation.harmonic.layout import Layout
 from indexer.annotation.harmonic.prior import SHARPNESS, kernel, regress
 from indexer.annotation.harmonic.spreading import neighbours_mean
 from indexer.annotation.problem import PRESENT, UNKNOWN, States
-from indexer.matching.neighbours import places_now
+from indexer.matching.neighbours import blocks_of, places_now
 from mappings.arrays import Floats, Integers, Mask
 
 FEWEST_EXAMPLES = 128  # with fewer, learning afresh is about as quick
@@ -68,7 +68,7 @@ def moved(layout: Layout, before: Sequence[Evidence], origins: Integers, hints: 
         evidence.append(replace(one, **arrays, examples=now_at[one.examples]))
     works, _, weights = _examples_of(evidence, new[:0])
     examples = layout.vectors(works)
-    for block in (new[part] for part in row_blocks(len(new))):
+    for block in blocks_of(new):
         scores = _means(evidence, block) + kernel(layout.vectors(block), examples) @ weights
         for one, its_scores in zip(evidence, scores.T, strict=True):
             one.prior[block] = its_scores
@@ -90,7 +90,7 @@ def _influence(layout: Layout, examples: Floats, weights: Floats) -> Floats:
     level, gradient = slight.sum(axis=0), SHARPNESS * examples[~strong].T @ slight
     examples, weights = examples[strong], weights[strong]
     influence = np.empty((len(layout.places), weights.shape[1]), np.float32)
-    for block in row_blocks(len(layout.places)):
+    for block in blocks_of(np.arange(len(layout.places))):
         vectors = layout.vectors(block)
         influence[block] = level + vectors @ gradient + kernel(vectors, examples) @ weights
     return influence

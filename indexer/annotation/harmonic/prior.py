@@ -9,8 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import inv
 
-from indexer.annotation.harmonic.layout import TINY, row_blocks
+from indexer.annotation.harmonic.layout import TINY
 from indexer.annotation.problem import PRESENT, UNKNOWN, States
+from indexer.matching.neighbours import blocks_of
 from mappings.arrays import Floats, Integers, Mask, Vectors
 from mappings.vectors import to_unit
 
@@ -79,7 +80,7 @@ def learn_prior(
     scores = np.empty((len(combined), *hints.shape), np.float32)
     nearest = np.empty(len(places), np.float32)
     flat = np.hstack(list(combined)).astype(np.float32)
-    for block in row_blocks(len(places)):
+    for block in blocks_of(np.arange(len(places))):
         likeness = kernel(to_unit(places[block]), examples)
         scores[:, block] = np.hsplit(likeness @ flat, len(combined)) + (shares + hints[block] * slopes)
         nearest[block] = nearest_other(likeness, block, works)

@@ -8,14 +8,14 @@ import numpy as np
 
 from indexer.annotation.harmonic.calibration import strangeness
 from indexer.annotation.harmonic.evidence import Evidence, learn, stacked
-from indexer.annotation.harmonic.layout import Layout, row_blocks
+from indexer.annotation.harmonic.layout import Layout
 from indexer.annotation.harmonic.naming import hints_from, meaning
 from indexer.annotation.harmonic.nudging import can_nudge, moved, nudged
 from indexer.annotation.harmonic.prior import kernel, nearest_other
 from indexer.annotation.harmonic.scarce import is_scarce, with_rivals
 from indexer.annotation.harmonic.weighing import odds_of, scores_of
 from indexer.annotation.problem import Problem, States
-from indexer.matching.neighbours import places_now
+from indexer.matching.neighbours import blocks_of, places_now
 from mappings.arrays import Floats, Integers
 
 SMALL = 20_000  # works times labels, up to which a column is solved afresh in a moment
@@ -150,7 +150,7 @@ def _updated(
 def _nearer(layout: Layout, nearest: Floats, works: Integers, examples: Integers) -> Floats:
     """Each work's likeness to its nearest example, once these works have been compared with these examples."""
     nearest, vectors = nearest.astype(np.float32), layout.vectors(examples)
-    for block in (works[part] for part in row_blocks(len(works) if len(examples) else 0)):
+    for block in blocks_of(works) if len(examples) else ():
         found = nearest_other(kernel(layout.vectors(block), vectors), block, examples)
         nearest[block] = np.maximum(nearest[block], found)
     return nearest

@@ -3,10 +3,10 @@
 import numpy as np
 
 from indexer.annotation.examples import spread
-from indexer.annotation.harmonic.layout import Layout, row_blocks
+from indexer.annotation.harmonic.layout import Layout
 from indexer.annotation.problem import PRESENT, Problem
 from indexer.annotation.space import Space
-from indexer.matching.neighbours import Nearest
+from indexer.matching.neighbours import Nearest, blocks_of
 from mappings.arrays import Integers
 
 MOST_CANDIDATES = 1000  # of a label's works, beside those among a work's own neighbours
@@ -20,7 +20,7 @@ def supporters(space: Layout | Space, problem: Problem, works: Integers, labels:
         examples = spread(np.flatnonzero(others), MOST_CANDIDATES)
         others[examples] = False
         nearest, candidates = Nearest(len(asking), count), space.vectors(examples)
-        for rows in row_blocks(len(asking) if len(examples) else 0):
+        for rows in blocks_of(np.arange(len(asking))) if len(examples) else ():
             seekers = works[asking[rows]]
             nearest.offer(rows, seekers, examples, space.vectors(seekers) @ candidates.T)
             if isinstance(space, Layout) and others.any():
