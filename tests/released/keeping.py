@@ -46,6 +46,7 @@ def keep(name, folder):
     collection.labels.rename("rings", "hoops", **who)
     collection.labels.confirm("bars", ids[3], **who)
     collection.labels.undo()
+    collection.labels.confirm("stars", collection.search(where="labels.theme=hoops").hits[0].work.id, **who)
     collection.verdicts.record(ids[0], ids[1], "copy", note="reversed", **who)
     collection.verdicts.record(save(folder / "tile.png", "stars", 50), ids[2], "unrelated", **who)
     collection.remove(ids[-1])

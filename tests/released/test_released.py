@@ -13,7 +13,7 @@ from tests.released.keeping import EACH, contents
 KEPT = ("id", "catalogue", "labels", "rejected", "date", "family")
 
 
-@pytest.fixture(params=["0.1.0"])
+@pytest.fixture(params=["0.1.0", "0.2.0"])
 def released(request, tmp_path):
     with tarfile.open(Path(__file__).with_name(f"{request.param}.tar.xz")) as archive:
         archive.extractall(tmp_path, filter="data")
