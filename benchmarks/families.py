@@ -19,11 +19,11 @@ from sklearn.metrics.cluster import pair_confusion_matrix
 
 from indexer.matching.neighbours import nearest_neighbours
 from indexer.pipeline.families import group_if_stale
-from indexer.progress import quietly
+from indexer.progress import no_progress
 from indexer.store import derived
 from indexer.store.database import Database
 from indexer.store.folder import Store
-from indexer.store.published import Published
+from indexer.store.snapshot import Snapshot
 from mappings.vectors import to_unit
 from mappings.work import Work
 
@@ -68,7 +68,7 @@ def seconds_to_group(store: Store) -> float:
         with store.writing() as db:
             db.run("DELETE FROM meta WHERE key IN ('grouped', 'compared')")
         before = sum(os.times()[:4])
-        group_if_stale(store, quietly)
+        group_if_stale(store, no_progress)
         return sum(os.times()[:4]) - before
 
 
@@ -97,9 +97,9 @@ def main(data: Path, folder: Path, sheet: Path | None) -> None:
     store = Store(folder)
     seconds = seconds_to_group(store)
     with store.reading() as db:
-        published = Published(db)
-        works = [work for _, work in published.works(published.rows.in_id_order.tolist())]
-        baselines = vector_groups(published.vectors("composition", published.rows.in_id_order))
+        snapshot = Snapshot(db)
+        works = [work for _, work in snapshot.works(snapshot.rows.in_id_order.tolist())]
+        baselines = vector_groups(snapshot.vectors("composition", snapshot.rows.in_id_order))
         compared = db.value("SELECT count(*) FROM comparisons")
         if sheet:
             contact_sheet(db, works).save(sheet)

@@ -21,10 +21,10 @@ from sklearn.semi_supervised import LabelSpreading
 from threadpoolctl import threadpool_limits
 
 from indexer.annotation.features import Features
-from indexer.annotation.harmonic import harmonic, layout_of
+from indexer.annotation.harmonic import build_graph, harmonic
 from indexer.annotation.problem import ABSENT, PRESENT, Annotation, Problem, States
 from indexer.annotation.space import Space
-from indexer.features.networks import prepare, read_texts, see_structure, see_subject
+from indexer.features.networks import DINO, NETWORKS, SIGLIP, prepare
 from indexer.features.pooling import name_vectors, structure_blocks, subject_blocks
 from indexer.matching.neighbours import nearest_neighbours
 from indexer.reading.pictures import read_picture
@@ -36,7 +36,9 @@ def features_of(paths: list[Path], cached: Path | None) -> Features:
     if cached and cached.exists():
         return Features("networks", dict(np.load(cached)))
     pictures = (read_picture(path).pixels for path in paths)
-    seen = [subject_blocks(see_subject(pixels)) | structure_blocks(see_structure(pixels)) for pixels in pictures]
+    seen = [
+        subject_blocks(SIGLIP.embed_image(pixels)) | structure_blocks(DINO.embed_image(pixels)) for pixels in pictures
+    ]
     blocks = {name: to_bytes(np.array([one[name] for one in seen])) for name in seen[0]}
     if cached:
         cached.parent.mkdir(parents=True, exist_ok=True)
@@ -62,7 +64,7 @@ def peer(score: Callable[[Mask, Mask], Floats], problem: Problem) -> Annotation:
 
 
 def compare(features: Features, labels: list[str], truth: Mask, splits: list[Mask]) -> None:
-    vectors, layout = Space(features).vectors(np.arange(len(features))), layout_of(features)
+    vectors, neighbours = Space(features).vectors(np.arange(len(features))), build_graph(features)
     near = nearest_neighbours(vectors.astype(np.float32), 10)[0]
     graph = csr_array((np.ones(near.size), near.ravel(), np.arange(len(near) + 1) * near.shape[1]))
 
@@ -75,11 +77,11 @@ def compare(features: Features, labels: list[str], truth: Mask, splits: list[Mas
         return np.asarray(model.predict_proba(vectors)[:, 1])
 
     methods: dict[str, Callable[[Problem], Annotation]] = {
-        "harmonic": lambda problem: harmonic(features, [problem], layout)[0],
+        "harmonic": lambda problem: harmonic(features, [problem], neighbours)[0],
         "LabelSpreading": partial(peer, spreading),
         "logistic regression": partial(peer, regression),
     }
-    names, one_of = name_vectors(labels, read_texts), bool(truth.sum(axis=1).max() == 1)
+    names, one_of = name_vectors(labels, SIGLIP.embed_texts), bool(truth.sum(axis=1).max() == 1)
     ours = None
     for name, method in methods.items():
         figures = []
@@ -100,7 +102,7 @@ def main() -> None:
     options = parser.parse_args()
     if not (tasks := sorted(options.data.glob("*/task.csv"))):
         parser.error("no folder there holds a task.csv")
-    prepare()
+    prepare(NETWORKS)
     threadpool_limits(1)
 
     for task in tasks:

@@ -15,13 +15,13 @@ from typing import Any
 
 import numpy as np
 import torch
+from indexer.features.networks.texts import CONTEXT
 from PIL import Image
 from transformers import AutoModel, AutoTokenizer, BitImageProcessorPil, SiglipImageProcessorPil
 
 from indexer.features import networks
-from indexer.features.networks import Seen
+from indexer.features.networks import Embedding
 from indexer.features.networks.originals import DINO, SIGLIP, Original
-from indexer.features.networks.texts import CONTEXT
 from mappings.arrays import Floats, Pixels
 
 TEXTS = (
@@ -46,26 +46,26 @@ class Reference:
     def tokeniser(self) -> Any:
         return fetch(AutoTokenizer, SIGLIP)
 
-    def see_subject(self, pixels: Pixels) -> Seen:
-        return self.see_subjects([Image.fromarray(pixels)])[0]
+    def embed_subject(self, pixels: Pixels) -> Embedding:
+        return self.embed_subjects([Image.fromarray(pixels)])[0]
 
-    def see_structure(self, pixels: Pixels, grid: tuple[int, int] = (16, 16)) -> Seen:
-        return self.see_structures([Image.fromarray(pixels)], grid)[0]
-
-    @torch.inference_mode()
-    def see_subjects(self, images: list[Image.Image]) -> list[Seen]:
-        seen = self.siglip.vision_model(**self.for_siglip(images, return_tensors="pt"))
-        patches = seen.last_hidden_state.float().numpy().reshape(len(images), 14, 14, -1)
-        return list(map(Seen, seen.pooler_output.float().numpy(), patches))
+    def embed_structure(self, pixels: Pixels, grid: tuple[int, int] = (16, 16)) -> Embedding:
+        return self.embed_structures([Image.fromarray(pixels)], grid)[0]
 
     @torch.inference_mode()
-    def see_structures(self, images: list[Image.Image], grid: tuple[int, int] = (16, 16)) -> list[Seen]:
+    def embed_subjects(self, images: list[Image.Image]) -> list[Embedding]:
+        embedding = self.siglip.vision_model(**self.for_siglip(images, return_tensors="pt"))
+        patches = embedding.last_hidden_state.float().numpy().reshape(len(images), 14, 14, -1)
+        return list(map(Embedding, embedding.pooler_output.float().numpy(), patches))
+
+    @torch.inference_mode()
+    def embed_structures(self, images: list[Image.Image], grid: tuple[int, int] = (16, 16)) -> list[Embedding]:
         size = {"height": 14 * grid[0], "width": 14 * grid[1]}
         inputs = self.for_dino(images, size=size, do_center_crop=False, return_tensors="pt")
-        seen = self.dino(**inputs).last_hidden_state.float().numpy()
-        return [Seen(tokens[0], tokens[1:].reshape(*grid, -1)) for tokens in seen]
+        embedding = self.dino(**inputs).last_hidden_state.float().numpy()
+        return [Embedding(tokens[0], tokens[1:].reshape(*grid, -1)) for tokens in embedding]
 
-    def read_texts(self, texts: Sequence[str]) -> Floats:
+    def embed_texts(self, texts: Sequence[str]) -> Floats:
         lower = [text.lower() for text in texts]
         tokens = self.tokeniser(lower, padding="max_length", max_length=CONTEXT, truncation=True, return_tensors="pt")
         return torch.nn.functional.normalize(self.siglip.text_model(tokens.input_ids).pooler_output).numpy()
@@ -101,12 +101,12 @@ def main() -> None:
     if not pictures:
         parser.error("no folder in it holds a .jpg file")
 
-    networks.prepare()
+    networks.prepare(networks.NETWORKS)
     reference = Reference()
     print("network            inputs   least    mean printroom   PyTorch  ratio")
-    compare("SigLIP 2 pictures", networks.see_subject, reference.see_subject, pictures)
-    compare("DINOv2", networks.see_structure, reference.see_structure, pictures)
-    compare("SigLIP 2 texts", networks.read_texts, reference.read_texts, [[text] for text in TEXTS])
+    compare("SigLIP 2 pictures", networks.SIGLIP.embed_image, reference.embed_subject, pictures)
+    compare("DINOv2", networks.DINO.embed_image, reference.embed_structure, pictures)
+    compare("SigLIP 2 texts", networks.SIGLIP.embed_texts, reference.embed_texts, [[text] for text in TEXTS])
 
 
 if __name__ == "__main__":

@@ -16,11 +16,11 @@ import numpy as np
 
 from benchmarks.keypoints import inliers, keypoints_of
 from benchmarks.tile_panels import photograph, repaint
-from indexer.features.networks import see_structure, see_subject
+from indexer.features.networks import DINO, SIGLIP
 from indexer.pipeline.examples import describe_example
 from indexer.reading.pictures import jpeg_of, read_picture
 from indexer.store.folder import Store
-from indexer.store.published import Published
+from indexer.store.snapshot import Snapshot
 from mappings.arrays import Vectors
 from mappings.fields import SPACES
 from mappings.vectors import cosines
@@ -34,10 +34,10 @@ Case = tuple[Path | bytes, list[int]]  # a query, and the rows of its sources
 
 
 class Bench:
-    def __init__(self, data: Path, published: Published) -> None:
-        self.published, self.backend = published, EmbeddedBackend(published)
+    def __init__(self, data: Path, snapshot: Snapshot) -> None:
+        self.snapshot, self.backend = snapshot, EmbeddedBackend(snapshot)
         self.files = {
-            row: Path(work.file).resolve() for row, work in published.works(published.rows.in_id_order.tolist())
+            row: Path(work.file).resolve() for row, work in snapshot.works(snapshot.rows.in_id_order.tolist())
         }
         rows = {file: row for row, file in self.files.items()}
         with (data / "copies/pairs.csv").open(encoding="utf-8") as file:
@@ -50,10 +50,10 @@ class Bench:
         self.prints = [rows[file] for file in sorted((data / "dore/images").iterdir())]
 
     def ours(self, query: Path | bytes) -> list[Match]:
-        return find_sources(self.published, self.backend, read_picture(query), self.selection)
+        return find_sources(self.snapshot, self.backend, read_picture(query), self.selection)
 
     def by_vector(self, space: str, query: Path | bytes) -> int:
-        vector = describe_example(self.published, query, [SPACES[space].step])[space]
+        vector = describe_example(self.snapshot, query, [SPACES[space].step])[space]
         return int(self.backend.nearest(space, vector, self.selection, 1).rows[0])
 
     def report(self, name: str, cases: Sequence[Case]) -> None:
@@ -103,12 +103,12 @@ class Bench:
         self.report("simulated panels of two or three prints", cases)
 
     def cost(self) -> None:
-        print(
-            f"{sum(self.published.vectors(name, np.array(self.prints[:1])).nbytes for name in STORED):,} bytes a work"
-        )
+        print(f"{sum(self.snapshot.vectors(name, np.array(self.prints[:1])).nbytes for name in STORED):,} bytes a work")
         pictures = [read_picture(query) for query, _ in self.copies[::6]]
-        networks = _seconds(lambda picture: (see_subject(picture.pixels), see_structure(picture.pixels)), pictures)
-        search = partial(find_sources, self.published, _Padded(self.published))
+        networks = _seconds(
+            lambda picture: (SIGLIP.embed_image(picture.pixels), DINO.embed_image(picture.pixels)), pictures
+        )
+        search = partial(find_sources, self.snapshot, _Padded(self.snapshot))
         absent = Not(Among(tuple(right[0] for _, right in self.copies)))
         for name, selection in (("source present", AllOf()), ("source filtered out", absent)):
             took = _seconds(partial(search, selection=selection), pictures)
@@ -119,7 +119,7 @@ class _Padded(EmbeddedBackend):
     """Also scans and ranks as many random vectors as would bring the collection to LARGE works."""
 
     def nearest(self, space: str, vector: Vectors, selection: Selection, limit: int) -> Ranking:
-        np.partition(cosines(vector, _filler(LARGE - self._published.size, len(vector))), -limit)
+        np.partition(cosines(vector, _filler(LARGE - self._snapshot.size, len(vector))), -limit)
         return super().nearest(space, vector, selection, limit)
 
 
@@ -149,6 +149,6 @@ PARTS: dict[str, Callable[[Bench], None]] = {
 
 if __name__ == "__main__":
     with Store(Path(sys.argv[2]).resolve()).reading() as db:
-        bench = Bench(Path(sys.argv[1]).resolve(), Published(db))
+        bench = Bench(Path(sys.argv[1]).resolve(), Snapshot(db))
         for part in sys.argv[3:] or PARTS:
             PARTS[part](bench)

@@ -17,12 +17,12 @@ from mappings.work import Work, closed, sorting_year
 Json = dict[str, Any]
 
 DOCUMENT_VERSION = 1  # raise it when the same work gives another document under the same mapping
-MOST_FIELDS = 100_000  # the default of 1,000 is too few for a wide catalogue or many labels
+MAX_FIELDS = 100_000  # the default of 1,000 is too few for a wide catalogue or many labels
 # The kind of vector index is always stated, as the default changes between versions and some need a paid licence.
 VECTOR_SCAN = {"type": "flat"}
 VECTOR_GRAPH = {"type": "hnsw", "m": 16, "ef_construction": 64}
-# Ours. A scan is exact and costs nothing to build; up to this many works in a shard it stays under a tenth of a second.
-MOST_SCANNED = 250_000
+# A scan is exact and costs nothing to build; up to this many works in a shard it stays under a tenth of a second.
+MAX_SCANNED = 250_000
 # The others are short, or shortlist sources, where one neighbour that a graph missed is a source not found.
 GRAPHED_SPACES = ("words", "colours", "subject", "composition")
 # Kibana formats a field in one way only, so the id has two more names: one shown as a picture, one as a link.
@@ -81,7 +81,7 @@ def score_properties(labels: Iterable[tuple[str, str]]) -> Json:
 
 def vector_properties(works_per_shard: float) -> Json:
     """A scanned field can be given a graph in place: its new and merged segments then have one."""
-    graphed = GRAPHED_SPACES if works_per_shard > MOST_SCANNED else ()
+    graphed = GRAPHED_SPACES if works_per_shard > MAX_SCANNED else ()
     vector = {"type": "dense_vector", "element_type": "byte", "similarity": "cosine"}
     fields = {
         name: {**vector, "dims": space.dimensions, "index_options": VECTOR_GRAPH if name in graphed else VECTOR_SCAN}
@@ -114,7 +114,7 @@ def mapping(facets: Iterable[str] = (), labels: Iterable[tuple[str, str]] = (), 
 
 
 @cache
-def layout() -> str:
+def mapping_version() -> str:
     """Changes whenever an index made earlier would no longer do. Users' columns and labels play no part in it."""
     return hashlib.sha256(json.dumps([DOCUMENT_VERSION, mapping()], sort_keys=True).encode()).hexdigest()[:16]
 
@@ -130,7 +130,7 @@ def index_settings(shards: int, replicas: int | None) -> Json:
         "number_of_shards": shards,
         "refresh_interval": "30s",  # seldom, as that slows loading; every sync ends with a refresh of its own
         "codec": "best_compression",  # searches read no stored document, and the server keeps a second one for a while
-        "mapping.total_fields.limit": MOST_FIELDS,
+        "mapping.total_fields.limit": MAX_FIELDS,
         **replica_settings(replicas),
     }
 

@@ -25,7 +25,7 @@ DESCRIPTORS = (
 EMBEDDED = "embedded "  # begins the name of a column that comes from a picture's own XMP or IPTC
 EMBEDDED_ROLES = {"title": "embedded title", "maker": "embedded creator", "subjects": "embedded keywords"}
 MAIN_VIEW = ""  # no column has this name, so among a work's stored cells it can hold the file of its main view
-LONGEST_VALUE = 500  # characters of a cell that tell facet values apart
+MAX_VALUE_LENGTH = 500  # characters of a cell that tell facet values apart
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def _tile_facet(descriptor: str) -> Facet:
 
 
 def _makers(work: Work, qualifier: str | None) -> list[str]:
-    return sorted({f"{one['name']}"[:LONGEST_VALUE] for one in work.makers if one["qualifier"] == qualifier})
+    return sorted({f"{one['name']}"[:MAX_VALUE_LENGTH] for one in work.makers if one["qualifier"] == qualifier})
 
 
 FIXED_FACETS = {
@@ -102,11 +102,11 @@ NETWORK_BLOCKS = ("subject", "variety", "composition")  # the arrays that labels
 def split_cell(cell: str, separators: str) -> list[str]:
     """The distinct values of a cell that may list several."""
     if not any(map(cell.__contains__, separators)):  # as is usual
-        return [value] if (value := cell.strip()[:LONGEST_VALUE]) else []
+        return [value] if (value := cell.strip()[:MAX_VALUE_LENGTH]) else []
     parts = [cell]
     for separator in separators:
         parts = [piece for part in parts for piece in part.split(separator)]
-    return list(dict.fromkeys(value for part in parts if (value := part.strip()[:LONGEST_VALUE])))
+    return list(dict.fromkeys(value for part in parts if (value := part.strip()[:MAX_VALUE_LENGTH])))
 
 
 def facet_values(work: Work, separators: Mapping[str, str], only: tuple[str, ...] = ("",)) -> dict[str, list[str]]:

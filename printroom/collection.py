@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from indexer.errors import QueryError
-from indexer.progress import Progress, quietly
+from indexer.progress import Progress, no_progress
 from indexer.store import derived
 from indexer.store.folder import Store
-from indexer.store.published import Published
+from indexer.store.snapshot import Snapshot
 from mappings.work import Work
 from printroom.asking import Asked, PathLike, Where, example_of, filters_of, listed, query_of
 from printroom.tables import Columns
-from search.backends.choosing import BackendName, backend_for
+from search.backends.choice import BackendName, backend_for
 from search.backends.embedded import EmbeddedBackend
 from search.engine import Search
 from search.query import Hit, Query, Results
@@ -23,12 +23,12 @@ if TYPE_CHECKING:
     from indexer.pipeline.summary import Summary
     from indexer.store.verdicts import Region
     from printroom.decisions import Decisions
-    from printroom.evaluating import Evaluation
+    from printroom.evaluation.cross_validation import Evaluation
     from printroom.labels import Labels
     from printroom.study.study import Study
     from printroom.verdicts import Verdicts
     from search.sources import Match
-    from search.tracing import Sources
+    from search.sources.trace import Sources
 
 _ZOOM_QUALITY = 90  # of JPEG: hatching shows the artefacts of less
 
@@ -41,7 +41,7 @@ class Collection:
     """
 
     def __init__(
-        self, folder: PathLike | None = None, *, backend: BackendName | None = None, progress: Progress = quietly
+        self, folder: PathLike | None = None, *, backend: BackendName | None = None, progress: Progress = no_progress
     ) -> None:
         self.folder = Path(folder or os.environ.get("PRINTROOM_COLLECTION") or "printroom-collection").expanduser()
         self.folder = self.folder.resolve()
@@ -52,7 +52,7 @@ class Collection:
 
     def __len__(self) -> int:
         with self._store.reading() as db:
-            return len(Published(db).rows.in_id_order)
+            return len(Snapshot(db).rows.in_id_order)
 
     @property
     def exists(self) -> bool:
@@ -87,7 +87,7 @@ class Collection:
 
         with self._store.exclusive():
             with self._store.writing() as db:
-                Method(method, features, neighbours).applied(Published(db)).save(db)
+                Method(method, features, neighbours).applied(Snapshot(db)).save(db)
             count = annotate(self._store, self._progress, everything=True)
             sync(self._store, self._progress)
         return count
@@ -98,30 +98,30 @@ class Collection:
 
         given = [picture if isinstance(picture, bytes) else Path(picture).expanduser() for picture in pictures]
         with self._store.reading() as db:
-            return annotate_pictures(Published(db), given, Method(**method))
+            return annotate_pictures(Snapshot(db), given, Method(**method))
 
     def evaluate(self, **options: Any) -> "Evaluation":
         """Cross-validate the annotation methods on this collection's labels."""
-        from printroom.evaluating import evaluate
+        from printroom.evaluation.cross_validation import evaluate
 
         with self._store.reading() as db:
-            return evaluate(Published(db), progress=self._progress, **options)
+            return evaluate(Snapshot(db), progress=self._progress, **options)
 
     def search(self, words: str | Query = "", *, histogram: bool = False, **asked: Unpack[Asked]) -> Results:
         """One page of matches, with facet counts, and with `histogram` counts by date."""
         query = query_of(words, asked)
         with self._store.reading() as db:
-            published = Published(db)
-            backend, notices = backend_for(published, self._backend)
-            results = Search(published, backend, replace(query, histogram=True) if histogram else query).results()
+            snapshot = Snapshot(db)
+            backend, notices = backend_for(snapshot, self._backend)
+            results = Search(snapshot, backend, replace(query, histogram=True) if histogram else query).results()
         return replace(results, notices=notices + results.notices)
 
     def export(self, words: str | Query = "", **asked: Unpack[Asked]) -> Iterator[Hit]:
         """Every match, read from the collection itself, so that it is never behind and needs no server."""
         with self._store.reading() as db:
-            published = Published(db)
-            backend, _ = backend_for(published, self._backend or "embedded")
-            yield from Search(published, backend, query_of(words, asked, limit=None)).hits()
+            snapshot = Snapshot(db)
+            backend, _ = backend_for(snapshot, self._backend or "embedded")
+            yield from Search(snapshot, backend, query_of(words, asked, limit=None)).hits()
 
     def sources(
         self,
@@ -137,26 +137,26 @@ class Collection:
 
         `before` keeps the works that may be of that year or earlier; True stands for the indexed work's own date.
         """
-        from search.tracing import Copy, trace
+        from search.sources.trace import QueryPicture, trace
 
         with self._store.reading() as db:
-            published = Published(db)
-            backend, _ = backend_for(published, self._backend)
-            copy = Copy(published, example_of(picture), region)
+            snapshot = Snapshot(db)
+            backend, _ = backend_for(snapshot, self._backend)
+            copy = QueryPicture(snapshot, example_of(picture), region)
             return trace(copy, backend, filters_of(where), before, limit, collapse)
 
     def compare(
         self, picture: PathLike | bytes, source: str, *, region: "Region | None" = None, figure: PathLike | None = None
     ) -> "Match":
         """The best alignment of one pair, however weak. `figure` names a file to draw it in."""
-        from search.tracing import Copy
+        from search.sources.trace import QueryPicture
 
         with self._store.reading() as db:
-            published = Published(db)
-            copy, row = Copy(published, example_of(picture), region), published.row_of(source)
+            snapshot = Snapshot(db)
+            copy, row = QueryPicture(snapshot, example_of(picture), region), snapshot.row_of(source)
             match = copy.match(row)
             if figure is not None:
-                from printroom.evidence import write_figure
+                from printroom.comparison_figure import write_figure
 
                 write_figure(copy, row, match, Path(figure).expanduser())
         return match
@@ -177,13 +177,13 @@ class Collection:
 
     def work(self, work_id: str) -> Work:
         with self._store.reading() as db:
-            published = Published(db)
-            return published.work(published.row_of(work_id), scores=True)
+            snapshot = Snapshot(db)
+            return snapshot.work(snapshot.row_of(work_id), scores=True)
 
     def thumbnail(self, work_id: str) -> bytes:
         """A small JPEG, kept even when the file is missing."""
         with self._store.reading() as db:
-            row = Published(db).row_of(work_id)
+            row = Snapshot(db).row_of(work_id)
             return derived.thumbnail(db, db.value("SELECT digest FROM works WHERE row = ?", row))
 
     def image(self, picture: PathLike | bytes, *, side: int = 2000, region: "Region | None" = None) -> bytes:
@@ -195,34 +195,34 @@ class Collection:
         if not isinstance(given, str):
             return jpeg_of(read_named(given, side, region).pixels, side, _ZOOM_QUALITY)
         with self._store.reading() as db:
-            published = Published(db)
-            work = published.work(row := published.row_of(given))
+            snapshot = Snapshot(db)
+            work = snapshot.work(row := snapshot.row_of(given))
             if region and not (min(region[2:]) > 0 and region[0] < work.width and region[1] < work.height):
                 raise QueryError(f"The region has nothing of the picture's {work.width} × {work.height} pixels.")
-            return jpeg_of(read_work(published, row, side, region).pixels, side, _ZOOM_QUALITY)
+            return jpeg_of(read_work(snapshot, row, side, region).pixels, side, _ZOOM_QUALITY)
 
     def relatives(self, work_id: str) -> list[Work]:
         """The other works of its family, impressions of its own plate first."""
         with self._store.reading() as db:
-            published = Published(db)
-            return list(published.relatives(published.work(published.row_of(work_id))).values())
+            snapshot = Snapshot(db)
+            return list(snapshot.relatives(snapshot.work(snapshot.row_of(work_id))).values())
 
     def neighbours(self, work_id: str) -> dict[str, list[dict[str, Any]]]:
         """The work and those most like it, as `nodes` placed in the unit square, and `edges`."""
         from search.neighbourhood import neighbourhood
 
         with self._store.reading() as db:
-            published = Published(db)
-            return neighbourhood(published, backend_for(published, self._backend)[0], published.row_of(work_id))
+            snapshot = Snapshot(db)
+            return neighbourhood(snapshot, backend_for(snapshot, self._backend)[0], snapshot.row_of(work_id))
 
     def map(self, words: str | Query = "", *, feature: str | None = None, **asked: Unpack[Asked]) -> dict[str, Any]:
         """The matches laid out on a grid by one feature. With examples or colours, the best-ranked thousand."""
         from printroom.study.maps import map_of
 
         with self._store.reading() as db:
-            published = Published(db)
-            search = Search(published, backend_for(published, self._backend)[0], query_of(words, asked))
-            return map_of(published, search.leading_rows(), feature).as_dict(published)
+            snapshot = Snapshot(db)
+            search = Search(snapshot, backend_for(snapshot, self._backend)[0], query_of(words, asked))
+            return map_of(snapshot, search.leading_rows(), feature).as_dict(snapshot)
 
     def study(self, by: str, **options: Any) -> "Study":
         """Write a report on how colour differs between the groups of a column."""
@@ -235,7 +235,7 @@ class Collection:
         from search.overview import overview_of
 
         with self._store.reading() as db:
-            return {"name": self.folder.name, **overview_of(Published(db))}
+            return {"name": self.folder.name, **overview_of(Snapshot(db))}
 
     def remove(self, ids: str | Iterable[str] = (), *, where: Where = ()) -> int:
         """Take out these works, and those that match `where`. No file and no decision is deleted."""
@@ -248,10 +248,10 @@ class Collection:
             raise QueryError("Nothing to remove. Give ids, or filters such as missing=yes.")
         with self._store.exclusive():
             with self._store.reading() as db:
-                published = Published(db)
-                rows = set(map(published.row_of, ids))
+                snapshot = Snapshot(db)
+                rows = set(map(snapshot.row_of, ids))
                 if filters:
-                    rows.update(Search(published, EmbeddedBackend(published), Query(where=filters)).rows().tolist())
+                    rows.update(Search(snapshot, EmbeddedBackend(snapshot), Query(where=filters)).rows().tolist())
             remove(self._store, sorted(rows))
             catch_up(self._store, self._progress)
             sync(self._store, self._progress)
@@ -261,23 +261,23 @@ class Collection:
         from printroom.status import status_of
 
         with self._store.reading() as db:
-            return status_of(Published(db))
+            return status_of(Snapshot(db))
 
     def columns(self) -> Columns:
         """The columns that a table of this collection's works needs."""
         with self._store.reading() as db:
-            return Columns.of(Published(db))
+            return Columns.of(Snapshot(db))
 
     def kibana(self, url: str, *, base: str | None = None) -> list[str]:
         """Install the dashboards, and return links to them. `base` is where browsers reach `printroom serve`."""
         from printroom.kibana import DEFAULT_BASE, install
 
         with self._store.reading() as db:
-            return install(Published(db), url, DEFAULT_BASE if base is None else base)
+            return install(Snapshot(db), url, DEFAULT_BASE if base is None else base)
 
     def kibana_objects(self, *, base: str | None = None) -> list[dict[str, Any]]:
         """The saved objects that `kibana` installs."""
         from printroom.kibana import DEFAULT_BASE, saved_objects
 
         with self._store.reading() as db:
-            return saved_objects(Published(db), DEFAULT_BASE if base is None else base)
+            return saved_objects(Snapshot(db), DEFAULT_BASE if base is None else base)

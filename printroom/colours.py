@@ -7,7 +7,7 @@ from typing import Any
 
 from indexer.errors import PictureError
 from indexer.pipeline.workers import Workers
-from indexer.reading.folders import find_pictures
+from indexer.reading.pictures.folders import find_pictures
 
 _WORTH_PROCESSES = 60  # fewer pictures are done before workers could start
 

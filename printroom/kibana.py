@@ -10,9 +10,16 @@ import orjson
 
 from indexer.errors import ServerDownError, ServerError
 from indexer.store import elastic
-from indexer.store.elastic.connection import CREDENTIALS, FIRST_PATIENCE, PATIENCE, UNAVAILABLE, address, authorization
+from indexer.store.elastic.connection import (
+    CONNECT_TIMEOUT_SECONDS,
+    CREDENTIALS,
+    TIMEOUT_SECONDS,
+    UNAVAILABLE,
+    address,
+    authorization,
+)
 from indexer.store.postings import Postings, stored_facets
-from indexer.store.published import Published
+from indexer.store.snapshot import Snapshot
 from mappings import kibana
 from mappings.elasticsearch import Json
 from mappings.text import fold
@@ -23,14 +30,14 @@ if TYPE_CHECKING:
     from httpx2 import Response
 
 DEFAULT_BASE = "http://127.0.0.1:8765"
-# Ours. A column groups works if its values are words, each shared by this many works on average.
+# A column groups works if its values are words, each shared by this many works on average.
 WORKS_PER_VALUE = 3
-MOST_OTHER_GROUPINGS = 3
+MAX_OTHER_GROUPINGS = 3
 _MOVEMENT = re.compile(r"movement|mouvement|movimi?ento|stroming|\b(styles?|stile?|stijl|school|schule|ecole|period)\b")
 _APP_PATHS = {"dashboard": "app/dashboards#/view", "search": "app/discover#/view"}
 
 
-def saved_objects(published: Published, base: str = DEFAULT_BASE) -> list[Json]:
+def saved_objects(snapshot: Snapshot, base: str = DEFAULT_BASE) -> list[Json]:
     """A data view, a saved search and two dashboards. `base` is where viewers' browsers reach `printroom serve`."""
     base = _address(base, "The base address", DEFAULT_BASE)
     thumbnail = base + "/api/pictures/{{value}}/thumbnail"
@@ -38,17 +45,17 @@ def saved_objects(published: Published, base: str = DEFAULT_BASE) -> list[Json]:
         from printroom.web.access import thumbnail_key
 
         thumbnail += f"?key={thumbnail_key(token)}"
-    return kibana.objects(_outline(published), thumbnail, base + "/works/{{value}}")
+    return kibana.objects(_outline(snapshot), thumbnail, base + "/works/{{value}}")
 
 
 def ndjson(objects: Iterable[Json]) -> bytes:
     return b"".join(orjson.dumps(saved) + b"\n" for saved in objects)
 
 
-def install(published: Published, url: str, base: str = DEFAULT_BASE) -> list[str]:
+def install(snapshot: Snapshot, url: str, base: str = DEFAULT_BASE) -> list[str]:
     """Import every object, replacing those of an earlier install. Returns links to the search and the dashboards."""
     url = _address(url, "Kibana's address", "http://localhost:5601")
-    objects = saved_objects(published, base)
+    objects = saved_objects(snapshot, base)
     answer = _answer(url, _post(url, ndjson(objects)))
     # An id that is in use in another space is replaced by a new one.
     ids = {done["id"]: done.get("destinationId", done["id"]) for done in answer.get("successResults", [])}
@@ -58,42 +65,42 @@ def install(published: Published, url: str, base: str = DEFAULT_BASE) -> list[st
     return [f"{url}/{_APP_PATHS[saved['type']]}/{ids[saved['id']]}" for saved in shown]
 
 
-def _outline(published: Published) -> kibana.Outline:
-    settings, rows = published.settings, published.rows
+def _outline(snapshot: Snapshot) -> kibana.Outline:
+    settings, rows = snapshot.settings, snapshot.rows
     if settings.server is None:
         raise ServerError(
-            f"{published.db.folder}: has no copy in Elasticsearch for Kibana to read. "
+            f"{snapshot.db.folder}: has no copy in Elasticsearch for Kibana to read. "
             "Make one with `printroom index --elasticsearch URL`."
         )
-    if elastic.lag(published.db):
+    if elastic.lag(snapshot.db):
         raise ServerError(
             f"{settings.server.url}: '{settings.server.index}' is behind the collection, and may lack fields. "
             "Run `printroom index` first."
         )
-    filled = frozenset(stored_facets(published.db))
+    filled = frozenset(stored_facets(snapshot.db))
     captions = [f"catalogue.{settings.roles[role]}" for role in ("title", "maker", "date") if role in settings.roles]
     dated = bool((rows.dated & rows.live).any())
-    groupings = _groupings(published, filled)
-    return kibana.Outline(settings.server.index, filled, dated, captions, groupings, published.label_columns)
+    groupings = _groupings(snapshot, filled)
+    return kibana.Outline(settings.server.index, filled, dated, captions, groupings, snapshot.label_columns)
 
 
-def _groupings(published: Published, filled: frozenset[str]) -> list[str]:
+def _groupings(snapshot: Snapshot, filled: frozenset[str]) -> list[str]:
     """A column named like a movement, the maker, then the best-filled others whose values recur. Never predictions."""
-    roles, labelled = published.settings.roles, published.label_columns
+    roles, labelled = snapshot.settings.roles, snapshot.label_columns
     facets = {
         column: facet
-        for column in [*published.settings.columns, *labelled]
+        for column in [*snapshot.settings.columns, *labelled]
         if (facet := f"{'labels' if column in labelled else 'catalogue'}.{column}") in filled
     }
     recurring = {
         column: works
         for column, facet in facets.items()
-        if column not in roles.values() and (works := _works_grouped(Postings.of(published.db, facet)))
+        if column not in roles.values() and (works := _works_grouped(Postings.of(snapshot.db, facet)))
     }
     others = sorted(recurring, key=lambda column: -recurring[column])
     movement = [column for column in others if _MOVEMENT.search(fold(column).replace("_", " "))][:1]
     maker = [roles["maker"]] if roles.get("maker") in facets else []
-    others = [column for column in others if column not in movement][:MOST_OTHER_GROUPINGS]
+    others = [column for column in others if column not in movement][:MAX_OTHER_GROUPINGS]
     return [facets[column] for column in [*movement, *maker, *others]]
 
 
@@ -136,7 +143,7 @@ def _post(url: str, content: bytes) -> "Response":
             params={"overwrite": "true"},
             headers={"kbn-xsrf": "true", **authorization()},
             files={"file": ("printroom.ndjson", content, "application/ndjson")},
-            timeout=httpx2.Timeout(PATIENCE, connect=FIRST_PATIENCE),
+            timeout=httpx2.Timeout(TIMEOUT_SECONDS, connect=CONNECT_TIMEOUT_SECONDS),
             verify=_trust(url),
             follow_redirects=False,  # credentials go to the address given and to no other,
             trust_env=False,  # not even a proxy

@@ -8,9 +8,9 @@ from indexer.progress import Progress
 from indexer.store import decisions
 from indexer.store.decisions import Decision, Recorded
 from indexer.store.folder import Store
-from indexer.store.published import Published
 from indexer.store.publishing import publish, publish_decided
-from mappings.fields import LONGEST_VALUE
+from indexer.store.snapshot import Snapshot
+from mappings.fields import MAX_VALUE_LENGTH
 from mappings.text import fold
 from printroom.asking import listed
 from search.names import Names
@@ -39,12 +39,12 @@ class Labels:
     def add(self, label: str, description: str = "", *, who: str | None = None, follow: bool = True) -> Recorded:
         """Make a label, or describe one that exists. A description stands for the name when pictures are compared."""
         with self._store.writing() as db:
-            published = Published(db)
+            snapshot = Snapshot(db)
             try:
-                column, name = _existing(published, label)
+                column, name = _existing(snapshot, label)
             except QueryError:
-                column, name = _new(published, label)
-            detail = {"column": column, "label": name, "description": description.strip()[:LONGEST_VALUE]}
+                column, name = _new(snapshot, label)
+            detail = {"column": column, "label": name, "description": description.strip()[:MAX_VALUE_LENGTH]}
             batch = decisions.record(db, "add", [(None, detail)], who)
             db.advance("evidence")
         return Recorded(batch, 1, follow and self.follow())
@@ -52,10 +52,10 @@ class Labels:
     def rename(self, label: str, to: str, *, who: str | None = None, follow: bool = True) -> Recorded:
         """Renaming to a label that exists merges the two. The catalogue's cells stay as typed."""
         with self._store.writing() as db:
-            published = Published(db)
-            column, name = _existing(published, label)
-            others = [one for one in Names(published).known_values(f"labels.{column}") if one != name]
-            to = next((one for one in others if fold(one) == fold(to.strip())), _checked(published, column, to))
+            snapshot = Snapshot(db)
+            column, name = _existing(snapshot, label)
+            others = [one for one in Names(snapshot).known_values(f"labels.{column}") if one != name]
+            to = next((one for one in others if fold(one) == fold(to.strip())), _checked(snapshot, column, to))
             batch = decisions.record(db, "rename", [(None, {"column": column, "label": name, "to": to})], who)
             publish_decided(db, decisions.logged(db, "batch = ?", batch))
         return Recorded(batch, 1, follow and self.follow())
@@ -71,7 +71,7 @@ class Labels:
         """Let these works' held decisions stand for the pictures that they now show."""
         with self._store.writing() as db:
             ids = [work.lower() for work in listed(ids)]
-            rows = list(map(Published(db).row_of, ids))
+            rows = list(map(Snapshot(db).row_of, ids))
             release = "UPDATE decisions SET state = 'active' WHERE work = ? AND state = 'held'"
             count = sum(db.run(release, work).rowcount for work in ids)
             publish(db, rows)
@@ -85,15 +85,15 @@ class Labels:
     def suggestions(self, label: str | None = None, *, limit: int = 20, unsure: bool = False) -> list[Suggestion]:
         """What is most worth reviewing: the likeliest, or with `unsure` those that would teach the most."""
         with self._store.reading() as db:
-            published = Published(db)
-            return suggestions(published, _existing(published, label) if label else None, limit, unsure)
+            snapshot = Snapshot(db)
+            return suggestions(snapshot, _existing(snapshot, label) if label else None, limit, unsure)
 
     def counts(self) -> list[dict[str, object]]:
         """Every label, with its description and the number of works that have, lack or are predicted it."""
         from printroom.status import label_counts
 
         with self._store.reading() as db:
-            return label_counts(Published(db))
+            return label_counts(Snapshot(db))
 
     def history(self) -> list[Decision]:
         with self._store.reading() as db:
@@ -104,17 +104,17 @@ class Labels:
         if not works:
             raise QueryError("No work was named. Give the ids that `printroom search` lists.")
         with self._store.writing() as db:
-            published = Published(db)
-            (column, name), rows = _existing(published, label), list(map(published.row_of, works))
+            snapshot = Snapshot(db)
+            (column, name), rows = _existing(snapshot, label), list(map(snapshot.row_of, works))
             detail = {"column": column, "label": name, "present": present}
             batch = decisions.record(db, "label", [(work, detail) for work in works], who)
             publish(db, rows)
         return Recorded(batch, len(works), follow and self.follow())
 
 
-def _existing(published: Published, typed: str) -> tuple[str, str]:
-    names = Names(published)
-    known = [(column, label) for column in published.label_columns for label in names.known_values(f"labels.{column}")]
+def _existing(snapshot: Snapshot, typed: str) -> tuple[str, str]:
+    names = Names(snapshot)
+    known = [(column, label) for column in snapshot.label_columns for label in names.known_values(f"labels.{column}")]
     for same in (str.strip, lambda text: "=".join(part.strip() for part in fold(text).split("="))):
         found = [pair for pair in known if same(typed) in (same("=".join(pair)), same(pair[1]))]
         if len(found) == 1:
@@ -125,9 +125,9 @@ def _existing(published: Published, typed: str) -> tuple[str, str]:
     raise QueryError(f"There is no label {typed!r}. {near} `printroom label add` makes a new one.")
 
 
-def _new(published: Published, typed: str) -> tuple[str, str]:
+def _new(snapshot: Snapshot, typed: str) -> tuple[str, str]:
     column, _, label = (part.strip() for part in typed.partition("=")) if "=" in typed else ("", "", typed)
-    columns, settings = published.label_columns, published.settings
+    columns, settings = snapshot.label_columns, snapshot.settings
     if not column:
         # A label that is added by name alone must not displace a work's theme.
         open_columns = [one for one in columns if not settings.label_column(one).one_of]
@@ -138,12 +138,12 @@ def _new(published: Published, typed: str) -> tuple[str, str]:
     column = next((one for one in columns if fold(one) == fold(column)), column)
     if column not in columns and fold(column) in map(fold, settings.columns):
         raise PrintroomError(f"{column!r} is a catalogue column. Make it one of labels: `index --labels {column}`.")
-    return column, _checked(published, column, label)
+    return column, _checked(snapshot, column, label)
 
 
-def _checked(published: Published, column: str, label: str) -> str:
-    label, separators = " ".join(label.split()), published.settings.label_column(column).separators + "|"
-    if not 0 < len(label) <= LONGEST_VALUE or len(column) > LONGEST_VALUE or set(label) & set(separators):
+def _checked(snapshot: Snapshot, column: str, label: str) -> str:
+    label, separators = " ".join(label.split()), snapshot.settings.label_column(column).separators + "|"
+    if not 0 < len(label) <= MAX_VALUE_LENGTH or len(column) > MAX_VALUE_LENGTH or set(label) & set(separators):
         banned = " or ".join(dict.fromkeys(separators))
-        raise PrintroomError(f"A label has 1 to {LONGEST_VALUE} characters, and no {banned}. Choose another name.")
+        raise PrintroomError(f"A label has 1 to {MAX_VALUE_LENGTH} characters, and no {banned}. Choose another name.")
     return label

@@ -5,12 +5,12 @@ from typing import Any
 from indexer.store import derived
 from indexer.store.decisions import Labelling
 from indexer.store.postings import Postings
-from indexer.store.published import Published
+from indexer.store.snapshot import Snapshot
 from search.names import Names
 
 
-def status_of(published: Published) -> dict[str, Any]:
-    db, settings, names = published.db, published.settings, Names(published)
+def status_of(snapshot: Snapshot) -> dict[str, Any]:
+    db, settings, names = snapshot.db, snapshot.settings, Names(snapshot)
 
     def works_with(facet: str) -> int:
         return len(set(Postings.of(db, facet).rows.tolist()))
@@ -23,7 +23,7 @@ def status_of(published: Published) -> dict[str, Any]:
         server = {**vars(settings.server), "lag": elastic.lag(db), **elastic.status(db)}
     return {
         "collection": str(db.folder),
-        "works": len(published.rows.in_id_order),
+        "works": len(snapshot.rows.in_id_order),
         "missing": len(Postings.of(db, "work.missing").rows_with("yes")),
         "sources": [*settings.harvests, *settings.sources],
         "catalogues": settings.catalogue_files,
@@ -37,7 +37,7 @@ def status_of(published: Published) -> dict[str, Any]:
                 "labelled": works_with(f"labels.{column}"),
                 "predicted": works_with(f"predicted.{column}"),
             }
-            for column in published.label_columns
+            for column in snapshot.label_columns
         },
         "steps": list(derived.stamps(db)),
         "decisions": decisions.get("active", 0),
@@ -47,19 +47,19 @@ def status_of(published: Published) -> dict[str, Any]:
     }
 
 
-def label_counts(published: Published) -> list[dict[str, object]]:
-    labelling, names = Labelling(published.db, published.settings), Names(published)
+def label_counts(snapshot: Snapshot) -> list[dict[str, object]]:
+    labelling, names = Labelling(snapshot.db, snapshot.settings), Names(snapshot)
     groups = {"labelled": "labels", "predicted": "predicted", "rejected": "rejected"}
     return [
         {
             "column": column,
             "label": label,
             **{
-                key: len(Postings.of(published.db, f"{group}.{column}").rows_with(label))
+                key: len(Postings.of(snapshot.db, f"{group}.{column}").rows_with(label))
                 for key, group in groups.items()
             },
             "description": described if (described := labelling.description(column, label)) != label else None,
         }
-        for column in published.label_columns
+        for column in snapshot.label_columns
         for label in names.known_values(f"labels.{column}")
     ]

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from indexer.store.published import Published
+from indexer.store.snapshot import Snapshot
 from mappings import colour
 from search.query import Hit
 
@@ -23,9 +23,9 @@ class Columns:
     scored: list[tuple[str, str]]
 
     @classmethod
-    def of(cls, published: Published) -> Self:
-        settings = published.settings
-        return cls(settings.columns, settings.roles, published.label_columns, published.scored_labels)
+    def of(cls, snapshot: Snapshot) -> Self:
+        settings = snapshot.settings
+        return cls(settings.columns, settings.roles, snapshot.label_columns, snapshot.scored_labels)
 
     def rows(self, hits: Iterable[Hit], scores: bool) -> Iterator[list[Any]]:
         """The headings, then a row for each hit. Predictions have columns of their own, named as such."""

@@ -11,13 +11,13 @@ from indexer.reading.pictures import jpeg_of
 from indexer.store import decisions, verdicts
 from indexer.store.decisions import Recorded
 from indexer.store.folder import Store
-from indexer.store.published import Published
+from indexer.store.snapshot import Snapshot
 from indexer.store.verdicts import Region, Relation, Verdict
 from printroom.asking import PathLike, example_of
-from search.tracing import Copy
+from search.sources.trace import QueryPicture
 
 PHOTOGRAPH_SIDE = 3000  # pixels that are kept of a query photograph
-LONGEST_NOTE = 20_000
+MAX_NOTE_LENGTH = 20_000
 
 
 class Verdicts:
@@ -38,17 +38,17 @@ class Verdicts:
         """`query` is a work's id or a photograph, which is then kept. A later verdict on the pair replaces this."""
         if relation not in get_args(Relation):
             raise PrintroomError(f"{relation!r} is not a verdict. {did_you_mean(relation, get_args(Relation))}")
-        if len(note) > LONGEST_NOTE:
-            raise PrintroomError(f"A note may have {LONGEST_NOTE:,} characters. Shorten it.")
+        if len(note) > MAX_NOTE_LENGTH:
+            raise PrintroomError(f"A note may have {MAX_NOTE_LENGTH:,} characters. Shorten it.")
         given = example_of(query)
         with self._store.writing() as db:
-            published = Published(db)
-            source, copy = published.work(published.row_of(source)).id, Copy(published, given, region)
+            snapshot = Snapshot(db)
+            source, copy = snapshot.work(snapshot.row_of(source)).id, QueryPicture(snapshot, given, region)
             if copy.name == source:
                 raise PrintroomError(f"{source}: a verdict needs two pictures. Name another work.")
             detail = {"relation": relation, "source": source, "region": region, "note": note}
             detail |= {"query": copy.name, "photograph": None, "file": None}
-            if published.find(copy.name) is None and not isinstance(given, str):
+            if snapshot.find(copy.name) is None and not isinstance(given, str):
                 jpeg = jpeg_of(read_named(given, PHOTOGRAPH_SIDE).pixels, PHOTOGRAPH_SIDE, quality=92)
                 db.run(
                     "INSERT OR IGNORE INTO photographs VALUES (?, ?, ?, ?)", copy.name, copy.width, copy.height, jpeg

@@ -7,7 +7,7 @@ import numpy as np
 
 from indexer.errors import QueryError, did_you_mean
 from indexer.features.swatches import SIDE, likeness, zone_vector
-from indexer.store.published import Published
+from indexer.store.snapshot import Snapshot
 from mappings.arrays import Floats, Integers, Pixels
 from mappings.colour import HUE_SWATCHES
 from mappings.vectors import to_bytes, to_unit
@@ -18,7 +18,7 @@ SHORTLIST = 2000  # whatever the page, as zones say little about small shares
 # The likeness up to which a sample is another colour, and from which it is this one. Without a floor, a canvas of
 # brown would add up to a touch of red.
 OTHER, SAME = 0.35, 0.85
-# Ours: as they appear in paintings, where a screen's pure blue or red hardly does.
+# As they appear in paintings, where a screen's pure blue or red hardly does.
 NAMES = HUE_SWATCHES | {
     "blue": "#4f7cb0",
     "green": "#4d7d45",
@@ -55,7 +55,7 @@ PLACES = {
 
 
 @dataclass(frozen=True, eq=False)
-class Wish:
+class ColourTarget:
     name: str
     colour: Pixels  # (3,)
     share: float | None  # of its place
@@ -74,7 +74,7 @@ class Wish:
         return np.asarray(np.minimum(found, self.share) / np.maximum(found, self.share))
 
 
-def parse_wish(text: str) -> Wish:
+def parse_target(text: str) -> ColourTarget:
     parts = _FORM.fullmatch(text.strip().lower())
     if not parts:
         raise QueryError(f"{text!r} is not a colour. Write COLOUR[:PERCENT][@PLACE], such as 3a6ea5:40@top.")
@@ -87,41 +87,43 @@ def parse_wish(text: str) -> Wish:
     if parts["percent"] and not 1 <= float(parts["percent"]) <= 100:
         raise QueryError(f"{text!r}: a share is a percentage from 1 to 100.")
     colour = np.frombuffer(bytes.fromhex(digits if len(digits) == 6 else re.sub("(.)", r"\1\1", digits)), np.uint8)
-    return Wish(name if name in NAMES else f"#{digits}", colour, float(parts["percent"] or 0) / 100 or None, place)
+    return ColourTarget(
+        name if name in NAMES else f"#{digits}", colour, float(parts["percent"] or 0) / 100 or None, place
+    )
 
 
 @dataclass(frozen=True, eq=False)
 class ColourRanker:
-    published: Published
-    wishes: list[Wish]
+    snapshot: Snapshot
+    targets: list[ColourTarget]
 
     def head(self, backend: Backend, selection: Selection, depth: int) -> Integers:
-        """Shortlisted by zones, then ordered by the samples. Wishes multiply, so a picture must meet them all."""
-        zones = [zone_vector(np.broadcast_to(one.colour, (SIDE, SIDE, 3)), one.weights) for one in self.wishes]
-        vector = np.sqrt([one.share or 0.5 for one in self.wishes]) @ to_unit(np.array(zones))
+        """Shortlisted by zones, then ordered by the samples. Targets multiply, so a picture must meet them all."""
+        zones = [zone_vector(np.broadcast_to(one.colour, (SIDE, SIDE, 3)), one.weights) for one in self.targets]
+        vector = np.sqrt([one.share or 0.5 for one in self.targets]) @ to_unit(np.array(zones))
         rows = backend.nearest(SPACE, to_bytes(vector), selection, SHORTLIST).rows
-        rows = np.sort(rows[rows < self.published.size])
-        met = [one.satisfaction(found) for one, found in zip(self.wishes, self._shares(rows), strict=True)]
+        rows = np.sort(rows[rows < self.snapshot.size])
+        met = [one.satisfaction(found) for one, found in zip(self.targets, self._shares(rows), strict=True)]
         return rows[np.argsort(-np.prod(np.add(met, 1e-4), axis=0), kind="stable")][:depth]
 
     def explain(self, rows: Integers) -> list[str]:
-        places = [f" at the {one.place}" if one.place else "" for one in self.wishes]
+        places = [f" at the {one.place}" if one.place else "" for one in self.targets]
         return [
             ", ".join(
-                f"{share:.0%} {one.name}{place}" for one, place, share in zip(self.wishes, places, shares, strict=True)
+                f"{share:.0%} {one.name}{place}" for one, place, share in zip(self.targets, places, shares, strict=True)
             )
             for shares in self._shares(rows).T
         ]
 
     def _shares(self, rows: Integers) -> Floats:
-        """(wishes, rows): how much of each wish's place has its colour."""
+        """(targets, rows): how much of each target's place has its colour."""
         near = likeness(
-            self.published.vectors(SAMPLES, rows).view(np.uint8), np.array([one.colour for one in self.wishes])
+            self.snapshot.vectors(SAMPLES, rows).view(np.uint8), np.array([one.colour for one in self.targets])
         )
         near = ((near - OTHER) / (SAME - OTHER)).clip(0, 1)
-        return np.asarray(np.einsum("ryxw,wyx->wr", near, np.array([one.weights for one in self.wishes], np.float32)))
+        return np.asarray(np.einsum("ryxw,wyx->wr", near, np.array([one.weights for one in self.targets], np.float32)))
 
 
-def colour_rankers(published: Published, colours: tuple[str, ...]) -> list[ColourRanker]:
-    wishes = list(map(parse_wish, colours))
-    return [ColourRanker(published, wishes)] if wishes and SPACE in published.spaces else []
+def colour_rankers(snapshot: Snapshot, colours: tuple[str, ...]) -> list[ColourRanker]:
+    targets = list(map(parse_target, colours))
+    return [ColourRanker(snapshot, targets)] if targets and SPACE in snapshot.spaces else []

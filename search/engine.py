@@ -12,12 +12,12 @@ from typing import Protocol
 import numpy as np
 
 from indexer.errors import QueryError
-from indexer.store.published import Published
+from indexer.store.snapshot import Snapshot
 from mappings.arrays import Integers
 from mappings.fields import FIXED_FACETS, LABEL_GROUPS
 from mappings.text import query_terms
 from search.backends.protocol import (
-    DEEPEST,
+    MAX_NEIGHBOURS,
     AllOf,
     Among,
     AnyOf,
@@ -31,35 +31,35 @@ from search.backends.protocol import (
     Scored,
     Selection,
 )
-from search.explaining import filter_reasons, word_reasons
 from search.filters import DATED, Filter, parse_filter, select
 from search.histogram import date_bins
 from search.meaning import meaning_ranker
 from search.names import DATE, ID, Names
 from search.query import Hit, Query, Results
 from search.ranking import FIRST, HEAD, Ranker, ScoreRanker, WordRanker, leading
+from search.reasons import filter_reasons, word_reasons
 from search.remembering import remembered_rankers
 
 _HITS_PER_FETCH = 500
 
 
-class Explaining(Ranker, Protocol):
+class ExplainingRanker(Ranker, Protocol):
     def explain(self, rows: Integers) -> list[str]:
         """How well each of these works does."""
 
 
 class Search:
-    def __init__(self, published: Published, backend: Backend, query: Query) -> None:
-        self._published, self._backend, self._query = published, backend, query
-        self._names = Names(published)
-        self._filters = [parse_filter(text, published, self._names) for text in query.where]
+    def __init__(self, snapshot: Snapshot, backend: Backend, query: Query) -> None:
+        self._snapshot, self._backend, self._query = snapshot, backend, query
+        self._names = Names(snapshot)
+        self._filters = [parse_filter(text, snapshot, self._names) for text in query.where]
         self._terms = query_terms(query.words)
-        self._examples: list[Explaining] = [*remembered_rankers(published, query)]
+        self._examples: list[ExplainingRanker] = [*remembered_rankers(snapshot, query)]
         if query.colours:
             from search.colours import colour_rankers
 
-            self._examples += colour_rankers(published, query.colours)
-        self._meaning = meaning_ranker(published, query.words) if self._terms and query.meaning else None
+            self._examples += colour_rankers(snapshot, query.colours)
+        self._meaning = meaning_ranker(snapshot, query.words) if self._terms and query.meaning else None
         self._notices: list[str] = []
         self._by_words = self._word_tiers()
         self._worded = AnyOf(self._by_words)
@@ -99,13 +99,13 @@ class Search:
 
     def rows(self) -> Integers:
         """Every match, in id order."""
-        return self._backend.ordered(AnyOf(tuple(self._tiers)), "id", 0, self._published.size)
+        return self._backend.ordered(AnyOf(tuple(self._tiers)), "id", 0, self._snapshot.size)
 
     def leading_rows(self) -> Integers:
         """Every match; or, as examples and colours leave nothing out, those that they rank highest."""
         matches = AnyOf(tuple(self._tiers))
         rows = leading(self._examples, self._backend, matches, HEAD)[:HEAD] if self._examples else self.rows()
-        return rows.compress(np.isin(rows, self._published.rows.in_id_order))
+        return rows.compress(np.isin(rows, self._snapshot.rows.in_id_order))
 
     def _word_tiers(self) -> tuple[Selection, ...]:
         """An exact inventory number, then works whose catalogue has the words, then those that only show them."""
@@ -113,8 +113,10 @@ class Search:
             return (AnyOf() if self._query.words.strip() else AllOf(),)
         mentioned = Mentions(self._terms)
         shown = self._meaning.matches(self._backend).tolist() if self._meaning else []
-        if len(shown) == DEEPEST:
-            self._notices.append(f"Only the {DEEPEST:,} pictures most like the words are counted. Be more specific.")
+        if len(shown) == MAX_NEIGHBOURS:
+            self._notices.append(
+                f"Only the {MAX_NEIGHBOURS:,} pictures most like the words are counted. Be more specific."
+            )
         tiers: list[Selection] = [mentioned]
         if numbered := self._names.inventory_number(self._query.words):
             tiers = [numbered, AllOf((mentioned, Not(numbered)))]
@@ -135,12 +137,12 @@ class Search:
     def _hits(self, sizes: list[int]) -> Iterator[Hit]:
         placed = self._page(sizes)
         while ranked := dict(islice(placed, _HITS_PER_FETCH)):
-            works = dict(self._published.works(ranked, self._query.scores))
+            works = dict(self._snapshot.works(ranked, self._query.scores))
             likenesses = [ranker.explain(np.array(list(works), int)) for ranker in self._examples]
             for (row, work), *likeness in zip(works.items(), *likenesses, strict=True):
                 why = word_reasons(work, self._terms) if self._terms else []
                 if self._filters:
-                    why += filter_reasons(work, self._filters, self._published.settings.separators)
+                    why += filter_reasons(work, self._filters, self._snapshot.settings.separators)
                 yield Hit(work, (why + likeness) or ["in the collection"], ranked[row])
 
     def _rank_early(self) -> None:
@@ -188,12 +190,12 @@ class Search:
                 asked.append((one.selection.column, one.selection.label))
             elif group in LABEL_GROUPS:
                 asked += [(column, label) for label in one.values]
-        return [ByScore(*pair) for pair in dict.fromkeys(asked) if pair in self._published.scored_labels]
+        return [ByScore(*pair) for pair in dict.fromkeys(asked) if pair in self._snapshot.scored_labels]
 
     def _facet_fields(self) -> list[str]:
         if self._query.facets is None:
             filtered = [one.field for one in self._filters if one.values]
-            labels = [f"either.{column}" for column in self._published.label_columns]
+            labels = [f"either.{column}" for column in self._snapshot.label_columns]
             return list(dict.fromkeys([*labels, *filtered, *(name for name in FIXED_FACETS if name[:7] == "colour.")]))
         fields = list(dict.fromkeys(map(self._names.field, self._query.facets)))
         if {DATE, ID} & {*fields}:

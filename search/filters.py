@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from indexer.errors import QueryError
-from indexer.reading.dates import parse_date
-from indexer.store.published import Published
+from indexer.reading.catalogue.dates import parse_date
+from indexer.store.snapshot import Snapshot
 from mappings.work import OPEN_END, SCORE_UNIT, closed
 from search.backends.protocol import AllOf, Among, AnyOf, Filled, Has, Not, Overlaps, Scored, Selection
 from search.names import DATE, ID, Names
@@ -15,7 +15,7 @@ from search.names import DATE, ID, Names
 DATED = Overlaps(-OPEN_END, OPEN_END)
 _NUMBER = r"[-+]?(?:\d+(?:\.\d+)?|\.\d+)"
 _RANGE = re.compile(rf"({_NUMBER})?\s*\.\.\s*({_NUMBER})?")
-_MOST_VALUES = 65_536  # that Elasticsearch takes in one list
+_MAX_VALUES = 65_536  # that Elasticsearch takes in one list
 
 Operator = Literal["=", "!=", "+="]  # any of, none of, all of
 
@@ -32,7 +32,7 @@ class Filter:
         return self.selection.values if isinstance(self.selection, Has) else ()
 
 
-def parse_filter(text: str, published: Published, names: Names) -> Filter:
+def parse_filter(text: str, snapshot: Snapshot, names: Names) -> Filter:
     # A column's name may hold an equals sign, so the first one that ends a known name is the operator.
     splits = [(text[: at.start()].strip(), at[0], text[at.end() :].strip()) for at in re.finditer("[!+]?=", text)]
     if not splits:
@@ -46,7 +46,7 @@ def parse_filter(text: str, published: Published, names: Names) -> Filter:
     if field == DATE:
         return Filter(field, operator, value, _dates(value) if value else Not(DATED))
     if field == ID:
-        return Filter(field, operator, value, Among((published.row_of(value),)))
+        return Filter(field, operator, value, Among((snapshot.row_of(value),)))
     return Filter(field, operator, value, Has(field, _values(field, value, names)) if value else Not(Filled(field)))
 
 
@@ -78,8 +78,8 @@ def _values(field: str, typed: str, names: Names) -> tuple[str, ...]:
         return tuple(names.values(field, typed))
     numbers = [value for value in names.known_values(field) if re.fullmatch(_NUMBER, value)]
     within = tuple(value for value in numbers if bounds[0] <= float(value) <= bounds[1])
-    if not numbers or len(within) > _MOST_VALUES:
-        cause = f"over {_MOST_VALUES:,} values in {typed}. Narrow it" if numbers else "no numbers. Name a value"
+    if not numbers or len(within) > _MAX_VALUES:
+        cause = f"over {_MAX_VALUES:,} values in {typed}. Narrow it" if numbers else "no numbers. Name a value"
         raise QueryError(f"{names.short(field)} has {cause}.")
     return within
 

@@ -4,7 +4,7 @@ from itertools import count
 
 from search.backends.protocol import Overlaps
 
-MOST_BINS = 45  # ours: the round widths then give between 18 and 45
+MAX_BINS = 45  # the round widths then give between 18 and 45
 
 
 def date_bins(years: tuple[int, int] | None) -> list[Overlaps]:
@@ -13,5 +13,5 @@ def date_bins(years: tuple[int, int] | None) -> list[Overlaps]:
         return []
     first, last = years
     widths = (digit * 10**power for power in count() for digit in (1, 2, 5))
-    width = next(width for width in widths if last // width - first // width < MOST_BINS)
+    width = next(width for width in widths if last // width - first // width < MAX_BINS)
     return [Overlaps(start, start + width - 1) for start in range(first - first % width, last + 1, width)]

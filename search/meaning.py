@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from indexer.store.published import Published
+from indexer.store.snapshot import Snapshot
 from mappings.arrays import Integers, Vectors
 from mappings.vectors import to_bytes
 from search.backends.protocol import Backend, Selection
@@ -12,8 +12,8 @@ from search.backends.protocol import Backend, Selection
 SPACE = "subject"
 # Both were chosen with benchmarks/meaning.py. Nonsense seldom reaches the first cosine. The second matters where
 # most of a collection is somewhat like the words, as religious paintings all are to "annunciation".
-LEAST_COSINE = 0.09
-LEAST_SHARE_OF_BEST = 0.7
+MIN_COSINE = 0.09
+MIN_SHARE_OF_BEST = 0.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,19 +22,19 @@ class MeaningRanker:
 
     def matches(self, backend: Backend) -> Integers:
         """In the whole collection, so that filters cannot change what the words mean."""
-        rows, cosines = backend.similar(SPACE, self.vector, LEAST_COSINE)
-        return rows.compress(cosines >= LEAST_SHARE_OF_BEST * cosines.max(initial=0))
+        rows, cosines = backend.similar(SPACE, self.vector, MIN_COSINE)
+        return rows.compress(cosines >= MIN_SHARE_OF_BEST * cosines.max(initial=0))
 
     def head(self, backend: Backend, selection: Selection, depth: int) -> Integers:
         return backend.nearest(SPACE, self.vector, selection, depth).rows
 
 
-def meaning_ranker(published: Published, words: str) -> MeaningRanker | None:
-    return MeaningRanker(_vector_of(words, published.settings.model_path)) if SPACE in published.spaces else None
+def meaning_ranker(snapshot: Snapshot, words: str) -> MeaningRanker | None:
+    return MeaningRanker(_vector_of(words, snapshot.settings.model_path)) if SPACE in snapshot.spaces else None
 
 
 @lru_cache(maxsize=256)  # each page and each facet click asks again
 def _vector_of(words: str, folder: Path | None) -> Vectors:
-    from indexer.features.networks import read_texts
+    from indexer.features.networks import SIGLIP
 
-    return to_bytes(read_texts([words], folder)[0])
+    return to_bytes(SIGLIP.embed_texts([words], folder)[0])

@@ -6,8 +6,8 @@ from functools import cached_property
 from indexer.errors import QueryError, did_you_mean
 from indexer.store.decisions import Labelling
 from indexer.store.postings import Postings
-from indexer.store.published import Published
-from mappings.fields import FIXED_FACETS, LABEL_GROUPS, LONGEST_VALUE
+from indexer.store.snapshot import Snapshot
+from mappings.fields import FIXED_FACETS, LABEL_GROUPS, MAX_VALUE_LENGTH
 from mappings.text import fold
 from search.backends.protocol import Has
 
@@ -21,17 +21,17 @@ def british(name: str) -> str:
 
 
 class Names:
-    def __init__(self, published: Published) -> None:
-        self._published = published
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
 
     @cached_property
     def _meanings(self) -> dict[str, list[str]]:
         """Every name that may be typed, with the fields that it may mean."""
-        settings = self._published.settings
+        settings = self._snapshot.settings
         columns = {column: f"catalogue.{column}" for column in settings.columns}
         full = [*FIXED_FACETS, DATE, ID, *columns.values()]
-        full += [f"{group}.{column}" for column in self._published.label_columns for group in LABEL_GROUPS]
-        columns |= {column: f"either.{column}" for column in self._published.label_columns}
+        full += [f"{group}.{column}" for column in self._snapshot.label_columns for group in LABEL_GROUPS]
+        columns |= {column: f"either.{column}" for column in self._snapshot.label_columns}
         if fold(dated_by := settings.roles.get("date", "")) == "date":
             del columns[dated_by]  # the bare name means the interval, which is that very column
         meanings = {name.partition(".")[2]: [name] for name in [*FIXED_FACETS, DATE, ID]}
@@ -72,15 +72,15 @@ class Names:
         if field in FIXED_FACETS and FIXED_FACETS[field].vocabulary:
             return list(FIXED_FACETS[field].vocabulary)
         if group not in LABEL_GROUPS:
-            return Postings.of(self._published.db, field).values
-        used = (Postings.of(self._published.db, f"{group}.{column}").values for group in ("labels", "rejected"))
-        scored = [label for scored_column, label in self._published.scored_labels if scored_column == column]
-        return sorted(set(scored).union(*used, Labelling(self._published.db, self._published.settings).added(column)))
+            return Postings.of(self._snapshot.db, field).values
+        used = (Postings.of(self._snapshot.db, f"{group}.{column}").values for group in ("labels", "rejected"))
+        scored = [label for scored_column, label in self._snapshot.scored_labels if scored_column == column]
+        return sorted(set(scored).union(*used, Labelling(self._snapshot.db, self._snapshot.settings).added(column)))
 
     def values(self, field: str, typed: str) -> list[str]:
         """The value as typed if there is one, else those that differ from it only in case and accents."""
-        typed = typed.strip()[:LONGEST_VALUE]
-        if Postings.of(self._published.db, field).code_of(typed) is not None:
+        typed = typed.strip()[:MAX_VALUE_LENGTH]
+        if Postings.of(self._snapshot.db, field).code_of(typed) is not None:
             return [typed]
         known, folded = self.known_values(field), fold(typed)
         found = [value for value in known if fold(value) in (folded, _AMERICAN.get(folded))]
@@ -93,15 +93,15 @@ class Names:
 
     def inventory_number(self, words: str) -> Has | None:
         """The works whose inventory number the words are, if there are any."""
-        column, typed = self._published.settings.roles.get("inventory"), " ".join(words.split())
+        column, typed = self._snapshot.settings.roles.get("inventory"), " ".join(words.split())
         if column is None or not any(map(str.isdigit, typed)):
             return None
-        found = Postings.of(self._published.db, f"catalogue.{column}").in_any_case(typed)
+        found = Postings.of(self._snapshot.db, f"catalogue.{column}").in_any_case(typed)
         return Has(f"catalogue.{column}", found) if found else None
 
     def scored_label(self, typed: str) -> tuple[str, str]:
         """The column and label of `subjects.dove`. Either may have dots of its own."""
-        known = {f"{column}.{label}": (column, label) for column, label in self._published.scored_labels}
+        known = {f"{column}.{label}": (column, label) for column, label in self._snapshot.scored_labels}
         found = known.get(typed) or next((pair for name, pair in known.items() if fold(name) == fold(typed)), None)
         if found is None:
             raise QueryError(f"No label {typed!r} has scores. {did_you_mean(typed, known)}")

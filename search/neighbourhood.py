@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from indexer.store.published import Published
+from indexer.store.snapshot import Snapshot
 from mappings.arrays import Floats
 from mappings.vectors import to_unit
 from mappings.work import Work
@@ -14,19 +14,19 @@ from search.query import Query
 from search.ranking import leading
 
 NEIGHBOURS = 18
-LINKS = 2  # ours: besides the work, each neighbour is joined to this many of its own nearest
+LINKS = 2  # besides the work, each neighbour is joined to this many of its own nearest
 SPACING = 0.125  # between centres, across or down: a thumbnail of 0.1, and a gap
 _PLACES = np.arange(SPACING / 2, 1 - SPACING / 2 + 1e-9, SPACING / 8)
 
 
-def neighbourhood(published: Published, backend: Backend, row: int) -> dict[str, list[dict[str, Any]]]:
+def neighbourhood(snapshot: Snapshot, backend: Backend, row: int) -> dict[str, list[dict[str, Any]]]:
     """`nodes`, the work first, and `edges`. The neighbours are those that a search by this example lists first."""
-    rankers = example_rankers(published, Query(like=(published.work(row).id,)))
+    rankers = example_rankers(snapshot, Query(like=(snapshot.work(row).id,)))
     others = AllOf((Not(Among((row,))),))
     nearest = leading(rankers, backend, others, NEIGHBOURS)[:NEIGHBOURS].tolist()
-    found = dict(published.works([row, *nearest]))
+    found = dict(snapshot.works([row, *nearest]))
     works, rows = list(found.values()), np.array(list(found))
-    units = [to_unit(published.vectors(ranker.space, rows)) for ranker in rankers]
+    units = [to_unit(snapshot.vectors(ranker.space, rows)) for ranker in rankers]
     similarity = np.mean([unit @ unit.T for unit in units], axis=0, dtype=float).clip(-1, 1)
     nodes = [
         {name: getattr(work, name) for name in ("id", "file", "width", "height", "catalogue", "labels")}

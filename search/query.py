@@ -10,10 +10,10 @@ from mappings.work import Work
 Example = str | Path | bytes  # a work's id, a picture file, or the content of one
 Sort = Literal["relevance", "date", "-date", "id"]
 
-MOST_EXAMPLES = 50
-MOST_COLOURS = 12
-MOST_FILTERS = 500
-LONGEST_WORDS = 1000  # characters
+MAX_EXAMPLES = 50
+MAX_COLOURS = 12
+MAX_FILTERS = 500
+MAX_WORDS_LENGTH = 1000  # characters
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,10 +41,10 @@ class Query:
         if self.sort not in get_args(Sort):
             raise QueryError(f"Cannot sort by {self.sort!r}. {did_you_mean(self.sort, get_args(Sort))}")
         for size, most, what in (
-            (len(self.like) + len(self.unlike), MOST_EXAMPLES, "examples"),
-            (len(self.colours), MOST_COLOURS, "colours"),
-            (len(self.where) + len(self.facets or ()), MOST_FILTERS, "filters and facets"),
-            (len(self.words), LONGEST_WORDS, "characters of words"),
+            (len(self.like) + len(self.unlike), MAX_EXAMPLES, "examples"),
+            (len(self.colours), MAX_COLOURS, "colours"),
+            (len(self.where) + len(self.facets or ()), MAX_FILTERS, "filters and facets"),
+            (len(self.words), MAX_WORDS_LENGTH, "characters of words"),
         ):
             if size > most:
                 raise QueryError(f"A query may have {most:,} {what}, and this has {size:,}. Use fewer.")

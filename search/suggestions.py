@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from indexer.store.postings import Postings
-from indexer.store.published import Published
+from indexer.store.snapshot import Snapshot
 from mappings.arrays import Integers, Mask
 from mappings.work import SCORE_UNIT, Work
 
@@ -25,20 +25,20 @@ class Suggestion:
         return {**vars(self), "work": self.work.as_dict()}
 
 
-def suggestions(published: Published, only: tuple[str, str] | None, limit: int, unsure: bool) -> list[Suggestion]:
+def suggestions(snapshot: Snapshot, only: tuple[str, str] | None, limit: int, unsure: bool) -> list[Suggestion]:
     """Labels take turns, so that common ones do not crowd out the rest."""
     from indexer.annotation.problem import PRESENT, UNKNOWN
     from indexer.pipeline.problems import problems_of
 
-    rows = published.rows.in_id_order
-    problems = problems_of(published, rows, named=False, to_learn=False)
+    rows = snapshot.rows.in_id_order
+    problems = problems_of(snapshot, rows, named=False, to_learn=False)
     queue = []
-    for position, (column, label) in enumerate(published.scored_labels):
+    for position, (column, label) in enumerate(snapshot.scored_labels):
         if only not in (None, (column, label)) or column not in problems or label not in problems[column].labels:
             continue
         states = problems[column].states[:, problems[column].labels.index(label)]
-        scores = published.scores(rows, slice(position, position + 1))[:, 0] / SCORE_UNIT
-        rejected, predicted = (_has(published, f"{group}.{column}", label, rows) for group in ("rejected", "predicted"))
+        scores = snapshot.scores(rows, slice(position, position + 1))[:, 0] / SCORE_UNIT
+        rejected, predicted = (_has(snapshot, f"{group}.{column}", label, rows) for group in ("rejected", "predicted"))
         # Someone who asks for one label wants its best candidates, however weak; otherwise only the likely are listed.
         worthwhile = predicted | (scores >= LIKELY) | ((states == UNKNOWN) & (scores >= 0) & bool(only or unsure))
         works = np.flatnonzero(worthwhile & (states != PRESENT) & ~rejected)
@@ -48,18 +48,18 @@ def suggestions(published: Published, only: tuple[str, str] | None, limit: int, 
             (turn, urgency[at], int(rows[works[at]]), column, label, scores[works[at]]) for turn, at in enumerate(best)
         ]
     chosen = sorted(queue)[:limit]
-    found = dict(published.works({row for _, _, row, *_ in chosen}))
+    found = dict(snapshot.works({row for _, _, row, *_ in chosen}))
     return [
-        _suggestion(published, found[row], column, label, float(score)) for _, _, row, column, label, score in chosen
+        _suggestion(snapshot, found[row], column, label, float(score)) for _, _, row, column, label, score in chosen
     ]
 
 
-def _has(published: Published, facet: str, label: str, rows: Integers) -> Mask:
-    return np.isin(rows, Postings.of(published.db, facet).rows_with(label))
+def _has(snapshot: Snapshot, facet: str, label: str, rows: Integers) -> Mask:
+    return np.isin(rows, Postings.of(snapshot.db, facet).rows_with(label))
 
 
-def _suggestion(published: Published, work: Work, column: str, label: str, score: float) -> Suggestion:
+def _suggestion(snapshot: Snapshot, work: Work, column: str, label: str, score: float) -> Suggestion:
     if label in work.predicted.get(column, ()):
         return Suggestion(work, column, label, score, "predicted")
-    catalogued = column in published.settings.labels and column in work.catalogue
+    catalogued = column in snapshot.settings.labels and column in work.catalogue
     return Suggestion(work, column, label, score, "missing" if catalogued and score >= LIKELY else "possible")

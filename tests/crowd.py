@@ -10,7 +10,7 @@ from typing import NamedTuple
 import httpx2
 
 CLIENTS = 32
-PATIENCE = 120  # seconds
+TIMEOUT_SECONDS = 120  # seconds
 
 
 class Visit(NamedTuple):
@@ -37,7 +37,7 @@ def crowding(api):
 class Visitor:
     def __init__(self, api, seed, visits):
         # Plain HTTP, so no certificates need be loaded for each client.
-        self.client = httpx2.Client(base_url=api, timeout=PATIENCE, trust_env=False, verify=False)
+        self.client = httpx2.Client(base_url=api, timeout=TIMEOUT_SECONDS, trust_env=False, verify=False)
         self.chance, self.visits = random.Random(seed), visits
 
     def stay(self, over):

@@ -28,7 +28,7 @@ VERSION = "8.19.21"
 ARTIFACT = f"org.elasticsearch.distribution.integ-test-zip:elasticsearch:{VERSION}:zip"
 SHA256 = "215d5f3dbf0609a149f6218a9e47b6ae2df34ebbff3c5754e35f15a5e5393c8a"
 OLDEST_JAVA = 17
-PATIENCE = 180  # seconds that a start may take on a busy machine
+TIMEOUT_SECONDS = 180  # seconds that a start may take on a busy machine
 ADMINISTRATOR = "administrator"
 
 # Elasticsearch refuses to run as root, so root runs it as nobody, who cannot see into root's folders.
@@ -175,7 +175,7 @@ class Node:
             )
 
     def await_ready(self):
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + TIMEOUT_SECONDS
         while not self._ready():
             if self._process.poll() is not None or time.monotonic() > deadline:
                 self.stop()
@@ -241,7 +241,7 @@ class Cluster:
         self.nodes, self.urls = nodes, [node.url for node in nodes]
 
     def ask(self, path):
-        with Elasticsearch(self.urls, request_timeout=PATIENCE + 10) as client:
+        with Elasticsearch(self.urls, request_timeout=TIMEOUT_SECONDS + 10) as client:
             return client.perform_request("GET", path).body
 
     def master(self):
@@ -256,7 +256,7 @@ class Cluster:
         for node in stopped:
             node.await_ready()
         whole = f"wait_for_nodes={len(self.nodes)}&wait_for_status=green&wait_for_no_relocating_shards"
-        self.ask(f"/_cluster/health?{whole}&timeout={PATIENCE}s")
+        self.ask(f"/_cluster/health?{whole}&timeout={TIMEOUT_SECONDS}s")
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from benchmarks.speed.lines import Line, Ratio
 from benchmarks.speed.running import command, compiled
 from printroom import Collection
 
-MOST_MEGABYTES = 4000
+MAX_MEGABYTES = 4000
 
 
 def measure(bench: Bench) -> Iterator[Line]:
@@ -28,5 +28,5 @@ def measure(bench: Bench) -> Iterator[Line]:
     )
     work = f"Adding {len(added)} pictures to {bench.works:,} works"
     yield Ratio(work, "those alone", adding, alone, "s", quality, times_at_most=2, accurate=found == len(added))
-    verdict = "" if memory <= MOST_MEGABYTES else ", SHORT"
-    yield f"Anonymous memory of that run and its workers: {memory:,.0f} MB (goal: at most {MOST_MEGABYTES:,}{verdict})"
+    verdict = "" if memory <= MAX_MEGABYTES else ", SHORT"
+    yield f"Anonymous memory of that run and its workers: {memory:,.0f} MB (goal: at most {MAX_MEGABYTES:,}{verdict})"

@@ -21,7 +21,7 @@ from indexer.annotation.problem import PRESENT, UNKNOWN, States
 from indexer.annotation.space import Space
 from indexer.pipeline.problems import features_of, problems_of
 from indexer.store.folder import Store
-from indexer.store.published import Published
+from indexer.store.snapshot import Snapshot
 from mappings.arrays import Floats, Integers, Mask
 from printroom import Collection
 
@@ -54,8 +54,8 @@ def measure(bench: Bench) -> Iterator[Line]:
 def _beside_scikit_learn(folder: Path, task: Task) -> Ratio:
     """Both sides go from the same vectors in memory to scores."""
     with Store(folder).reading() as db:
-        published = Published(db)
-        features, problems = features_of(published, "networks", task.rows), problems_of(published, task.rows, True)
+        snapshot = Snapshot(db)
+        features, problems = features_of(snapshot, "networks", task.rows), problems_of(snapshot, task.rows, True)
     annotations, ours = timed(lambda: harmonic(features, [*problems.values()]))
     scored = spread(np.flatnonzero(task.truth[task.hidden].any(axis=0)), PEERS_LABELS)
     precision = task.precision(np.hstack([one.scores for one in annotations])[:, scored], scored)
@@ -111,16 +111,16 @@ def _least_sure(folder: Path, task: Task, label: int) -> str:
     work = works[np.abs(_scores(folder, task)[works, label] - 500_000).argmin()]
     task.hidden[work] = False
     with Store(folder).reading() as db:
-        return Published(db).work(int(task.rows[work])).id
+        return Snapshot(db).work(int(task.rows[work])).id
 
 
 def _task(bench: Bench, folder: Path) -> Task:
     real = true_labels(real_works(bench.real()))
     with Store(folder).reading() as db:
-        published = Published(db)
-        rows, labels = published.rows.in_id_order, published.scored_labels
-        states = np.hstack([problem.states for problem in problems_of(published, rows, named=False).values()])
-        numbers = [number_of(work) for _, work in published.works(rows.tolist())]
+        snapshot = Snapshot(db)
+        rows, labels = snapshot.rows.in_id_order, snapshot.scored_labels
+        states = np.hstack([problem.states for problem in problems_of(snapshot, rows, named=False).values()])
+        numbers = [number_of(work) for _, work in snapshot.works(rows.tolist())]
     truth = np.array([[label in one[column] for column, label in labels] for one in real])
     truth = truth[Recipe.of(len(real), bench.works).first[numbers]]
     return Task(rows, labels, states, truth, truth.any(axis=1) & ~states.any(axis=1))
@@ -128,7 +128,7 @@ def _task(bench: Bench, folder: Path) -> Task:
 
 def _scores(folder: Path, task: Task) -> Integers:
     with Store(folder).reading() as db:
-        return Published(db).scores(task.rows)
+        return Snapshot(db).scores(task.rows)
 
 
 def _label_spreading(features: Features, known: States) -> tuple[Floats, float, float]:

@@ -18,11 +18,11 @@ from benchmarks.speed.elastic_default import INDEX, SETTINGS, Default
 from benchmarks.speed.lines import Line, Ratio, in_turn, timed
 from benchmarks.speed.questions import FACETS, SPACE, Answer, Question, draw_questions, mean_recall, side_by_side
 from indexer.pipeline.syncing import sync
-from indexer.progress import quietly
+from indexer.progress import no_progress
 from indexer.store import arrays
-from indexer.store.elastic.connection import PATIENCE
+from indexer.store.elastic.connection import TIMEOUT_SECONDS
 from indexer.store.folder import Store
-from indexer.store.published import Published
+from indexer.store.snapshot import Snapshot
 from mappings.arrays import Floats, Vectors
 from mappings.fields import SPACES, facet_values
 from mappings.vectors import to_unit
@@ -49,7 +49,7 @@ def measure(bench: Bench) -> Iterator[Line]:
 
 def settled_megabytes(url: str, index: str) -> float:
     """Of the segments in use once the server has finished merging, which it goes on with after a load."""
-    indices = Elasticsearch(url, request_timeout=PATIENCE).indices
+    indices = Elasticsearch(url, request_timeout=TIMEOUT_SECONDS).indices
     indices.flush(index=index)
     while indices.stats(index=index)["_all"]["primaries"]["merges"]["current"]:
         time.sleep(1)
@@ -70,15 +70,15 @@ def loading(folder: Path, url: str) -> Iterator[Line]:
         with store.writing() as db:
             for space in SPACES.keys() - {SPACE}:
                 arrays.discard(db, space)
-        _, our_seconds = timed(lambda: sync(store, quietly, rebuild=True))
+        _, our_seconds = timed(lambda: sync(store, no_progress, rebuild=True))
     our_disk = settled_megabytes(url, OURS)
 
     (ours,) = client.indices.get_mapping(index=OURS).body.values()
     with store.reading() as db:
-        published = Published(db)
-        rows = np.flatnonzero(published.rows.live)
-        vectors = _as_floats(published.vectors(SPACE, rows))
-        _, seconds = timed(lambda: Default(url).load(published, rows.tolist(), vectors, ours["mappings"]["properties"]))
+        snapshot = Snapshot(db)
+        rows = np.flatnonzero(snapshot.rows.live)
+        vectors = _as_floats(snapshot.vectors(SPACE, rows))
+        _, seconds = timed(lambda: Default(url).load(snapshot, rows.tolist(), vectors, ours["mappings"]["properties"]))
     their_disk = settled_megabytes(url, INDEX)
 
     held = [client.count(index=index)["count"] for index in (OURS, INDEX)]
@@ -95,10 +95,10 @@ def _as_floats(vectors: Vectors) -> Floats:
 def searching(folder: Path, url: str) -> Iterator[Line]:
     collection, default = Collection(folder, backend="elasticsearch"), Default(url)
     with Store(folder).reading() as db:
-        published = Published(db)
-        rows = np.flatnonzero(published.rows.live)
-        vectors, works = to_unit(published.vectors(SPACE, rows)), [work for _, work in published.works(rows.tolist())]
-        ids, values = [work.id for work in works], [facet_values(work, published.settings.separators) for work in works]
+        snapshot = Snapshot(db)
+        rows = np.flatnonzero(snapshot.rows.live)
+        vectors, works = to_unit(snapshot.vectors(SPACE, rows)), [work for _, work in snapshot.works(rows.tolist())]
+        ids, values = [work.id for work in works], [facet_values(work, snapshot.settings.separators) for work in works]
 
     def ours(question: Question) -> Answer:
         found = collection.search(like=ids[question.example], by=SPACE, where=question.where, facets=list(FACETS))

@@ -12,9 +12,9 @@ from elasticsearch import Elasticsearch, helpers
 from elasticsearch.serializer import OrjsonSerializer
 
 from benchmarks.speed.questions import FACETS, SPACE, TOP, Answer
-from indexer.store.elastic.connection import PATIENCE
-from indexer.store.elastic.loading import documents
-from indexer.store.published import Published
+from indexer.store.elastic.bulk import documents
+from indexer.store.elastic.connection import TIMEOUT_SECONDS
+from indexer.store.snapshot import Snapshot
 from mappings import elasticsearch as schema
 from mappings.arrays import Floats
 from mappings.elasticsearch import Json
@@ -31,10 +31,10 @@ SETTINGS = [
 
 class Default:
     def __init__(self, url: str) -> None:
-        self._loader = Elasticsearch(url, request_timeout=PATIENCE)
+        self._loader = Elasticsearch(url, request_timeout=TIMEOUT_SECONDS)
         self._searcher = Elasticsearch(url, serializer=OrjsonSerializer())
 
-    def load(self, published: Published, rows: list[int], vectors: Floats, properties: Json) -> None:
+    def load(self, snapshot: Snapshot, rows: list[int], vectors: Floats, properties: Json) -> None:
         """`properties` are those of printroom's index, and `vectors` are in the order of `rows`."""
         vector = {"type": "dense_vector", "dims": vectors.shape[1]}
         self._loader.indices.create(
@@ -44,7 +44,7 @@ class Default:
         )
 
         def actions() -> Iterator[Json]:
-            for body, floats in zip(documents(published, rows, spaces=[]), vectors, strict=True):
+            for body, floats in zip(documents(snapshot, rows, spaces=[]), vectors, strict=True):
                 yield {"_index": INDEX, "_id": body["id"], "_source": {**body, "vectors": {SPACE: floats.tolist()}}}
 
         helpers.bulk(self._loader, actions())

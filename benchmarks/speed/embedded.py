@@ -17,7 +17,7 @@ from benchmarks.speed.embedded_lancedb import INDICES, Lance, Works
 from benchmarks.speed.lines import Line, in_turn
 from benchmarks.speed.questions import FACETS, SPACE, TOP, Answer, Question, draw_questions, mean_recall, side_by_side
 from indexer.store.folder import Store
-from indexer.store.published import Published
+from indexer.store.snapshot import Snapshot
 from mappings.fields import facet_values
 from mappings.vectors import to_unit
 from printroom import Collection
@@ -85,13 +85,13 @@ def _tuned(tables: list[Lance], works: Works, questions: list[Question]) -> Setu
 
 def _works(folder: Path) -> Works:
     with Store(folder).reading() as db:
-        published = Published(db)
-        rows = np.flatnonzero(published.rows.live)
-        works = [work for _, work in published.works(rows.tolist())]
-        values = [facet_values(work, published.settings.separators, tuple(FACETS.values())) for work in works]
+        snapshot = Snapshot(db)
+        rows = np.flatnonzero(snapshot.rows.live)
+        works = [work for _, work in snapshot.works(rows.tolist())]
+        values = [facet_values(work, snapshot.settings.separators, tuple(FACETS.values())) for work in works]
         return Works(
             ids=[work.id for work in works],
-            vectors=to_unit(published.vectors(SPACE, rows)),
+            vectors=to_unit(snapshot.vectors(SPACE, rows)),
             records=[orjson.dumps(work.as_dict()) for work in works],
             filters={name: [work.catalogue[name] for work in works] for name in ("room", "box")},
             facets={name: [found.get(field, []) for found in values] for name, field in FACETS.items()},

@@ -22,7 +22,7 @@ from benchmarks.speed.bench import Bench
 from benchmarks.speed.lines import Line, Ratio, timed
 from benchmarks.speed.running import command, compiled
 from indexer.store.folder import Store
-from indexer.store.published import Published
+from indexer.store.snapshot import Snapshot
 from mappings.colour import VALUES
 from mappings.fields import NETWORK_BLOCKS
 from mappings.vectors import to_unit
@@ -30,7 +30,7 @@ from mappings.vectors import to_unit
 MOSAICS = 60
 MOSAIC_SIZE = (6000, 4000)
 MOSAIC_QUALITY = 90
-LEAST_COSINE = 0.99  # in the mean, for each of the networks' vectors
+MIN_COSINE = 0.99  # in the mean, for each of the networks' vectors
 
 
 def measure(bench: Bench) -> Iterator[Line]:
@@ -100,15 +100,15 @@ def _ratio(
 ) -> Ratio:
     described, seconds, working = theirs
     with Store(ours[0]).reading() as db:
-        published = Published(db)
-        works = sorted(published.works(published.rows.in_id_order.tolist()), key=lambda pair: pair[1].file)
+        snapshot = Snapshot(db)
+        works = sorted(snapshot.works(snapshot.rows.in_id_order.tolist()), key=lambda pair: pair[1].file)
         rows = np.array([row for row, _ in works])
         both = {
             name: (
-                to_unit(published.vectors(name, rows)),
+                to_unit(snapshot.vectors(name, rows)),
                 to_unit(np.array([one[step].arrays[name] for one in described])),
             )
-            for name, step in published.steps_by_array.items()
+            for name, step in snapshot.steps_by_array.items()
             if name in (*NETWORK_BLOCKS, "words", "layout")
         }
     cosines = {name: np.vecdot(*both[name]) for name in NETWORK_BLOCKS}
@@ -127,5 +127,5 @@ def _ratio(
         "correlation of similarities: " + ", ".join(f"{name} {found:.3f}" for name, found in alike.items()),
         f"{np.mean(agreed):.1%} of colour facets equal",
     )
-    accurate = all(found.mean() >= LEAST_COSINE for found in cosines.values())
+    accurate = all(found.mean() >= MIN_COSINE for found in cosines.values())
     return Ratio(work, beside, ours[1], seconds, "s", "\n    ".join(quality), times_better=goal, accurate=accurate)

@@ -28,7 +28,7 @@ from benchmarks.words import keypoints
 from indexer.features.pooling import subject_blocks
 from indexer.features.sift import WORKING_SIDE
 from indexer.pipeline.describing import SAMPLE
-from indexer.pipeline.options import USUAL_TILES
+from indexer.pipeline.options import DEFAULT_TILES
 from indexer.pipeline.steps import STEPS
 from indexer.reading.pictures import Picture
 from indexer.store.derived import Derived
@@ -47,7 +47,7 @@ def describe(paths: list[Path], precision: str, full_decode: bool, settings: Set
     shared = [name for name in ("picture", "colour", "swatches", "descriptors") if STEPS[name].wanted(settings)]
     described = []
     for image, subject, structure in zip(
-        images, networks.see_subjects(images), networks.see_structures(images), strict=True
+        images, networks.embed_subjects(images), networks.embed_structures(images), strict=True
     ):
         picture = Picture(np.asarray(image), *image.size)
         own = {"subject": Derived(arrays=subject_blocks(subject)), "structure": structure, "words": _sift(image)}
@@ -72,7 +72,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("pictures", type=Path)
     parser.add_argument("results", type=Path)
-    parser.add_argument("--tiles", action="store_const", const=USUAL_TILES)
+    parser.add_argument("--tiles", action="store_const", const=DEFAULT_TILES)
     parser.add_argument("--precision", choices=BATCHES, default="float32")
     parser.add_argument("--full-decode", action="store_true", help="shrink a picture only after decoding all of it")
     options = parser.parse_args()

@@ -26,7 +26,7 @@ from indexer.store import derived
 from indexer.store.database import Database
 from indexer.store.derived import Derived
 from indexer.store.folder import Store
-from indexer.store.published import Published
+from indexer.store.snapshot import Snapshot
 from mappings.arrays import Floats, Integers, Vectors
 from mappings.fields import split_cell
 from mappings.vectors import to_bytes, to_unit
@@ -77,8 +77,8 @@ def mixed(real: Vectors, recipe: Recipe) -> Vectors:
 
 def real_works(real: Path) -> list[Work]:
     with Store(real).reading() as db:
-        published = Published(db)
-        return [work for _, work in published.works(published.rows.in_id_order.tolist())]
+        snapshot = Snapshot(db)
+        return [work for _, work in snapshot.works(snapshot.rows.in_id_order.tolist())]
 
 
 def true_labels(works: list[Work]) -> list[dict[str, list[str]]]:
@@ -108,7 +108,7 @@ def make_collection(real: Path, folder: Path, count: int) -> tuple[float, float]
                 derived.restart(db, step, stamp["version"], derived.model_of(source, step) or None, stamp["fitted_on"])
         for start in range(0, count, BATCH):
             with store.writing() as db:
-                _describe(Published(source), db, recipe[start : start + BATCH], paths[start : start + BATCH])
+                _describe(Snapshot(source), db, recipe[start : start + BATCH], paths[start : start + BATCH])
     options = "--catalogue", folder / "catalogue.csv", "--labels", "genre", "--labels", "subjects"
     return command(store.folder, "index", folder / "pictures", *options)
 
@@ -145,7 +145,7 @@ def _write_catalogue(works: list[Work], recipe: Recipe, paths: list[Path], file:
             writer.writerow([path.name, title, cells.get("artist"), date, cells.get("movement"), *places, *known])
 
 
-def _describe(real: Published, db: Database, recipe: Recipe, paths: list[Path]) -> None:
+def _describe(real: Snapshot, db: Database, recipe: Recipe, paths: list[Path]) -> None:
     rows = real.rows.in_id_order
     parents = [real.db.value("SELECT digest FROM works WHERE row = ?", row) for row in rows[recipe.first].tolist()]
     digests = [
@@ -164,7 +164,7 @@ def _describe(real: Published, db: Database, recipe: Recipe, paths: list[Path]) 
         derived.add(db, step, results)
 
 
-def _array(real: Published, name: str, recipe: Recipe) -> Vectors:
+def _array(real: Snapshot, name: str, recipe: Recipe) -> Vectors:
     rows = real.rows.in_id_order
     if name in MIXED:
         return mixed(real.vectors(name, rows), recipe)

@@ -16,12 +16,12 @@ from benchmarks.speed.elastic import FILTERS, HEAP, RECALL, settled_megabytes
 from benchmarks.speed.lines import Line, in_turn, timed
 from benchmarks.speed.made import BOXES, ROOMS, Recipe, mixed, real_works, true_labels
 from benchmarks.speed.questions import FACETS, SPACE, TOP, Answer, Question, draw_questions, mean_recall
+from indexer.store.elastic.bulk import IF_DOWN, index_action, load
 from indexer.store.elastic.connection import connected
 from indexer.store.elastic.indices import Indices, filling_alias, new_token
-from indexer.store.elastic.loading import IF_DOWN, index_action, load
 from indexer.store.folder import Store
-from indexer.store.published import Published
 from indexer.store.settings import Server, Settings
+from indexer.store.snapshot import Snapshot
 from mappings.arrays import Integers, Vectors
 from mappings.elasticsearch import document, mapping
 from mappings.fields import facet_values
@@ -44,7 +44,7 @@ class Crowd:
         self.parents = [_with_facets_only(work, labels) for work, labels in zip(real, true_labels(real), strict=True)]
         recipe, chance = Recipe.of(len(real), self.size), np.random.default_rng(0)
         with Store(bench.real()).reading() as db:
-            self.vectors: Vectors = mixed(Published(db).vectors(SPACE, Published(db).rows.in_id_order), recipe)
+            self.vectors: Vectors = mixed(Snapshot(db).vectors(SPACE, Snapshot(db).rows.in_id_order), recipe)
         self.first, self.ids = recipe.first, list(map(id_of, range(self.size)))
         genres = ["".join(work.predicted["genre"]) for work in self.parents]
         self.cells = {
@@ -114,7 +114,7 @@ def searching(crowd: Crowd, store: Store) -> Iterator[Line]:
     def ask(question: Question) -> Answer:
         selection = AllOf(tuple(Has(field, (value,)) for field, value in question.where.items()))
         with store.reading() as db:
-            backend, vector, rows = ElasticsearchBackend(Published(db)), crowd.vectors[question.example], []
+            backend, vector, rows = ElasticsearchBackend(Snapshot(db)), crowd.vectors[question.example], []
             totals, facets = backend.count(
                 [selection],
                 [FacetRequest(one, selection, TOP) for one in FACETS.values()],

@@ -18,7 +18,7 @@ from benchmarks.speed.memory import peak_anonymous
 from tests.serving import server_process
 
 PRINTROOM = str(Path(sys.executable).with_name("printroom"))
-PATIENCE, POLL_SECONDS = 600, 0.05
+TIMEOUT_SECONDS, POLL_SECONDS = 600, 0.05
 
 
 @contextmanager
@@ -47,7 +47,9 @@ def served(folder: Path) -> Iterator[tuple[httpx2.Client, int]]:
     """A client of the API, which raises on an error, and the server's process id. The text network is loaded."""
     with server_process(folder) as (process, address):
         hooks = {"response": [httpx2.Response.raise_for_status]}
-        with httpx2.Client(base_url=address + "api", timeout=PATIENCE, trust_env=False, event_hooks=hooks) as client:
+        with httpx2.Client(
+            base_url=address + "api", timeout=TIMEOUT_SECONDS, trust_env=False, event_hooks=hooks
+        ) as client:
             client.get("/search", params={"q": "woodcut"})
             yield client, process.pid
 

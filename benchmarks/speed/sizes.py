@@ -14,10 +14,10 @@ from benchmarks.speed.bench import Bench
 from benchmarks.speed.lines import Line, timed
 from benchmarks.speed.memory import anonymous
 from benchmarks.speed.running import command, compiled, served, settled
-from indexer.store.elastic.state import Sent
+from indexer.store.elastic.state import SyncState
 from indexer.store.folder import Store
 from indexer.store.settings import Server, Settings
-from mappings.elasticsearch import layout
+from mappings.elasticsearch import mapping_version
 from printroom import Collection
 
 ROUNDS = 3  # of each request, about different works
@@ -148,7 +148,7 @@ def _pretend_sent(folder: Path) -> None:
     server = Server("http://localhost:9200")
     with Store(folder).writing() as db:
         replace(Settings.of(db), server=server).save(db)
-        Sent(server.url, server.index, server.shards, layout(), db.get("revision"), []).save(db)
+        SyncState(server.url, server.index, server.shards, mapping_version(), db.get("revision"), []).save(db)
 
 
 def _endpoints(folder: Path, rounds: list[dict[str, str]]) -> Figures:

@@ -12,8 +12,8 @@ import numpy as np
 from indexer.annotation.problem import ABSENT, PRESENT, UNKNOWN, Problem, States
 from mappings.arrays import Floats, Integers, Mask
 
-MOST_EXAMPLES = 1000  # works compared with every other, for one label column
-FEWEST_PER_GROUP = 8  # kept even past that limit, so that a column of very many labels loses none
+MAX_EXAMPLES = 1000  # works compared with every other, for one label column
+MIN_PER_GROUP = 8  # kept even past that limit, so that a column of very many labels loses none
 STAND_INS = 256  # works taken to lack a label that no work is known to lack
 
 
@@ -43,7 +43,7 @@ class Examples:
         return np.asarray(self.states == PRESENT)
 
 
-def choose_examples(states: States, most: int = MOST_EXAMPLES) -> Examples:
+def choose_examples(states: States, most: int = MAX_EXAMPLES) -> Examples:
     """All known works if they are few, else a sample in which rare labels keep all their examples."""
     known = np.flatnonzero(states.any(axis=1))
     weights = np.zeros(len(states), np.float32)
@@ -85,9 +85,9 @@ def _grouped_by_rarest_fact(states: States, known: Integers) -> list[Integers]:
 
 def _quota(sizes: Integers, most: int) -> int:
     """The most works that each group may keep, if all together are to stay within the limit."""
-    quotas = np.arange(FEWEST_PER_GROUP, most + 1)
+    quotas = np.arange(MIN_PER_GROUP, most + 1)
     totals = np.minimum(sizes, quotas[:, None]).sum(axis=1)
-    return int(quotas[totals <= most].max(initial=FEWEST_PER_GROUP))
+    return int(quotas[totals <= most].max(initial=MIN_PER_GROUP))
 
 
 def spread(works: Integers, most: int) -> Integers:

@@ -40,10 +40,10 @@ def annotator(method: str, features: "Features", neighbours: int = NEIGHBOURS) -
 
 
 def _harmonic(features: "Features") -> Annotator:
-    from indexer.annotation.harmonic import harmonic, layout_of
+    from indexer.annotation.harmonic import build_graph, harmonic
     from indexer.annotation.problem import Annotation
 
-    layout = layout_of(features)
+    graph = build_graph(features)
     return lambda problems, works: [
-        Annotation(whole.scores[works], whole.predicted[works]) for whole in harmonic(features, problems, layout)
+        Annotation(whole.scores[works], whole.predicted[works]) for whole in harmonic(features, problems, graph)
     ]

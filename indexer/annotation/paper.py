@@ -10,20 +10,20 @@ from dataclasses import replace
 import numpy as np
 
 from indexer.annotation import graphs
-from indexer.annotation.decisions import class_mass_confidence, decide
-from indexer.annotation.examples import MOST_EXAMPLES, Examples, choose_examples, with_stand_ins
+from indexer.annotation.class_mass import class_mass_confidence, decide
+from indexer.annotation.examples import MAX_EXAMPLES, Examples, choose_examples, with_stand_ins
 from indexer.annotation.problem import PRESENT, Annotation, Problem
 from indexer.annotation.space import Space, batches
 from mappings.arrays import Floats, Integers
 
-MOST_CANDIDATES = 8000  # examples for label propagation, which needs the very nearest and builds no graph
+MAX_CANDIDATES = 8000  # examples for label propagation, which needs the very nearest and builds no graph
 
 
 def annotate(
     method: str, neighbours: int, space: Space, problems: Sequence[Problem], works: Integers
 ) -> list[Annotation]:
     """Annotate these works for each problem. A label with no positive example scores zero."""
-    most = MOST_CANDIDATES if method == "lp" else MOST_EXAMPLES
+    most = MAX_CANDIDATES if method == "lp" else MAX_EXAMPLES
     annotations = []
     for problem in problems:
         training = with_stand_ins(problem)

@@ -12,7 +12,7 @@ import numpy as np
 from mappings.arrays import Floats
 from mappings.colour import HUES, VALUES
 
-GREY_STEPS = 3  # ours: grey is as far from any hue as a quarter turn of the wheel
+GREY_STEPS = 3  # grey is as far from any hue as a quarter turn of the wheel
 _AXES_SUMMED = {"hue": (-2, -1), "saturation": (-3, -1), "lightness": (-3, -2)}
 
 

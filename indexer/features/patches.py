@@ -25,7 +25,7 @@ LAYOUT_DIMENSIONS = 64  # the leading ones
 MOTIFS = 32
 OWN_MEAN = 0.5  # the share of a picture's own mean in what is taken away; the rest is the collection's
 _POSITIONAL = 16  # directions dropped, once there are enough pictures to tell place from content
-_LEAST_VARIANCE = 1e-3  # of the largest: whitening must not blow up noise
+_MIN_VARIANCE = 1e-3  # of the largest: whitening must not blow up noise
 _LAYOUT_BLUR = 0.45  # in cells of the layout, so that a shifted copy still looks alike
 _MOTIF_SHARPNESS = 15
 _MOTIF_ROUNDS = 12
@@ -43,7 +43,7 @@ def fit_projection(samples: Sequence[Floats]) -> "Arrays":
     positional = np.linalg.svd(by_place, full_matrices=False)[2][: min(_POSITIONAL, len(samples) // 2)]
     placeless = np.eye(len(mean)) - positional.T @ positional
     variances, axes = (part[..., : -DIMENSIONS - 1 : -1] for part in np.linalg.eigh(placeless @ scatter @ placeless))
-    axes /= np.sqrt(np.maximum(variances / max(variances[0], _TINY), _LEAST_VARIANCE))
+    axes /= np.sqrt(np.maximum(variances / max(variances[0], _TINY), _MIN_VARIANCE))
     model = {"mean": mean, "axes": axes.astype(np.float32)}
     points = to_unit(np.stack([project(patches[::2, ::2], model) for patches in samples])).reshape(-1, DIMENSIONS)
     return {**model, "motifs": _cluster(points)}
@@ -54,7 +54,7 @@ def project(patches: Floats, model: "Arrays", own_mean: float = OWN_MEAN) -> Vec
     return to_bytes(_centred(patches, model["mean"], own_mean) @ model["axes"])
 
 
-def layout_of(patches: Vectors, window: Window = WHOLE) -> Vectors:
+def grid_vector(patches: Vectors, window: Window = WHOLE) -> Vectors:
     """What lies where: projected patches pooled on a coarse grid, as if they filled `window` of an empty picture.
 
     A window that reaches beyond the picture leaves out the patches that fall outside.

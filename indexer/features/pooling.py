@@ -10,21 +10,21 @@ from mappings.arrays import Floats
 from mappings.vectors import to_unit
 
 if TYPE_CHECKING:
-    from indexer.features.networks import Seen
+    from indexer.features.networks import Embedding
 
-# Ours. A bare word reads as text to be found in the picture; a caption reads as its subject.
+# A bare word reads as text to be found in the picture; a caption reads as its subject.
 CAPTIONS = ("an artwork depicting {}", "a painting of {}.", "an engraving of {}.", "the {}")
 WORD = re.compile(r"\b[^\W\d_]{2,}\b|[^\W\d\x00-\u2e7f]")  # two letters apart from digits, or one East Asian sign
 
 
-def subject_blocks(seen: "Seen") -> dict[str, Floats]:
+def subject_blocks(embedding: "Embedding") -> dict[str, Floats]:
     """What is stored of SigLIP 2's view. The variety among its patches keeps small things that its vector drops."""
-    return {"subject": to_unit(seen.vector), "variety": to_unit(to_unit(seen.patches).std(axis=(0, 1)))}
+    return {"subject": to_unit(embedding.vector), "variety": to_unit(to_unit(embedding.patches).std(axis=(0, 1)))}
 
 
-def structure_blocks(seen: "Seen") -> dict[str, Floats]:
+def structure_blocks(embedding: "Embedding") -> dict[str, Floats]:
     """What is stored of DINOv2's view."""
-    return {"composition": np.concatenate([to_unit(seen.vector), to_unit(seen.patches.mean(axis=(0, 1)))])}
+    return {"composition": np.concatenate([to_unit(embedding.vector), to_unit(embedding.patches.mean(axis=(0, 1)))])}
 
 
 def name_vectors(names: Sequence[str], read: Callable[[Sequence[str]], Floats]) -> Floats:

@@ -22,7 +22,7 @@ DIMENSIONS = CELLS * CELLS * ORIENTATIONS
 LARGEST_ENTRY = 0.2  # of a unit descriptor, so that no single edge rules it (Lowe 2004)
 BYTE_SCALE = 512  # unit descriptors to bytes, as in OpenCV
 
-# Ours: the paper gives no sizes.
+# The paper gives no sizes.
 WORKING_SIDE = 128  # pixels along the longer side
 SHORTEST_SIDE = 16  # pixels; thinner strips are stretched, so that no cell is empty
 PATCH_SIDES = (0.5, 1.0)  # fractions of the shorter side, drawn log-uniformly; smaller ones mostly see hatching

@@ -21,8 +21,7 @@ BRANCHES = 10  # Carneiro 2011, section 4.2
 NODES = 1 + BRANCHES + BRANCHES**2 + BRANCHES**3
 INNER_NODES = NODES - BRANCHES**3
 
-# Ours.
-MOST_DESCRIPTORS = 64_000  # clustered: 64 to a leaf
+MAX_DESCRIPTORS = 64_000  # clustered: 64 to a leaf
 ROUNDS = 10  # of k-means at each node
 # In a tf-idf product a shared word is weighted twice, once for each picture; an intersection weights it only once.
 ENTROPY_POWER = 2
@@ -67,7 +66,7 @@ def fit_vocabulary(descriptors: Sequence[Descriptors]) -> Vocabulary:
     """Grow the tree from the descriptors of one or more pictures, an array for each."""
     chance = np.random.RandomState(0)
     pooled = np.concatenate(descriptors)
-    reaching = {0: pooled[chance.permutation(len(pooled))[:MOST_DESCRIPTORS]].astype(np.float32)}
+    reaching = {0: pooled[chance.permutation(len(pooled))[:MAX_DESCRIPTORS]].astype(np.float32)}
     centres = np.zeros((NODES, DIMENSIONS), np.uint8)
     for node in range(INNER_NODES):
         points, children = reaching.pop(node), _children(node)

@@ -7,7 +7,7 @@ from mappings.arrays import Floats, Pixels
 CORNERS = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32)
 MIRROR = np.array([[-1.0, 0, 1], [0, 1, 0], [0, 0, 1]])  # of the unit square
 _SURE = 0.1  # the support of a cell that may help to fix a perspective
-_FEWEST_SURE = 16
+_MIN_SURE = 16
 _OUTLYING = 0.06  # in sides: about a cell
 _NEGLIGIBLE = 1e-4  # an area
 _STEEPEST = 3.0  # the nearest corner's scale over the farthest's
@@ -51,7 +51,7 @@ def with_perspective(affine: Floats, places: Floats, targets: Floats, support: F
     import cv2
 
     sure = support > _SURE
-    if sure.sum() < _FEWEST_SURE:
+    if sure.sum() < _MIN_SURE:
         return affine
     found, _ = cv2.findHomography(places[sure], targets[sure], cv2.RANSAC, _OUTLYING)
     homography = affine if found is None else np.asarray(found, float)

@@ -11,7 +11,7 @@ import numpy as np
 from mappings.arrays import Floats, Integers
 from mappings.vectors import to_unit
 
-MOST_EXHAUSTIVE = 10_000  # works; beyond this the cells are quicker
+MAX_EXHAUSTIVE = 10_000  # works; beyond this the cells are quicker
 CELL_SIZE = 256  # works in an average cell
 LARGEST_CELL = 16 * CELL_SIZE  # a larger one, such as a heap of blank pages, is searched in parts
 PROBES = 8  # cells in which each work looks
@@ -27,7 +27,7 @@ def nearest_neighbours(vectors: Floats, count: int) -> tuple[Integers, Floats]:
     """
     works = np.arange(len(vectors))
     nearest = Nearest(len(works), count)
-    for seekers, members in [(works, works)] if len(works) <= MOST_EXHAUSTIVE else _cells(vectors):
+    for seekers, members in [(works, works)] if len(works) <= MAX_EXHAUSTIVE else _cells(vectors):
         candidates = vectors[members]
         for rows in blocks_of(seekers):
             nearest.offer(rows, rows, members, vectors[rows] @ candidates.T)
@@ -46,7 +46,7 @@ def neighbours_after(
     intact = np.flatnonzero((moved_to[:-1] >= 0) & ((moved_to[nearest] >= 0) | (nearest < 0)).all(axis=1))
     found.works[moved_to[intact]], found.cosines[moved_to[intact]] = moved_to[nearest[intact]], cosines[intact]
     seeks = ~np.isin(everyone, moved_to[intact])  # the new, and those who lost a neighbour
-    if seeks.sum() > MOST_EXHAUSTIVE:
+    if seeks.sum() > MAX_EXHAUSTIVE:
         return nearest_neighbours(vectors(everyone), nearest.shape[1])
     seeking = [(block, vectors(block)) for block in blocks_of(everyone[seeks])]
     for members in blocks_of(everyone) if seeking else ():

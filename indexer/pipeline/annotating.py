@@ -16,15 +16,15 @@ from indexer.pipeline.problems import BLOCKS, Pictures, described_rows, feature_
 from indexer.progress import Progress
 from indexer.store.database import Database
 from indexer.store.folder import Store
-from indexer.store.published import Published
 from indexer.store.settings import Settings
+from indexer.store.snapshot import Snapshot
 from mappings.work import SCORE_UNIT
 
 if TYPE_CHECKING:
     from indexer.pipeline.solving import Solving
 
 ANNOTATOR_VERSION = 3
-_MOST_ROUNDS = 3  # of catching up with decisions that were made while annotating
+_MAX_ROUNDS = 3  # of catching up with decisions that were made while annotating
 
 
 @dataclass(frozen=True)
@@ -35,23 +35,23 @@ class Method:
     features: str | None = None
     neighbours: int | None = None
 
-    def applied(self, published: Published) -> Settings:
+    def applied(self, snapshot: Snapshot) -> Settings:
         from indexer.annotation.methods import METHODS
 
         for chosen, known in ((self.method, METHODS), (self.features, get_args(Kind))):
             if chosen is not None and chosen not in known:
                 raise PrintroomError(f"Cannot annotate with {chosen!r}. {did_you_mean(chosen, known)}")
-        if self.features == "networks" and "networks" not in feature_kinds(published):
+        if self.features == "networks" and "networks" not in feature_kinds(snapshot):
             raise PrintroomError("The collection has no network features. Add them with `printroom index --models`.")
         if self.neighbours is not None and self.neighbours < 1:
             raise PrintroomError("Label propagation needs at least one neighbour.")
         chosen_now = {name: value for name, value in vars(self).items() if value is not None}
-        return replace(Settings.of(published.db), **chosen_now)
+        return replace(Settings.of(snapshot.db), **chosen_now)
 
 
 def annotate_if_stale(store: Store, progress: Progress) -> int:
     count = 0
-    for _ in range(_MOST_ROUNDS):
+    for _ in range(_MAX_ROUNDS):
         with store.reading() as db:
             if db.get("annotated") == _stamp(db):
                 break
@@ -63,11 +63,11 @@ def annotate(store: Store, progress: Progress, everything: bool) -> int:
     """From scratch if `everything`. Returns how many works were published. The caller holds the writer's lock."""
     progress("Predicting labels", 0, 0)
     with store.reading() as db:
-        published, stamp = Published(db), _stamp(db)
-        pictures, problems = _evidence(published, published.settings)
-        predictions, solving = _predict(published.settings, pictures, problems, afresh=everything)
+        snapshot, stamp = Snapshot(db), _stamp(db)
+        pictures, problems = _evidence(snapshot, snapshot.settings)
+        predictions, solving = _predict(snapshot.settings, pictures, problems, afresh=everything)
         everything = everything or db.get("annotated", stamp)[1:] != stamp[1:]
-        changes = changes_of(published, predictions, everything, solving.untouched if solving else ())
+        changes = changes_of(snapshot, predictions, everything, solving.untouched if solving else ())
     with store.writing() as db:
         remember_names(db, problems)
         if solving:
@@ -78,23 +78,23 @@ def annotate(store: Store, progress: Progress, everything: bool) -> int:
     return len(changes.rescored) if changes else 0
 
 
-def annotate_pictures(published: Published, given: Sequence[Path | bytes], method: Method) -> list[dict[str, Any]]:
+def annotate_pictures(snapshot: Snapshot, given: Sequence[Path | bytes], method: Method) -> list[dict[str, Any]]:
     """The `predicted`, `scores`, `support` and `method` of pictures that join the graph for this once."""
     from indexer.pipeline.examples import describe_example
 
-    settings = method.applied(published)
-    pictures, problems = _evidence(published, settings)
+    settings = method.applied(snapshot)
+    pictures, problems = _evidence(snapshot, settings)
     if not problems or not given:
         return [{"predicted": {}, "scores": {}, "support": {}, "method": None} for _ in given]
-    steps = {published.steps_by_array[block] for block in BLOCKS[pictures.kind]}
-    pictures = replace(pictures, visitors=[describe_example(published, picture, steps) for picture in given])
+    steps = {snapshot.steps_by_array[block] for block in BLOCKS[pictures.kind]}
+    pictures = replace(pictures, visitors=[describe_example(snapshot, picture, steps) for picture in given])
     problems = {
         column: replace(problem, states=np.pad(problem.states, ((0, len(given)), (0, 0)), constant_values=UNKNOWN))
         for column, problem in problems.items()
     }
     predictions, _ = _predict(settings, pictures, problems, afresh=False)
     visitors = len(pictures.rows) + np.arange(len(given))
-    found = predictions.described(published, visitors, predictions.supported(visitors))
+    found = predictions.described(snapshot, visitors, predictions.supported(visitors))
     for one, scores in zip(found, predictions.scores[visitors].tolist(), strict=True):
         one["scores"] = {column: {} for column in problems}
         for (column, label), score in zip(predictions.labels, scores, strict=True):
@@ -102,14 +102,14 @@ def annotate_pictures(published: Published, given: Sequence[Path | bytes], metho
     return found
 
 
-def _evidence(published: Published, settings: Settings) -> tuple[Pictures, dict[str, Problem]]:
-    kinds = feature_kinds(published)
-    if not kinds or not published.label_columns:
-        return Pictures(published, "words", published.rows.in_id_order), {}
+def _evidence(snapshot: Snapshot, settings: Settings) -> tuple[Pictures, dict[str, Problem]]:
+    kinds = feature_kinds(snapshot)
+    if not kinds or not snapshot.label_columns:
+        return Pictures(snapshot, "words", snapshot.rows.in_id_order), {}
     kind = next((kind for kind in kinds if kind == settings.features), kinds[0])
-    rows = described_rows(published, kind)
+    rows = described_rows(snapshot, kind)
     named = kind == "networks" and settings.method == "harmonic"
-    return Pictures(published, kind, rows), problems_of(published, rows, named) if len(rows) else {}
+    return Pictures(snapshot, kind, rows), problems_of(snapshot, rows, named) if len(rows) else {}
 
 
 def _predict(
@@ -121,8 +121,8 @@ def _predict(
         from indexer.pipeline.solving import Solving
 
         solving = Solving.of(pictures, problems, afresh)
-        layout = solving.placed.layout
-        return Predictions.of(settings.method, pictures.rows, layout, problems, solving.annotations), solving
+        graph = solving.kept.graph
+        return Predictions.of(settings.method, pictures.rows, graph, problems, solving.annotations), solving
     from indexer.annotation.methods import annotate_with
     from indexer.annotation.space import Space
 

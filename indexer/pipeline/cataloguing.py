@@ -8,10 +8,10 @@ from pathlib import Path
 from indexer.errors import CatalogueError, did_you_mean
 from indexer.pipeline.files import within
 from indexer.pipeline.summary import Findings
-from indexer.reading.catalogue import Catalogue, read_catalogue
-from indexer.reading.dates import parse_date
-from indexer.reading.joining import join
-from indexer.reading.tables import read_table
+from indexer.reading.catalogue.columns import Catalogue, read_catalogue
+from indexer.reading.catalogue.dates import parse_date
+from indexer.reading.catalogue.join import join
+from indexer.reading.catalogue.tables import read_table
 from indexer.store.settings import LabelColumn, Settings
 from mappings.fields import EMBEDDED_ROLES, MAIN_VIEW, split_cell
 from mappings.text import fold

@@ -17,9 +17,9 @@ from indexer.store import derived
 from indexer.store.database import Arrays, Database, to_json
 from indexer.store.derived import Derived
 from indexer.store.folder import Store
-from indexer.store.published import Published
 from indexer.store.publishing import publish
 from indexer.store.settings import Settings
+from indexer.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from indexer.reading.pictures import Picture
@@ -196,4 +196,4 @@ def _stored_picture(job: _Job) -> "Picture":
 
     with Store(job.folder).reading() as db:
         row = db.value("SELECT row FROM works WHERE digest = ? AND state != 'removed'", job.digest)
-        return read_work(Published(db), row)
+        return read_work(Snapshot(db), row)

@@ -11,7 +11,7 @@ from indexer.pipeline.steps import STEPS
 from indexer.reading.pictures import Picture, read_picture
 from indexer.store import derived
 from indexer.store.database import Arrays
-from indexer.store.published import Published
+from indexer.store.snapshot import Snapshot
 from indexer.store.verdicts import Region
 
 WORKING_SIDE = 512
@@ -25,26 +25,26 @@ def read_named(source: Path | bytes, longest: int = WORKING_SIDE, region: Region
         raise PictureError(f"{source if isinstance(source, Path) else 'The picture'}: {error}") from error
 
 
-def read_work(published: Published, row: int, longest: int = WORKING_SIDE, region: Region | None = None) -> Picture:
+def read_work(snapshot: Snapshot, row: int, longest: int = WORKING_SIDE, region: Region | None = None) -> Picture:
     """From the work's file if that is still what was indexed, else from its thumbnail. Sizes are the file's."""
-    work = published.work(row)
-    digest = published.db.value("SELECT digest FROM works WHERE row = ?", row)
-    indexed = published.db.run("SELECT size, modified FROM files WHERE path = ? AND digest = ?", work.file, digest)
+    work = snapshot.work(row)
+    digest = snapshot.db.value("SELECT digest FROM works WHERE row = ?", row)
+    indexed = snapshot.db.run("SELECT size, modified FROM files WHERE path = ? AND digest = ?", work.file, digest)
     with suppress(OSError, PictureError):
         found = os.stat(work.file)
         if indexed.fetchone() == (found.st_size, found.st_mtime_ns) or digest_of(work.file) == digest:
             return read_picture(Path(work.file), longest, region)
-    pixels = read_picture(derived.thumbnail(published.db, digest), longest).pixels
+    pixels = read_picture(derived.thumbnail(snapshot.db, digest), longest).pixels
     if region:
         x, y, width, height = (int(length * pixels.shape[1] / work.width) for length in region)
         pixels = pixels[min(y, len(pixels) - 1) :, min(x, pixels.shape[1] - 1) :][: height or 1, : width or 1].copy()
     return Picture(pixels, work.width, work.height)
 
 
-def describe_example(published: Published, source: Path | bytes, steps: Iterable[str]) -> Arrays:
+def describe_example(snapshot: Snapshot, source: Path | bytes, steps: Iterable[str]) -> Arrays:
     picture = read_named(source)
     found: Arrays = {}
     for name in steps:
-        measured = STEPS[name].measure(picture, published.settings)
-        found |= STEPS[name].encode(measured, derived.model_of(published.db, name)).arrays
+        measured = STEPS[name].measure(picture, snapshot.settings)
+        found |= STEPS[name].encode(measured, derived.model_of(snapshot.db, name)).arrays
     return found

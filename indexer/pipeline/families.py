@@ -8,7 +8,7 @@ from indexer.progress import Progress
 from indexer.store import derived, verdicts
 from indexer.store.database import to_json
 from indexer.store.folder import Store
-from indexer.store.published import Published
+from indexer.store.snapshot import Snapshot
 
 FAMILIES_VERSION = 1  # raise it when pairs are chosen, compared or grouped differently
 
@@ -18,9 +18,9 @@ def group_if_stale(store: Store, progress: Progress) -> int:
     changed: set[int] = set()
     while True:  # a verdict may be given meanwhile
         with store.reading() as db:
-            published, done = Published(db), db.get("grouped", {})
-            method, said = _method(published), verdicts.between_works(db)
-            stamp = {"pictures": _pictures(published, method), "verdicts": _hashed(to_json([*said.items()]).encode())}
+            snapshot, done = Snapshot(db), db.get("grouped", {})
+            method, said = _method(snapshot), verdicts.between_works(db)
+            stamp = {"pictures": _pictures(snapshot, method), "verdicts": _hashed(to_json([*said.items()]).encode())}
             idle = method is None and not said and not db.value("SELECT 1 FROM families")
         if idle or stamp == done:
             return len(changed)
@@ -34,18 +34,18 @@ def group_if_stale(store: Store, progress: Progress) -> int:
         changed.update(regroup(store, said, method is not None, stamp))
 
 
-def _method(published: Published) -> str | None:
+def _method(snapshot: Snapshot) -> str | None:
     """Changes whenever earlier comparisons no longer hold; None if there is nothing to compare with."""
-    if "patches" not in published.steps_by_array:
+    if "patches" not in snapshot.steps_by_array:
         return None
-    model = b"".join(array.tobytes() for array in derived.model_of(published.db, "structure").values())
-    return f"{FAMILIES_VERSION}/{derived.stamps(published.db)['structure']['version']}/{_hashed(model)}"
+    model = b"".join(array.tobytes() for array in derived.model_of(snapshot.db, "structure").values())
+    return f"{FAMILIES_VERSION}/{derived.stamps(snapshot.db)['structure']['version']}/{_hashed(model)}"
 
 
-def _pictures(published: Published, method: str | None) -> str:
+def _pictures(snapshot: Snapshot, method: str | None) -> str:
     """Changes whenever a work comes, goes or shows another picture, but not with its labels or its catalogue row."""
-    layout = to_json([method, published.db.get("arrays", {}).get("patches")]).encode()
-    return _hashed(layout + np.packbits(published.rows.live).tobytes() + published.slots("structure").tobytes())
+    layout = to_json([method, snapshot.db.get("arrays", {}).get("patches")]).encode()
+    return _hashed(layout + np.packbits(snapshot.rows.live).tobytes() + snapshot.slots("structure").tobytes())
 
 
 def _hashed(data: bytes) -> str:

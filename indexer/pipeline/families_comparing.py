@@ -8,19 +8,19 @@ from typing import NamedTuple
 import numpy as np
 
 from indexer.errors import PrintroomError
-from indexer.matching.families_candidates import Neighbourhood
+from indexer.matching.families.candidates import Neighbourhood
 from indexer.pipeline.families_grouping import Pictures
 from indexer.pipeline.workers import Workers
 from indexer.progress import Progress
 from indexer.store import derived
 from indexer.store.folder import Store
-from indexer.store.published import Published
+from indexer.store.snapshot import Snapshot
 from mappings.arrays import Integers
 from mappings.vectors import to_unit
 
 PAIRS_PER_COMMIT = 1000  # about a second's work
 _SPREADING_ROUNDS = 2
-_MOST_IN_PROCESS = 3  # batches; for more it pays to start the workers
+_MAX_IN_PROCESS = 3  # batches; for more it pays to start the workers
 
 
 class _Batch(NamedTuple):
@@ -53,10 +53,10 @@ def compare_new(store: Store, method: str, progress: Progress) -> None:
 def _choose_pairs(store: Store, method: str) -> Pictures:
     """Make the table list the candidates among today's pictures, and no others."""
     with store.reading() as db:
-        published = Published(db)
-        pictures, valid = Pictures.of(published), db.get("compared") == method
+        snapshot = Snapshot(db)
+        pictures, valid = Pictures.of(snapshot), db.get("compared") == method
         before = (valid and db.load("neighbourhood", lambda stored: Neighbourhood(**stored))) or Neighbourhood.empty()
-        now = before.updated(pictures.keys, lambda some: to_unit(published.vectors("composition", pictures.rows[some])))
+        now = before.updated(pictures.keys, lambda some: to_unit(snapshot.vectors("composition", pictures.rows[some])))
     if now is not before or not valid:
         dropped, added = before.changes(now)
         with store.writing() as db:
@@ -84,7 +84,7 @@ def _neighbourly_order(pairs: Integers) -> Integers:
 
 
 def _compared(batches: list[_Batch]) -> Iterator[tuple[_Batch, list[tuple[float, float]] | None]]:
-    if len(batches) <= _MOST_IN_PROCESS:
+    if len(batches) <= _MAX_IN_PROCESS:
         yield from ((batch, _compare(batch)) for batch in batches)
     else:
         with Workers() as workers:
@@ -92,14 +92,14 @@ def _compared(batches: list[_Batch]) -> Iterator[tuple[_Batch, list[tuple[float,
 
 
 def _compare(batch: _Batch) -> list[tuple[float, float]]:
-    from indexer.matching.families_pairs import Portrait, compare
+    from indexer.matching.families.compare import Candidate, compare
 
     with Store(batch.folder).reading() as db:
-        published = Published(db)
+        snapshot = Snapshot(db)
 
         @cache
-        def portrait(row: int) -> Portrait:
+        def portrait(row: int) -> Candidate:
             digest = db.value("SELECT digest FROM works WHERE row = ?", row)
-            return Portrait(published.vectors("patches", np.array([row]))[0], partial(derived.thumbnail, db, digest))
+            return Candidate(snapshot.vectors("patches", np.array([row]))[0], partial(derived.thumbnail, db, digest))
 
         return [compare(portrait(first), portrait(second)).strengths for first, second in batch.rows.tolist()]

@@ -11,11 +11,11 @@ from typing import NamedTuple, get_args
 import numpy as np
 import orjson
 
-from indexer.matching.families import ENOUGH, Link, Ruling, group
+from indexer.matching.families.group import ENOUGH, Link, Ruling, group
 from indexer.store.database import to_json
 from indexer.store.folder import Store
-from indexer.store.published import NONE, Published
 from indexer.store.publishing import publish
+from indexer.store.snapshot import NONE, Snapshot
 from indexer.store.verdicts import Relation
 from mappings.arrays import Integers
 from mappings.work import id_of
@@ -37,12 +37,12 @@ class Pictures(NamedTuple):
     twins: Integers  # (others, 2): that work's row, and another's with the same picture
 
     @classmethod
-    def of(cls, published: Published) -> "Pictures":
+    def of(cls, snapshot: Snapshot) -> "Pictures":
         listed = "SELECT json_group_array(row), group_concat(substr(digest, 1, 16), '') FROM works"
-        every_row, digests = published.db.run(listed).fetchone()
-        by_row = np.zeros(published.size, np.int64)
+        every_row, digests = snapshot.db.run(listed).fetchone()
+        by_row = np.zeros(snapshot.size, np.int64)
         by_row[orjson.loads(every_row)] = np.frombuffer(bytes.fromhex(digests or ""), ">u8") >> 4 * (16 - KEY_DIGITS)
-        rows = published.rows.in_id_order[published.slots("structure")[published.rows.in_id_order] != NONE]
+        rows = snapshot.rows.in_id_order[snapshot.slots("structure")[snapshot.rows.in_id_order] != NONE]
         shown = by_row[rows]
         keys, first, picture = np.unique(shown, return_index=True, return_inverse=True)
         pairs = np.column_stack([rows[first][picture], rows])
@@ -52,13 +52,13 @@ class Pictures(NamedTuple):
 def regroup(store: Store, said: Mapping[tuple[str, ...], Relation], compared: bool, stamp: object) -> list[int]:
     """Returns the rows that changed. Without `compared`, only the verdicts count."""
     with store.reading() as db:
-        published = Published(db)
-        live = published.rows.in_id_order
-        row_of = dict(zip(published.rows.id[live].tolist(), live.tolist(), strict=True))
+        snapshot = Snapshot(db)
+        live = snapshot.rows.in_id_order
+        row_of = dict(zip(snapshot.rows.id[live].tolist(), live.tolist(), strict=True))
         ruled = [(*(int(one, 16) for one in pair), ENOUGH, ENOUGH, _RELATIONS.index(said[pair])) for pair in said]
         ties = np.array([tie for tie in ruled if tie[0] in row_of and tie[1] in row_of], _TIE)
         if compared:
-            ties = np.concatenate([ties, _measured(published, ties)])
+            ties = np.concatenate([ties, _measured(snapshot, ties)])
         before = {row: (plate, family) for row, plate, family in db.run("SELECT * FROM families")}
         known = set(db.load("islands", lambda stored: stored["fingerprints"].tolist()) or ())
     now, fingerprints = {}, []
@@ -77,7 +77,7 @@ def regroup(store: Store, said: Mapping[tuple[str, ...], Relation], compared: bo
     with store.writing() as db:
         db.run_many("DELETE FROM families WHERE row = ?", [(row,) for row in changed])
         db.run_many("INSERT INTO families VALUES (?, ?, ?)", [(row, *now[row]) for row in changed if row in now])
-        is_live = Published(db).rows.live
+        is_live = Snapshot(db).rows.live
         changed = [row for row in changed if is_live[row]]
         publish(db, changed, only=("work.plate", "work.family"))
         db.save("islands", {"fingerprints": np.array(fingerprints, np.int64)})
@@ -85,9 +85,9 @@ def regroup(store: Store, said: Mapping[tuple[str, ...], Relation], compared: bo
     return changed
 
 
-def _measured(published: Published, ruled: np.ndarray) -> np.ndarray:
+def _measured(snapshot: Snapshot, ruled: np.ndarray) -> np.ndarray:
     """The comparisons that can lie within an island: both pictures have a strong tie, a twin or a verdict."""
-    pictures, ids, db = Pictures.of(published), published.rows.id, published.db
+    pictures, ids, db = Pictures.of(snapshot), snapshot.rows.id, snapshot.db
     strong = np.fromiter(db.run("SELECT first, second FROM comparisons WHERE family >= ?", _NEARLY), (np.int64, 2))
     spoken_for = np.concatenate([ruled["first"], ruled["second"], ids[pictures.twins[:, 0]]])
     tied = to_json(np.union1d(strong, pictures.keys[np.isin(ids[pictures.rows], spoken_for)]))

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from indexer.progress import Progress
-from indexer.reading.folders import find_pictures
+from indexer.reading.pictures.folders import find_pictures
 from indexer.store.folder import Store
 
 Stats = dict[str, tuple[int, int]]  # path → size, time of modification

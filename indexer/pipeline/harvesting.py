@@ -16,13 +16,13 @@ from pathlib import Path
 from indexer.errors import PrintroomError
 from indexer.pipeline.files import HARVESTED_CATALOGUE, harvest_folder
 from indexer.progress import Progress
-from indexer.reading.folders import PICTURE_SUFFIXES, suffix_of
 from indexer.reading.iiif import FetchError
-from indexer.reading.iiif.fetching import MOST_DOCUMENT_BYTES, Fetcher, Link
+from indexer.reading.iiif.fetcher import MAX_DOCUMENT_BYTES, Fetcher, Link
 from indexer.reading.iiif.images import fetch_picture
 from indexer.reading.iiif.manifests import COLUMNS, FILE, IMAGE, MANIFEST
-from indexer.reading.iiif.walking import Found, Walk, walk
+from indexer.reading.iiif.walk import Found, Walk, walk
 from indexer.reading.iiif.zones import Zone
+from indexer.reading.pictures.folders import PICTURE_SUFFIXES, suffix_of
 from indexer.store.database import Database
 from indexer.store.folder import Store
 from indexer.store.publishing import publish
@@ -30,7 +30,7 @@ from indexer.store.settings import Settings
 from mappings.text import fold
 
 CONNECTIONS = 2
-MOST_COLUMNS = 200  # further labels share one
+MAX_COLUMNS = 200  # further labels share one
 _OVERFLOW = "other metadata"
 _NAME_DIGITS = 20
 Rows = dict[str, dict[str, str]]  # by file name
@@ -150,7 +150,7 @@ def _row(name: str, found: Found) -> dict[str, str]:
 def _read_rows(path: Path) -> Rows:
     if not path.exists():
         return {}
-    csv.field_size_limit(max(csv.field_size_limit(), MOST_DOCUMENT_BYTES))
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_DOCUMENT_BYTES))
     with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
         return {row[FILE]: row for row in csv.DictReader(file) if row.get(FILE) and row.get(IMAGE)}
 
@@ -166,7 +166,7 @@ def _table(rows: Rows) -> bytes:
             if not label or not cell:
                 continue
             if label not in column_of:
-                if len(headings) < MOST_COLUMNS:
+                if len(headings) < MAX_COLUMNS:
                     headings.setdefault(fold(label), label)
                 column = headings.get(fold(label))
                 column_of[label] = None if column in COLUMNS and label != column else column

@@ -12,12 +12,12 @@ import orjson
 from indexer.errors import ServerDownError, ServerError
 from indexer.pipeline.files import Stats, digest_of, harvest_folder, hash_files, is_address, list_sources
 from indexer.pipeline.following import catch_up
-from indexer.pipeline.options import USUAL_TILES, IndexOptions, checked_tiles, with_catalogues, with_sources
+from indexer.pipeline.options import DEFAULT_TILES, IndexOptions, checked_tiles, with_catalogues, with_sources
 from indexer.pipeline.steps import STEPS
 from indexer.pipeline.summary import Findings, Summary
 from indexer.pipeline.syncing import sync
 from indexer.progress import Progress
-from indexer.reading.catalogue import Catalogue
+from indexer.reading.catalogue.columns import Catalogue
 from indexer.store import derived
 from indexer.store.database import Database
 from indexer.store.folder import Store
@@ -67,9 +67,9 @@ def index(store: Store, sources: Sequence[str], options: IndexOptions, progress:
             with suppress(ServerDownError):  # said at the end, when the local work is done
                 check_server(settings.server, store)
         if settings.models:
-            from indexer.features.networks import prepare
+            from indexer.features.networks import NETWORKS, prepare
 
-            prepare(settings.model_path, progress)
+            prepare(NETWORKS, settings.model_path, progress)
 
         inputs = _inputs(settings, digests, files)
         named = set(sources) & files.keys()
@@ -106,7 +106,7 @@ def add_descriptors(store: Store, tiles: tuple[int, int] | None, progress: Progr
 
     def wanted(db: Database) -> Settings:
         settings = Settings.of(db)
-        return replace(settings, tiles=checked_tiles(tiles or settings.tiles or USUAL_TILES))
+        return replace(settings, tiles=checked_tiles(tiles or settings.tiles or DEFAULT_TILES))
 
     with store.reading() as db:
         stamp = derived.stamps(db).get("descriptors", {}).get("version")

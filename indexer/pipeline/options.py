@@ -9,13 +9,13 @@ from typing import Literal
 from indexer.errors import CatalogueError, PrintroomError
 from indexer.pipeline.cataloguing import column_named, columns_of, infer_column, read_together
 from indexer.pipeline.files import HARVESTED_CATALOGUE, harvest_folder, is_address, within
-from indexer.reading.catalogue import Catalogue
+from indexer.reading.catalogue.columns import Catalogue
 from indexer.store.settings import LabelColumn, Server, Settings
 from mappings.fields import EMBEDDED
 
 PathLike = str | os.PathLike[str]
-USUAL_TILES = (4, 4)
-MOST_TILES = 8  # along a side: pictures are read at 512 pixels, which leaves a tile 64
+DEFAULT_TILES = (4, 4)
+MAX_TILES = 8  # along a side: pictures are read at 512 pixels, which leaves a tile 64
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,9 +48,9 @@ def absolute(path: PathLike) -> str:
 
 def checked_tiles(tiles: tuple[int, int]) -> tuple[int, int]:
     match tiles:
-        case (int(rows), int(columns)) if 1 <= rows <= MOST_TILES and 1 <= columns <= MOST_TILES:
+        case (int(rows), int(columns)) if 1 <= rows <= MAX_TILES and 1 <= columns <= MAX_TILES:
             return rows, columns
-    raise PrintroomError(f"{tiles!r} is not a grid of tiles. Give rows and columns, each from 1 to {MOST_TILES}.")
+    raise PrintroomError(f"{tiles!r} is not a grid of tiles. Give rows and columns, each from 1 to {MAX_TILES}.")
 
 
 def with_sources(settings: Settings, sources: Sequence[str], options: IndexOptions, collection: Path) -> Settings:

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from indexer.annotation.problem import Annotation, Problem
-from indexer.store.published import NONE, Published
+from indexer.store.snapshot import NONE, Snapshot
 from mappings.arrays import Integers, Mask
 from mappings.work import SCORE_UNIT, id_of
 
 if TYPE_CHECKING:
-    from indexer.annotation.harmonic import Layout
+    from indexer.annotation.harmonic import NeighbourGraph
     from indexer.annotation.space import Space
 
 SUPPORTERS = 3
@@ -25,7 +25,7 @@ class Predictions:
 
     method: str
     rows: Integers
-    space: "Layout | Space | None"  # in which supporters are looked for
+    space: "NeighbourGraph | Space | None"  # in which supporters are looked for
     problems: Mapping[str, Problem]
     labels: list[tuple[str, str]]
     scores: Integers  # (works, labels), in millionths
@@ -36,7 +36,7 @@ class Predictions:
         cls,
         method: str,
         rows: Integers,
-        space: "Layout | Space | None",
+        space: "NeighbourGraph | Space | None",
         problems: Mapping[str, Problem],
         found: list[Annotation],
     ) -> Self:
@@ -66,14 +66,14 @@ class Predictions:
         found = np.vstack(lines).astype(np.int32)
         return found[np.lexsort((found[:, 1], -self.scores[found[:, 0], found[:, 1]], found[:, 0]))]
 
-    def described(self, published: Published, works: Integers, supported: Integers) -> list[dict[str, Any]]:
+    def described(self, snapshot: Snapshot, works: Integers, supported: Integers) -> list[dict[str, Any]]:
         """Each work's `predicted` labels, likeliest first, with their `support` and `method`."""
         method = self.method if self.labels else None
         found: dict[int, dict[str, Any]] = {
             work: {"predicted": {}, "support": {}, "method": method} for work in works.tolist()
         }
         named = np.setdiff1d(supported[:, 2:], NONE)
-        ids = dict(zip(named.tolist(), map(id_of, published.rows.id[named].tolist()), strict=True))
+        ids = dict(zip(named.tolist(), map(id_of, snapshot.rows.id[named].tolist()), strict=True))
         for work, position, *rows in supported.tolist():
             column, label = self.labels[position]
             found[work]["predicted"].setdefault(column, []).append(label)

@@ -10,8 +10,8 @@ from indexer.pipeline.predictions import NO_LINES, Predictions
 from indexer.store import arrays
 from indexer.store.database import Database, to_json
 from indexer.store.postings import Postings
-from indexer.store.published import NONE, Published
 from indexer.store.publishing import publish
+from indexer.store.snapshot import NONE, Snapshot
 from mappings.arrays import Integers, Mask
 from mappings.work import SCORE_UNIT
 
@@ -30,38 +30,38 @@ class Changes:
 
 
 def changes_of(
-    published: Published, new: Predictions, everything: bool, untouched: Collection[tuple[str, str]]
+    snapshot: Snapshot, new: Predictions, everything: bool, untouched: Collection[tuple[str, str]]
 ) -> Changes | None:
     """`untouched` are the labels that have learnt nothing since the last time, and so keep their supporters."""
-    if not new.labels and not published.scored_labels:
+    if not new.labels and not snapshot.scored_labels:
         return None
-    rows, support = new.rows, published.array("support")
+    rows, support = new.rows, snapshot.array("support")
     position_of = {label: position for position, label in enumerate(new.labels)}
-    now_at = np.array([position_of.get(label, NONE) for label in published.scored_labels], np.int32)
-    scored = published.scores(np.arange(published.size), slice(1)).max(axis=1, initial=NONE) != NONE
+    now_at = np.array([position_of.get(label, NONE) for label in snapshot.scored_labels], np.int32)
+    scored = snapshot.scores(np.arange(snapshot.size), slice(1)).max(axis=1, initial=NONE) != NONE
     touched = np.array([*(label not in untouched for label in new.labels), True])  # the last is for NONE
     if everything or support is None or not (now_at != NONE).any():
         support, due, wrong = NO_LINES, np.ones(len(rows), bool), np.ones(len(rows), bool)
     else:
-        if new.labels != published.scored_labels:
+        if new.labels != snapshot.scored_labels:
             support = np.column_stack([support[:, 0], now_at[support[:, 1]], support[:, 2:]])
-        wrong = ~scored[rows] | _shown_otherwise(published, new)
-        due = wrong | _drifted(published, new, np.where(touched[now_at], now_at, NONE))
-        due |= np.isin(rows, _badly_supported(published, new, support.compress(touched[support[:, 1]], axis=0)))
+        wrong = ~scored[rows] | _shown_otherwise(snapshot, new)
+        due = wrong | _drifted(snapshot, new, np.where(touched[now_at], now_at, NONE))
+        due |= np.isin(rows, _badly_supported(snapshot, new, support.compress(touched[support[:, 1]], axis=0)))
     # A label that comes or goes changes every work's scores, though not its predictions.
-    rescored = due | (new.labels != published.scored_labels)
+    rescored = due | (new.labels != snapshot.scored_labels)
     scored[rows] = False  # which leaves the works that have gone
     if len(rows) and not rescored.any() and not scored.any():
         return None
 
-    scores = np.full((published.size, len(new.labels)), NONE, np.int32)
+    scores = np.full((snapshot.size, len(new.labels)), NONE, np.int32)
     if not rescored.all():
-        stored = np.asarray(published.array("scores"))
+        stored = np.asarray(snapshot.array("scores"))
         scores[: len(stored)] = stored
         scores[scored] = NONE
     scores[rows[rescored]] = new.scores[rescored]
 
-    return Changes(new.labels, scores, rows[rescored], *_reworded(published, new, support, touched, due, wrong))
+    return Changes(new.labels, scores, rows[rescored], *_reworded(snapshot, new, support, touched, due, wrong))
 
 
 def publish_changes(db: Database, changes: Changes) -> None:
@@ -79,10 +79,10 @@ def publish_changes(db: Database, changes: Changes) -> None:
 
 
 def _reworded(
-    published: Published, new: Predictions, support: Integers, touched: Mask, due: Mask, wrong: Mask
+    snapshot: Snapshot, new: Predictions, support: Integers, touched: Mask, due: Mask, wrong: Mask
 ) -> tuple[dict[int, str], Integers]:
     """The bodies of the `wrong` works and of those `due` ones that now read otherwise, and all the lines of support."""
-    place = np.full(published.size, NONE, np.int32)
+    place = np.full(snapshot.size, NONE, np.int32)
     place[new.rows] = np.arange(len(new.rows))
     works = place.take(support[:, 0])
     earlier = support.compress(np.append(due, False)[works], axis=0)
@@ -90,7 +90,7 @@ def _reworded(
     support = support.compress(np.append(~due, False)[works], axis=0)
     lines = new.supported(np.flatnonzero(due), earlier[~touched[earlier[:, 1]]])
     reworded = wrong | _differing(earlier, lines, len(new.rows))
-    bodies = map(to_json, new.described(published, np.flatnonzero(reworded), lines[reworded[lines[:, 0]]]))
+    bodies = map(to_json, new.described(snapshot, np.flatnonzero(reworded), lines[reworded[lines[:, 0]]]))
     lines[:, 0] = new.rows[lines[:, 0]]
     return dict(zip(new.rows[reworded].tolist(), bodies, strict=True)), np.vstack([support, lines])
 
@@ -104,29 +104,29 @@ def _differing(earlier: Integers, lines: Integers, works: int) -> Mask:
     return differs
 
 
-def _drifted(published: Published, new: Predictions, now_at: Integers) -> Mask:
+def _drifted(snapshot: Snapshot, new: Predictions, now_at: Integers) -> Mask:
     """(works,). `now_at` has the position among the new labels of each published one, or NONE to pass it over."""
     drifted = np.zeros(len(new.rows), bool)
     for before in np.flatnonzero(now_at != NONE).tolist():
-        scores = published.scores(np.arange(published.size), slice(before, before + 1))[new.rows, 0]
+        scores = snapshot.scores(np.arange(snapshot.size), slice(before, before + 1))[new.rows, 0]
         drifted |= np.abs(scores - new.scores[:, now_at[before]]) >= DRIFT * SCORE_UNIT
     return drifted
 
 
-def _shown_otherwise(published: Published, new: Predictions) -> Mask:
+def _shown_otherwise(snapshot: Snapshot, new: Predictions) -> Mask:
     """(works,): whether readers see other predictions than these at present."""
-    postings = {column: Postings.of(published.db, f"predicted.{column}") for column in new.problems}
+    postings = {column: Postings.of(snapshot.db, f"predicted.{column}") for column in new.problems}
     differs = np.zeros(len(new.rows), bool)
     for (column, label), predicted in zip(new.labels, new.predicted.T, strict=True):
-        shown = np.zeros(published.size, bool)
+        shown = np.zeros(snapshot.size, bool)
         shown[postings[column].rows_with(label)] = True
         differs |= shown.take(new.rows) != predicted
     return differs
 
 
-def _badly_supported(published: Published, new: Predictions, support: Integers) -> Integers:
+def _badly_supported(snapshot: Snapshot, new: Predictions, support: Integers) -> Integers:
     """The rows whose predictions name a label that is gone, or a work that no longer has the label."""
-    has = np.zeros((len(new.labels) + 1, published.size + 1), bool)  # the last of each is for NONE
+    has = np.zeros((len(new.labels) + 1, snapshot.size + 1), bool)  # the last of each is for NONE
     states = [one for problem in new.problems.values() for one in problem.states.T]
     for label in np.flatnonzero(np.bincount(support[:, 1][support[:, 1] != NONE])):
         has[label, new.rows[states[label] == PRESENT]] = has[label, NONE] = True

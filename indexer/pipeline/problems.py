@@ -11,7 +11,7 @@ from indexer.annotation.problem import ABSENT, PRESENT, UNKNOWN, Problem
 from indexer.store.database import Arrays, Database
 from indexer.store.decisions import Labelling
 from indexer.store.postings import Postings
-from indexer.store.published import NONE, Published
+from indexer.store.snapshot import NONE, Snapshot
 from mappings.arrays import Floats, Integers
 from mappings.fields import NETWORK_BLOCKS
 
@@ -23,48 +23,48 @@ BLOCKS: dict[Kind, tuple[str, ...]] = {"networks": NETWORK_BLOCKS, "words": ("wo
 class Pictures:
     """What is annotated: the works in these rows, then any pictures from outside, given by their arrays."""
 
-    published: Published
+    snapshot: Snapshot
     kind: Kind
     rows: Integers
     visitors: Sequence[Arrays] = ()
 
     def features(self, works: Integers | slice = slice(None), blocks: Sequence[str] = ()) -> Features:
         """Of some of the works, and all the visitors."""
-        found = {name: self.published.vectors(name, self.rows[works]) for name in blocks or BLOCKS[self.kind]}
+        found = {name: self.snapshot.vectors(name, self.rows[works]) for name in blocks or BLOCKS[self.kind]}
         if self.visitors:
             found = {name: np.vstack([block, *(one[name] for one in self.visitors)]) for name, block in found.items()}
         return Features(self.kind, found)
 
 
-def feature_kinds(published: Published) -> list[Kind]:
+def feature_kinds(snapshot: Snapshot) -> list[Kind]:
     """The kinds of features that the collection has, best first."""
-    return [kind for kind, blocks in BLOCKS.items() if set(blocks) <= published.steps_by_array.keys()]
+    return [kind for kind, blocks in BLOCKS.items() if set(blocks) <= snapshot.steps_by_array.keys()]
 
 
-def described_rows(published: Published, kind: Kind) -> Integers:
+def described_rows(snapshot: Snapshot, kind: Kind) -> Integers:
     """The works that have these features, in id order."""
-    rows = published.rows.in_id_order
+    rows = snapshot.rows.in_id_order
     for block in BLOCKS[kind]:
-        rows = rows[published.slots(published.steps_by_array[block])[rows] != NONE]
+        rows = rows[snapshot.slots(snapshot.steps_by_array[block])[rows] != NONE]
     return rows
 
 
-def features_of(published: Published, kind: Kind, rows: Integers) -> Features:
-    return Pictures(published, kind, rows).features()
+def features_of(snapshot: Snapshot, kind: Kind, rows: Integers) -> Features:
+    return Pictures(snapshot, kind, rows).features()
 
 
-def problems_of(published: Published, rows: Integers, named: bool, to_learn: bool = True) -> dict[str, Problem]:
+def problems_of(snapshot: Snapshot, rows: Integers, named: bool, to_learn: bool = True) -> dict[str, Problem]:
     """A problem for each label column that has labels, over these rows. `named` adds the vectors of their names.
 
     `to_learn` hides what is known of an object's further views: a verso or a detail need not show its subject.
     """
-    labelling = Labelling(published.db, published.settings)
-    problems = {column: _problem(published, labelling, column, rows) for column in published.label_columns}
-    further = np.isin(rows, Postings.of(published.db, "work.main-view").rows_with("no"))
+    labelling = Labelling(snapshot.db, snapshot.settings)
+    problems = {column: _problem(snapshot, labelling, column, rows) for column in snapshot.label_columns}
+    further = np.isin(rows, Postings.of(snapshot.db, "work.main-view").rows_with("no"))
     for problem in problems.values() if to_learn else ():
         problem.states[further] = UNKNOWN
     return {
-        column: replace(problem, names=_names(published, labelling, column, problem)) if named else problem
+        column: replace(problem, names=_names(snapshot, labelling, column, problem)) if named else problem
         for column, problem in problems.items()
         if problem.labels
     }
@@ -72,7 +72,7 @@ def problems_of(published: Published, rows: Integers, named: bool, to_learn: boo
 
 def remember_names(db: Database, problems: dict[str, Problem]) -> None:
     """So that confirming a label need not load the text network."""
-    labelling = Labelling(db, Published(db).settings)
+    labelling = Labelling(db, Snapshot(db).settings)
     wanted = {
         _name_blob(labelling.description(column, label)): vector
         for column, problem in problems.items()
@@ -84,17 +84,17 @@ def remember_names(db: Database, problems: dict[str, Problem]) -> None:
         db.save(name, {"vector": wanted[name]})
 
 
-def _problem(published: Published, labelling: Labelling, column: str, rows: Integers) -> Problem:
-    present, rejected = (Postings.of(published.db, f"{group}.{column}") for group in ("labels", "rejected"))
-    cells = Postings.of(published.db, f"catalogue.{column}") if column in published.settings.labels else Postings()
+def _problem(snapshot: Snapshot, labelling: Labelling, column: str, rows: Integers) -> Problem:
+    present, rejected = (Postings.of(snapshot.db, f"{group}.{column}") for group in ("labels", "rejected"))
+    cells = Postings.of(snapshot.db, f"catalogue.{column}") if column in snapshot.settings.labels else Postings()
     labels = tuple(sorted({*present.values, *labelling.added(column)}))
-    one_of = published.settings.label_column(column).one_of
+    one_of = snapshot.settings.label_column(column).one_of
 
     # A filled cell speaks against the catalogue's other labels, but not against those added since.
     filled, catalogued = np.unique(cells.rows), {labelling.catalogued(column, typed) for typed in cells.values}
     # Someone who chose one label chose it over all the others.
-    chosen = np.fromiter(filter(None, map(published.find, labelling.confirmed_works(column) if one_of else ())), int)
-    places = np.full(published.size, len(rows))  # the works that are not asked for share a spare place
+    chosen = np.fromiter(filter(None, map(snapshot.find, labelling.confirmed_works(column) if one_of else ())), int)
+    places = np.full(snapshot.size, len(rows))  # the works that are not asked for share a spare place
     places[rows] = np.arange(len(rows))
     states = np.zeros((len(labels), len(rows) + 1), np.int8)
     for label, said in zip(labels, states, strict=True):
@@ -104,14 +104,16 @@ def _problem(published: Published, labelling: Labelling, column: str, rows: Inte
     return Problem(labels=labels, one_of=one_of, states=states[:, :-1].T)
 
 
-def _names(published: Published, labelling: Labelling, column: str, problem: Problem) -> Floats:
+def _names(snapshot: Snapshot, labelling: Labelling, column: str, problem: Problem) -> Floats:
     texts = [labelling.description(column, label) for label in problem.labels]
-    found = {text: published.db.load(_name_blob(text), lambda stored: stored["vector"]) for text in texts}
+    found = {text: snapshot.db.load(_name_blob(text), lambda stored: stored["vector"]) for text in texts}
     if new := [text for text, vector in found.items() if vector is None]:
-        from indexer.features.networks import read_texts
+        from indexer.features.networks import SIGLIP
         from indexer.features.pooling import name_vectors
 
-        found |= zip(new, name_vectors(new, partial(read_texts, folder=published.settings.model_path)), strict=True)
+        found |= zip(
+            new, name_vectors(new, partial(SIGLIP.embed_texts, folder=snapshot.settings.model_path)), strict=True
+        )
     return np.array([found[text] for text in texts], np.float32)
 
 

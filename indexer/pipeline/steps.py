@@ -13,7 +13,7 @@ from mappings.fields import DESCRIPTORS
 from mappings.vectors import to_bytes
 
 if TYPE_CHECKING:
-    from indexer.features.networks import Seen
+    from indexer.features.networks import Embedding
     from indexer.reading.pictures import Picture
 
 READER_VERSION = 1  # of the decoder: raising it rebuilds every step
@@ -78,31 +78,31 @@ def _encode_words(descriptors: Any, model: Arrays) -> Derived:
 
 
 def _measure_subject(picture: "Picture", settings: Settings) -> Derived:
-    from indexer.features.networks import see_subject
+    from indexer.features.networks import SIGLIP
     from indexer.features.pooling import subject_blocks
 
-    return _as_bytes(subject_blocks(see_subject(picture.pixels, settings.model_path)))
+    return _as_bytes(subject_blocks(SIGLIP.embed_image(picture.pixels, settings.model_path)))
 
 
-def _measure_structure(picture: "Picture", settings: Settings) -> "Seen":
-    from indexer.features.networks import see_structure
+def _measure_structure(picture: "Picture", settings: Settings) -> "Embedding":
+    from indexer.features.networks import DINO
 
-    return see_structure(picture.pixels, settings.model_path)
+    return DINO.embed_image(picture.pixels, settings.model_path)
 
 
-def _fit_structure(sample: list["Seen"]) -> Arrays:
+def _fit_structure(sample: list["Embedding"]) -> Arrays:
     from indexer.features.patches import fit_projection
 
-    return fit_projection([seen.patches for seen in sample])
+    return fit_projection([embedding.patches for embedding in sample])
 
 
-def _encode_structure(seen: "Seen", model: Arrays) -> Derived:
-    from indexer.features.patches import layout_of, motifs_of, project
+def _encode_structure(embedding: "Embedding", model: Arrays) -> Derived:
+    from indexer.features.patches import grid_vector, motifs_of, project
     from indexer.features.pooling import structure_blocks
 
-    patches = project(seen.patches, model)
-    matching = {"patches": patches, "layout": layout_of(patches), "motifs": motifs_of(patches, model)}
-    return Derived(arrays=_as_bytes(structure_blocks(seen)).arrays | matching)
+    patches = project(embedding.patches, model)
+    matching = {"patches": patches, "layout": grid_vector(patches), "motifs": motifs_of(patches, model)}
+    return Derived(arrays=_as_bytes(structure_blocks(embedding)).arrays | matching)
 
 
 def _measure_descriptors(picture: "Picture", settings: Settings) -> Arrays:

@@ -6,7 +6,7 @@ from collections.abc import Container, Mapping
 from indexer.pipeline.cataloguing import cells_by_work
 from indexer.pipeline.identity import Known, identify, known_works, new_id
 from indexer.pipeline.summary import Summary
-from indexer.reading.catalogue import Catalogue
+from indexer.reading.catalogue.columns import Catalogue
 from indexer.store import derived
 from indexer.store.database import Database, to_json
 from indexer.store.decisions import follow_picture
@@ -100,7 +100,7 @@ def _former_paths(work: Known | None, path: str) -> list[str]:
 
 
 def _same_picture(db: Database, *digests: str) -> bool:
-    from indexer.features.likeness import same_picture
+    from indexer.features.rescans import same_picture
     from indexer.reading.pictures import read_picture
 
     return same_picture(*(read_picture(derived.thumbnail(db, digest)).pixels for digest in digests))

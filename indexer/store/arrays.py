@@ -22,38 +22,38 @@ FOLDER = "arrays"
 
 
 def mapped(db: Database, name: str) -> "NDArray[Any] | None":
-    layout = db.get("arrays", {}).get(name)
-    if layout is None:
+    header = db.get("arrays", {}).get(name)
+    if header is None:
         return None
-    stamp = layout["file"], layout["shape"][0]
+    stamp = header["file"], header["shape"][0]
     entry = db.mapped.get(name) or db.cache.get(f"arrays/{name}")
     if entry is None or entry[0] != stamp:
-        entry = stamp, _map(db, layout)
+        entry = stamp, _map(db, header)
     db.mapped[name] = db.cache[f"arrays/{name}"] = entry
     return cast("NDArray[Any]", entry[1])
 
 
-def _map(db: Database, layout: dict[str, Any]) -> "NDArray[Any]":
-    if 0 in layout["shape"]:
-        return np.zeros(layout["shape"], layout["dtype"])
-    return np.asarray(np.memmap(db.folder / FOLDER / layout["file"], layout["dtype"], "r", shape=layout["shape"]))
+def _map(db: Database, header: dict[str, Any]) -> "NDArray[Any]":
+    if 0 in header["shape"]:
+        return np.zeros(header["shape"], header["dtype"])
+    return np.asarray(np.memmap(db.folder / FOLDER / header["file"], header["dtype"], "r", shape=header["shape"]))
 
 
 def append(db: Database, name: str, rows: "NDArray[Any]") -> None:
-    layouts = db.get("arrays", {})
-    layout = layouts.get(name) or {
+    headers = db.get("arrays", {})
+    header = headers.get(name) or {
         "file": f"{name}-{os.urandom(6).hex()}.bin",
         "dtype": rows.dtype.str,
         "shape": [0, *rows.shape[1:]],
     }
-    count, *row_shape = layout["shape"]
-    path = db.folder / FOLDER / layout["file"]
+    count, *row_shape = header["shape"]
+    path = db.folder / FOLDER / header["file"]
     try:
         _write(path, count, rows)
     except OSError as error:
         remedy = "Check the disk and its free space, and run this again; finished work is kept."
         raise PrintroomError(f"{path}: {error.strerror}. {remedy}") from error
-    db.put("arrays", {**layouts, name: {**layout, "shape": [count + len(rows), *row_shape]}})
+    db.put("arrays", {**headers, name: {**header, "shape": [count + len(rows), *row_shape]}})
 
 
 def _write(path: Path, start: int, rows: "NDArray[Any]") -> None:
@@ -72,12 +72,12 @@ def _write(path: Path, start: int, rows: "NDArray[Any]") -> None:
 
 def discard(db: Database, name: str) -> None:
     """The next append starts a new file; the old one serves current readers until it is swept."""
-    db.put("arrays", {other: layout for other, layout in db.get("arrays", {}).items() if other != name})
+    db.put("arrays", {other: header for other, header in db.get("arrays", {}).items() if other != name})
 
 
 def sweep(db: Database) -> None:
     """Delete the files that nothing refers to. Only the holder of the writer's lock may."""
-    in_use = {layout["file"] for layout in db.get("arrays", {}).values()}
+    in_use = {header["file"] for header in db.get("arrays", {}).values()}
     for path in (db.folder / FOLDER).glob("*.bin"):
         if path.name not in in_use:
             with suppress(PermissionError):  # Windows keeps a file that a reader has mapped

@@ -10,7 +10,7 @@ import orjson
 
 from indexer.store import arrays
 from indexer.store.database import Arrays, Database, to_json
-from indexer.store.published import NONE, Published
+from indexer.store.snapshot import NONE, Snapshot
 
 _ROWS_PER_COPY = 4096
 
@@ -101,6 +101,6 @@ def _compact(db: Database, step: str) -> None:
         "UPDATE derived SET slot = ? WHERE step = ? AND digest = ?",
         [(slot, step, digest) for slot, (digest, _) in enumerate(kept)],
     )
-    by_row = Published(db).slots(step)
+    by_row = Snapshot(db).slots(step)
     db.save(f"slots/{step}", {"slots": np.where(by_row == NONE, NONE, old_slots.searchsorted(by_row)).astype(np.int32)})
     db.put("steps", {**stamps(db), step: {**stamp, "slots": len(kept)}})

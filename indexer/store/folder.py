@@ -13,7 +13,7 @@ from indexer.store.database import Cache, Database
 FORMAT = 1
 DATABASE = "collection.sqlite"
 _WRITING_CACHE = 64_000  # kB: with the default of 2,000, a transaction writes many pages more than once
-PATIENCE = 120  # seconds that one transaction waits for another
+TIMEOUT_SECONDS = 120  # seconds that one transaction waits for another
 
 
 class Store:
@@ -113,7 +113,7 @@ class Store:
         # On a read-only disk SQLite cannot make its log files, and must be told that it needs none.
         address = (self.folder / DATABASE).as_uri() + ("" if os.access(self.folder, os.W_OK) else "?immutable=1")
         try:
-            with closing(sqlite3.connect(address, PATIENCE, isolation_level=None, uri=True)) as connection:
+            with closing(sqlite3.connect(address, TIMEOUT_SECONDS, isolation_level=None, uri=True)) as connection:
                 yield connection
         except sqlite3.DatabaseError as error:
             remedy = _REMEDIES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)

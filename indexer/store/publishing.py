@@ -13,14 +13,14 @@ from typing import Any
 import numpy as np
 import orjson
 
-from indexer.reading.dates import parse_date
-from indexer.reading.makers import makers_of
+from indexer.reading.catalogue.dates import parse_date
+from indexer.reading.catalogue.makers import makers_of
 from indexer.store import derived
 from indexer.store.database import Database, to_json
 from indexer.store.decisions import Decision, Labelling
 from indexer.store.postings import Postings, stored_facets
-from indexer.store.published import NONE, Published
 from indexer.store.settings import Settings
+from indexer.store.snapshot import NONE, Snapshot
 from mappings.arrays import Mask
 from mappings.fields import EMBEDDED, MAIN_VIEW, facet_values
 from mappings.text import searchable_text
@@ -44,7 +44,7 @@ def publish(db: Database, rows: Iterable[int], only: tuple[str, ...] = ()) -> No
     rows = sorted(set(rows))
     if not rows:
         return
-    before, revision = Published(db), db.advance("revision")
+    before, revision = Snapshot(db), db.advance("revision")
     size = max(before.size, rows[-1] + 1)
     changed = np.zeros(size, bool)
     changed[rows] = True
@@ -91,12 +91,12 @@ def publish_decided(db: Database, decided: Sequence[Decision]) -> None:
     db.advance("evidence")
 
 
-def _assembled(published: Published, rows: list[int]) -> Iterator[tuple[int, str, Work | None]]:
-    settings, tiled = Settings.of(published.db), published.uses("descriptors")
-    labelling, date_of = Labelling(published.db, settings, rows), cache(parse_date)
+def _assembled(snapshot: Snapshot, rows: list[int]) -> Iterator[tuple[int, str, Work | None]]:
+    settings, tiled = Settings.of(snapshot.db), snapshot.uses("descriptors")
+    labelling, date_of = Labelling(snapshot.db, settings, rows), cache(parse_date)
     makers_in = cache(lambda cell: [{"name": name, "qualifier": qualifier} for name, qualifier in makers_of(cell)])
     folders_of = cache(lambda folder: _folders(folder, settings.sources))
-    for row, work_id, path, state, plate, family, *stored in published.db.run(_RECORDS, to_json(rows)):
+    for row, work_id, path, state, plate, family, *stored in snapshot.db.run(_RECORDS, to_json(rows)):
         if state == "removed":
             yield row, work_id, None
             continue
@@ -165,7 +165,7 @@ def _row_entries(work: Work | None) -> dict[str, int]:
     return entries
 
 
-def _write_slots(before: Published, changed: Mask) -> None:
+def _write_slots(before: Snapshot, changed: Mask) -> None:
     db, rows = before.db, to_json(np.flatnonzero(changed))
     for step in [step for step, stamp in derived.stamps(db).items() if stamp["arrays"]]:
         slots = _grown(before.slots(step), len(changed), NONE)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from indexer.annotation.harmonic import Layout
+from indexer.annotation.harmonic import NeighbourGraph
 from indexer.annotation.harmonic.evidence import Evidence
 from indexer.annotation.harmonic.solution import Common, Solution, Solved
 from indexer.store import arrays
@@ -21,30 +21,30 @@ _HALVED = ("hints", "prior", "around")  # three digits of these are enough
 
 
 @dataclass(frozen=True, eq=False)
-class Placed:
-    """A layout, with the row and the picture's slot of each of its works."""
+class StoredGraph:
+    """A graph, with the row and the picture's slot of each of its works."""
 
-    layout: Layout
+    graph: NeighbourGraph
     rows: Integers
     slots: Integers
     made_from: str  # changes with the method's version and with the features
     changes: int = 0  # works that have come or gone since its axes were fitted
 
 
-def stored_layout(db: Database) -> Placed | None:
-    def parse(stored: Arrays) -> Placed:
+def stored_graph(db: Database) -> StoredGraph | None:
+    def parse(stored: Arrays) -> StoredGraph:
         found = _unpacked(stored)
-        layout = Layout(**_taken(Layout, found), places=np.asarray(arrays.mapped(db, "places")))
-        return Placed(layout, **_taken(Placed, found))
+        graph = NeighbourGraph(**_taken(NeighbourGraph, found), places=np.asarray(arrays.mapped(db, "places")))
+        return StoredGraph(graph, **_taken(StoredGraph, found))
 
-    return db.load("layout", parse)
+    return db.load("graph", parse)
 
 
-def save_layout(db: Database, placed: Placed) -> None:
-    parts = vars(placed) | {one.name: getattr(placed.layout, one.name) for one in fields(Layout)}
+def save_graph(db: Database, kept: StoredGraph) -> None:
+    parts = vars(kept) | {one.name: getattr(kept.graph, one.name) for one in fields(NeighbourGraph)}
     arrays.discard(db, "places")
     arrays.append(db, "places", parts.pop("places"))
-    db.save("layout", _packed(parts, without="layout"))
+    db.save("graph", _packed(parts, without="graph"))
 
 
 def stored_solution(db: Database, column: str, labels: tuple[str, ...]) -> Solution | None:

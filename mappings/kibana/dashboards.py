@@ -10,8 +10,8 @@ from mappings.kibana.saved import object_id, saved, search_source, view_referenc
 
 GRID_WIDTH = 48  # Kibana's
 CHART_HEIGHT, LIST_HEIGHT = 16, 30
-MOST_CONTROLS = 6
-MOST_LABEL_COLUMNS = 12  # every chart is a request when the dashboard opens
+MAX_CONTROLS = 6
+MAX_LABEL_COLUMNS = 12  # every chart is a request when the dashboard opens
 COMPARED = ("colour.harmony", "colour.temperature", "colour.lightness")
 
 
@@ -29,7 +29,7 @@ def colour_dashboard(outline: Outline) -> Json:
 
 
 def annotation_dashboard(outline: Outline) -> Json:
-    columns = outline.label_columns[:MOST_LABEL_COLUMNS]
+    columns = outline.label_columns[:MAX_LABEL_COLUMNS]
     rows = [list(_label_charts(outline, column)) for column in columns]
     controls = outline.having(*(f"{group}.{column}" for column in columns for group in ("labels", "predicted")))
     description = "Known labels, which are catalogued or confirmed, beside predicted and rejected ones."
@@ -74,7 +74,7 @@ def _dashboard(outline: Outline, name: str, description: str, rows: list[list[Ch
     panels.append(works | {"panelRefName": "panel_works"})
     references.append({"type": "search", "id": object_id(outline.index, "works"), "name": "works:panel_works"})
 
-    by_key = {f"filter-{order}": facet for order, facet in enumerate(controls[:MOST_CONTROLS])}
+    by_key = {f"filter-{order}": facet for order, facet in enumerate(controls[:MAX_CONTROLS])}
     references += [view_reference(outline.index, f"controlGroup_{key}:optionsListDataView") for key in by_key]
     attributes = {
         "title": f"{name.capitalize()} ({outline.index})",

@@ -9,11 +9,11 @@ from mappings.fields import FIXED_FACETS
 from mappings.kibana.outline import caption
 from mappings.kibana.saved import kql
 
-MOST_VALUES = 20  # of a user's column, in one chart
-MOST_PERIODS = 20
+MAX_VALUES = 20  # of a user's column, in one chart
+MAX_PERIODS = 20
 LAYER = "works"
 
-# Ours: left to itself, Kibana might well paint "red" green and "cold" orange.
+# Left to itself, Kibana might well paint "red" green and "cold" orange.
 _PAINTS = {
     "colour.hues": HUE_SWATCHES,
     "colour.temperature": {
@@ -75,7 +75,7 @@ def _column(label: str, operation: str, data_type: str, scale: str, params: Json
 def values_of(facet: str) -> Buckets:
     """Every value of a colour facet, or the commonest of a user's column."""
     params = {
-        "size": len(FIXED_FACETS[facet].vocabulary) if facet in FIXED_FACETS else MOST_VALUES,
+        "size": len(FIXED_FACETS[facet].vocabulary) if facet in FIXED_FACETS else MAX_VALUES,
         "orderBy": {"type": "column", "columnId": "count"},
         "orderDirection": "desc",
         "otherBucket": False,
@@ -90,7 +90,7 @@ def values_of(facet: str) -> Buckets:
 def periods() -> Buckets:
     """Of `year`, as `date` may have an open end. Kibana fits their length to the works shown."""
     unused = [{"from": 0, "to": 1000, "label": ""}]  # Lens expects ranges even in a histogram
-    params = {"type": "histogram", "maxBars": MOST_PERIODS, "ranges": unused, "includeEmptyRows": True}
+    params = {"type": "histogram", "maxBars": MAX_PERIODS, "ranges": unused, "includeEmptyRows": True}
     return Buckets(_column("date", "range", "number", "interval", params, sourceField="year"))
 
 

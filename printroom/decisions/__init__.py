@@ -8,11 +8,11 @@ from indexer.errors import PrintroomError
 from indexer.pipeline.following import follow
 from indexer.progress import Progress
 from indexer.store.folder import Store
-from indexer.store.published import Published
+from indexer.store.snapshot import Snapshot
 from printroom.asking import PathLike
 from printroom.decisions.catalogue import Written, amended_catalogue
-from printroom.decisions.log import lines_of, read_log
-from printroom.decisions.merging import Imported, merge
+from printroom.decisions.exchange import lines_of, read_log
+from printroom.decisions.merge import Imported, merge
 
 
 class Decisions:
@@ -46,7 +46,7 @@ class Decisions:
         if target.suffix.lower() != ".csv":
             raise PrintroomError(f"{target}: the catalogue is written as CSV. Give a name that ends in .csv.")
         with self._store.reading() as db:
-            lines, written = amended_catalogue(Published(db))
+            lines, written = amended_catalogue(Snapshot(db))
             _write(target, lines, "utf-8-sig")  # without the mark, Excel takes it for a local code page
         return written
 

@@ -12,10 +12,10 @@ from indexer.errors import CatalogueError
 from indexer.pipeline.cataloguing import cells_by_work, columns_of, read_together
 from indexer.pipeline.identity import known_works
 from indexer.pipeline.summary import Findings
-from indexer.reading.catalogue import Catalogue
+from indexer.reading.catalogue.columns import Catalogue
 from indexer.store.decisions import Labelling
-from indexer.store.published import Published
 from indexer.store.settings import Settings
+from indexer.store.snapshot import Snapshot
 from mappings.work import Work
 from printroom.tables import csv_lines
 
@@ -30,17 +30,17 @@ class Written:
     without_row: list[str]  # files whose decisions are not in it, as the catalogue has no row for them
 
 
-def amended_catalogue(published: Published) -> tuple[Iterator[str], Written]:
+def amended_catalogue(snapshot: Snapshot) -> tuple[Iterator[str], Written]:
     """The lines of a CSV. Several catalogues follow one another, under one row of headings."""
-    settings = Settings.of(published.db)
+    settings = Settings.of(snapshot.db)
     if not settings.catalogue_files:
         raise CatalogueError("This collection has no catalogue. `printroom export --format csv` lists its labels.")
     catalogues = read_together(list(map(Path, settings.catalogue_files)), settings.chosen_roles)
     columns, rows = columns_of(catalogues), [row for catalogue in catalogues for row in catalogue.rows]
-    labelling, label_columns = Labelling(published.db, settings), published.label_columns
+    labelling, label_columns = Labelling(snapshot.db, settings), snapshot.label_columns
     works_of: dict[int, list[Work]] = defaultdict(list)
     without_row = []
-    for work, positions in _rows_of_works(published, settings, catalogues):
+    for work, positions in _rows_of_works(snapshot, settings, catalogues):
         for position in positions:
             works_of[position].append(work)
         if not positions and any(labelling.of(work.id, {})):
@@ -57,16 +57,16 @@ def amended_catalogue(published: Published) -> tuple[Iterator[str], Written]:
 
 
 def _rows_of_works(
-    published: Published, settings: Settings, catalogues: list[Catalogue]
+    snapshot: Snapshot, settings: Settings, catalogues: list[Catalogue]
 ) -> Iterator[tuple[Work, list[int]]]:
     """Each row carries its position through the very join that an index run makes."""
     positions = count()
     marked = [replace(one, rows=[row | {_POSITION: str(next(positions))} for row in one.rows]) for one in catalogues]
-    known = [work for work in known_works(published.db) if work.state != "removed"]
+    known = [work for work in known_works(snapshot.db) if work.state != "removed"]
     known.sort(key=lambda work: work.path)
     paths = [[*([""] if work.state == "missing" else []), *work.paths] for work in known]
     cells = cells_by_work(marked, paths, settings, Findings())
-    for (_, work), its_cells in zip(published.works(work.row for work in known), cells, strict=True):
+    for (_, work), its_cells in zip(snapshot.works(work.row for work in known), cells, strict=True):
         yield work, [int(position) for position in its_cells.get(_POSITION, "").split("|") if position]
 
 

@@ -13,9 +13,9 @@ from scipy import stats
 from mappings.arrays import Floats, Integers, Mask
 
 RISK = 0.05
-FEWEST_WORKS = 10  # ours: in the group, and outside it
-FEWEST_WITH_TRAIT = 5  # ours: on the side that is said to have it more often
-SMALLEST_DIFFERENCE = 0.02  # ours: with thousands of works, even differences that nobody can see are certain
+MIN_WORKS = 10  # in the group, and outside it
+MIN_WITH_TRAIT = 5  # on the side that is said to have it more often
+SMALLEST_DIFFERENCE = 0.02  # with thousands of works, even differences that nobody can see are certain
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ def find_differences(
     """Every comparison that can be made, by group, the largest effect first. Groups too small have no entry."""
     varied = {name: values for name, values in {**amounts, **traits}.items() if values.min() != values.max()}
     works = len(next(iter(amounts.values())))
-    compared = {name: at for name, at in members.items() if FEWEST_WORKS <= len(at) <= works - FEWEST_WORKS}
+    compared = {name: at for name, at in members.items() if MIN_WORKS <= len(at) <= works - MIN_WORKS}
     if not varied or not compared:
         return {name: [] for name in compared}
     table = np.column_stack(list(varied.values())).astype(np.float64)
@@ -107,7 +107,7 @@ def find_differences(
         own, others = inside.mean, outside.mean
         gap = own - others
         witnesses = np.where(gap > 0, inside.nonzero, outside.nonzero)
-        claimed = ((low > 0) | (high < 0)) & (abs(gap) >= SMALLEST_DIFFERENCE) & (witnesses >= FEWEST_WITH_TRAIT)
+        claimed = ((low > 0) | (high < 0)) & (abs(gap) >= SMALLEST_DIFFERENCE) & (witnesses >= MIN_WITH_TRAIT)
         columns = (own, others, gap, low, high, gap / spread, claimed)
         differences = [
             Difference(group, name, "trait" if name in traits else "amount", *(each[at].item() for each in columns))

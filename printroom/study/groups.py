@@ -10,7 +10,7 @@ import numpy as np
 
 from indexer.errors import QueryError
 from indexer.store.postings import Postings
-from indexer.store.published import Published
+from indexer.store.snapshot import Snapshot
 from mappings.arrays import Integers
 from mappings.fields import FIXED_FACETS
 from mappings.text import fold
@@ -21,7 +21,7 @@ from search.query import Query
 
 PERIODS = {"decade": 10, "century": 100}  # years
 VAGUEST_DATE = 2  # ours, in periods: the middle of a wider interval says little
-MOST_GROUPS = 5000
+MAX_GROUPS = 5000
 
 
 @dataclass(frozen=True)
@@ -72,49 +72,49 @@ class Grouping:
         return self.rows[[at for at, _ in pairs]], [name for _, name in pairs]
 
 
-def group_works(published: Published, by: str, filters: tuple[str, ...]) -> Grouping:
+def group_works(snapshot: Snapshot, by: str, filters: tuple[str, ...]) -> Grouping:
     """Group the works that pass the filters."""
-    field, rows_by_value = _values(published, by)
+    field, rows_by_value = _values(snapshot, by)
     name = field if field.startswith("rejected.") else field.partition(".")[2]
-    chosen = Search(published, EmbeddedBackend(published), Query(where=filters)).rows()
+    chosen = Search(snapshot, EmbeddedBackend(snapshot), Query(where=filters)).rows()
     if not len(chosen):
         remedy = "Loosen the filters." if filters else "Index some pictures first."
         raise QueryError(f"There is no work to study. {remedy}")
-    wanted, grouped = np.zeros((2, published.size), bool)
+    wanted, grouped = np.zeros((2, snapshot.size), bool)
     wanted[chosen] = True
     groups = {value: kept for value, rows in rows_by_value.items() if len(kept := rows[wanted[rows]])}
     if not groups:
         raise QueryError(f"None of the {len(chosen):,} works has a {name}. Study them by something else.")
-    if len(groups) > MOST_GROUPS:
-        raise QueryError(f"{name} has {len(groups):,} values, and a study takes {MOST_GROUPS:,}. Add a filter.")
+    if len(groups) > MAX_GROUPS:
+        raise QueryError(f"{name} has {len(groups):,} values, and a study takes {MAX_GROUPS:,}. Add a filter.")
     grouped[np.concatenate(list(groups.values()))] = True
     rows = chosen[grouped[chosen]]
-    position = np.zeros(published.size, np.int64)
+    position = np.zeros(snapshot.size, np.int64)
     position[rows] = np.arange(len(rows))
     members: dict[str, Integers] = {value: np.sort(position[kept]) for value, kept in groups.items()}
     return Grouping(name, field, rows, members, len(chosen) - len(rows))
 
 
-def _values(published: Published, by: str) -> tuple[str, dict[str, Integers]]:
+def _values(snapshot: Snapshot, by: str) -> tuple[str, dict[str, Integers]]:
     """The field's full name, and the rows of each value."""
-    names = Names(published)
+    names = Names(snapshot)
     if (period := fold(by.strip()).removeprefix("date.")) in PERIODS:
         if names.meanings(by):
             raise QueryError(f"{by!r} has more than one meaning here. Write date.{period} or catalogue.{by}.")
-        return f"date.{period}", _periods(published, PERIODS[period])
+        return f"date.{period}", _periods(snapshot, PERIODS[period])
     field = names.field(by)
     kind, _, column = field.partition(".")
     if field in (DATE, ID):
         raise QueryError(f"{by!r} does not make groups. Study by decade, century or a column.")
     if kind == "predicted":
         raise QueryError(f"Predictions are made from the pictures, so they prove nothing. Write labels.{column}.")
-    postings = Postings.of(published.db, f"labels.{column}" if kind == "either" else field)
+    postings = Postings.of(snapshot.db, f"labels.{column}" if kind == "either" else field)
     scale = FIXED_FACETS[field].vocabulary if field in FIXED_FACETS else ()
     return field, {value: postings.rows_with(value) for value in scale or sorted(postings.values, key=fold)}
 
 
-def _periods(published: Published, years: int) -> dict[str, Integers]:
-    dates = published.rows
+def _periods(snapshot: Snapshot, years: int) -> dict[str, Integers]:
+    dates = snapshot.rows
     rows = np.flatnonzero(dates.dated & (dates.latest - dates.earliest <= VAGUEST_DATE * years))
     starts = dates.year[rows] // years * years
     return {f"{start} to {start + years - 1}": rows[starts == start] for start in np.unique(starts).tolist()}

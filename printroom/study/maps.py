@@ -12,7 +12,7 @@ import numpy as np
 from indexer.annotation.examples import spread
 from indexer.errors import QueryError, did_you_mean
 from indexer.matching.neighbours import blocks_of
-from indexer.store.published import Published
+from indexer.store.snapshot import Snapshot
 from mappings.arrays import Floats, Integers
 from mappings.fields import SPACES
 from mappings.vectors import to_unit
@@ -33,23 +33,23 @@ class Map:
     rows: Integers
     cells: Integers  # (works, 2): column and line
 
-    def as_dict(self, published: Published) -> dict[str, Any]:
+    def as_dict(self, snapshot: Snapshot) -> dict[str, Any]:
         """With each work's id and mean colour, which stands for it from afar."""
         colours = [
             samples.mean(axis=1, dtype=np.float32).mean(axis=1).astype(np.uint8)
-            for samples in (published.vectors("colour-samples", block) for block in blocks_of(self.rows))
+            for samples in (snapshot.vectors("colour-samples", block) for block in blocks_of(self.rows))
         ]
         works = [
             {"id": id_of(number), "column": column, "line": line, "colour": f"#{colour.tobytes().hex()}"}
             for number, (column, line), colour in zip(
-                published.rows.id[self.rows], self.cells.tolist(), np.vstack(colours) if colours else (), strict=True
+                snapshot.rows.id[self.rows], self.cells.tolist(), np.vstack(colours) if colours else (), strict=True
             )
         ]
         return {"by": self.by, "method": self.method, "columns": self.columns, "lines": self.lines, "works": works}
 
 
-def map_of(published: Published, rows: Integers, by: str | None = None) -> Map:
-    offered = [name for name in published.spaces if SPACES[name].for_examples]
+def map_of(snapshot: Snapshot, rows: Integers, by: str | None = None) -> Map:
+    offered = [name for name in snapshot.spaces if SPACES[name].for_examples]
     by = (by or ("subject" if "subject" in offered else "colours")).replace("color", "colour")
     if by not in offered and len(rows):
         raise QueryError(f"The collection has no {by!r} to map by. {did_you_mean(by, offered)}")
@@ -60,11 +60,11 @@ def map_of(published: Published, rows: Integers, by: str | None = None) -> Map:
         return Map(by, method, 0, 0, rows, np.zeros((0, 2), int))
 
     chosen = spread(np.arange(len(rows)), LANDMARKS)
-    landmarks = to_unit(published.vectors(by, rows[chosen]))
+    landmarks = to_unit(snapshot.vectors(by, rows[chosen]))
     places = points = scaled(landmarks)
     if len(rows) > len(chosen):
         points = np.vstack(
-            [among(to_unit(published.vectors(by, block)), landmarks, places) for block in blocks_of(rows)]
+            [among(to_unit(snapshot.vectors(by, block)), landmarks, places) for block in blocks_of(rows)]
         )
     return Map(by, method, columns, lines, rows, gridded(points, columns, lines))
 

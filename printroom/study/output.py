@@ -26,12 +26,12 @@ TABLES = (
     "map",
 )
 _HEAD_BYTES = 400
-_LONGEST_NAME = 60
+_MAX_NAME_LENGTH = 60
 
 
 def folder_for(output: PathLike | None, by: str) -> Path:
     """The folder to write in, if it is new, empty or an earlier study."""
-    default = "study-" + re.sub(r"\W+", "-", fold(by))[:_LONGEST_NAME]
+    default = "study-" + re.sub(r"\W+", "-", fold(by))[:_MAX_NAME_LENGTH]
     folder = Path(default if output is None else output).expanduser().resolve()
     if (folder.is_file() or any(folder.glob("[!.]*"))) and not _is_study(folder):
         raise PrintroomError(f"{folder}: is there already, and is not a study. Name a new or empty folder.")

@@ -7,7 +7,7 @@ import numpy as np
 
 from indexer.features.colour.wheel import LEVELS, SHAPE, WARMTH_BY_HUE
 from indexer.store.postings import Postings
-from indexer.store.published import Published
+from indexer.store.snapshot import Snapshot
 from mappings.arrays import Floats, Integers, Mask
 from mappings.colour import HUES, LIGHTNESSES, VALUES
 
@@ -36,10 +36,10 @@ class Colours:
     facets: dict[str, Mask]  # each (n, values of the facet)
 
     @classmethod
-    def of(cls, published: Published, rows: Integers) -> Self:
-        histograms = np.asarray(published.vectors("colour-histogram", rows), np.float32).reshape(-1, *SHAPE)
+    def of(cls, snapshot: Snapshot, rows: Integers) -> Self:
+        histograms = np.asarray(snapshot.vectors("colour-histogram", rows), np.float32).reshape(-1, *SHAPE)
         facets = {
-            facet: Postings.of(published.db, f"colour.{facet}").matrix(values, published.size)[rows]
+            facet: Postings.of(snapshot.db, f"colour.{facet}").matrix(values, snapshot.size)[rows]
             for facet, values in VALUES.items()
         }
         return cls(histograms, facets)

@@ -5,20 +5,20 @@ from dataclasses import astuple, fields
 
 import numpy as np
 
-from indexer.store.published import Published
+from indexer.store.snapshot import Snapshot
 from mappings.work import id_of
 from printroom.study.differences import Difference
-from printroom.study.findings import Findings
 from printroom.study.profiles import HUE_NAMES, LEVEL_NAMES
+from printroom.study.results import Findings
 
 Table = Iterator[Sequence[object]]
 _DECIMALS = 5
 
 
-def tables_of(published: Published, findings: Findings) -> dict[str, Table]:
-    ids = published.rows.id
+def tables_of(snapshot: Snapshot, findings: Findings) -> dict[str, Table]:
+    ids = snapshot.rows.id
     tables = {
-        "groups": _groups(published, findings),
+        "groups": _groups(snapshot, findings),
         "distributions": _distributions(findings),
         "hue-luma": _hue_against_luma(findings),
         "qualities": _qualities(findings),
@@ -41,8 +41,8 @@ def _table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
         yield [round(float(cell), _DECIMALS) if isinstance(cell, float | np.floating) else cell for cell in row]
 
 
-def _groups(published: Published, findings: Findings) -> Table:
-    ids = published.rows.id[findings.grouping.rows]
+def _groups(snapshot: Snapshot, findings: Findings) -> Table:
+    ids = snapshot.rows.id[findings.grouping.rows]
     rows = ([name, one.works, list(map(id_of, ids[one.typical]))] for name, one in findings.profiles.items())
     return _table(["group", "works", "typical"], rows)
 

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from indexer.pipeline.indexing import add_descriptors
-from indexer.progress import Progress, quietly
+from indexer.progress import Progress, no_progress
 from indexer.store.folder import Store
-from indexer.store.published import Published
+from indexer.store.snapshot import Snapshot
 from printroom.asking import PathLike, Where, filters_of
-from printroom.study.findings import examine
 from printroom.study.groups import group_works
 from printroom.study.output import REPORT, folder_for, write_files
 from printroom.study.report import render
+from printroom.study.results import examine
 from printroom.study.sheets import tables_of
 
 
@@ -32,19 +32,19 @@ def write_study(
     where: Where = (),
     tiles: tuple[int, int] | bool | None = None,
     map_by: str | None = None,
-    progress: Progress = quietly,
+    progress: Progress = no_progress,
 ) -> Study:
     """Study the works that pass `where`. Unless `tiles` is False, the collection first gains the descriptors."""
     filters = filters_of(where)
     with store.reading() as db:  # a mistake is refused before any picture is read
-        folder = folder_for(output, group_works(Published(db), by, filters).by)
+        folder = folder_for(output, group_works(Snapshot(db), by, filters).by)
     if tiles is not False:
         add_descriptors(store, None if tiles is True else tiles, progress)
     with store.reading() as db:
-        published = Published(db)
-        findings = examine(published, group_works(published, by, filters), map_by, tiles is not False, progress)
+        snapshot = Snapshot(db)
+        findings = examine(snapshot, group_works(snapshot, by, filters), map_by, tiles is not False, progress)
         progress("Writing the report", 0, 0)
-        page = render(published, findings, store.folder.name, filters)
-        tables = write_files(folder, page, tables_of(published, findings))
+        page = render(snapshot, findings, store.folder.name, filters)
+        tables = write_files(folder, page, tables_of(snapshot, findings))
     sizes = {name: profile.works for name, profile in findings.profiles.items()}
     return Study(folder / REPORT, tables, len(findings.grouping.rows), sizes, findings.notices)

@@ -12,10 +12,11 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from indexer.errors import BusyError, PrintroomError, ServerError
-from printroom.web import deciding, pictures, reference, searching, shapes
-from printroom.web.answers import refusal
+from printroom.web import reference, schemas
 from printroom.web.guard import Guard
-from printroom.web.room import Room
+from printroom.web.responses import refusal
+from printroom.web.routes import decisions, pictures, search
+from printroom.web.state import State
 
 STATIC = Path(__file__).with_name("static")
 PAGES = ("/", "/works/{id}", "/sources", "/review")
@@ -24,12 +25,12 @@ _ABOUT = (
     "If the server has a token, send `Authorization: Bearer TOKEN`."
 )
 _ERRORS: dict[int | str, dict[str, Any]] = {
-    "4XX": {"model": shapes.Error, "description": "A mistake in the request"},
-    503: {"model": shapes.Error, "description": "Elasticsearch does not answer, or the collection is busy"},
+    "4XX": {"model": schemas.Error, "description": "A mistake in the request"},
+    503: {"model": schemas.Error, "description": "Elasticsearch does not answer, or the collection is busy"},
 }
 
 
-def app_of(room: Room) -> FastAPI:
+def app_of(state: State) -> FastAPI:
     app = FastAPI(
         title="printroom",
         version=version("printroom"),
@@ -41,8 +42,8 @@ def app_of(room: Room) -> FastAPI:
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.room = room
-    for module in (searching, pictures, deciding):
+    app.state.shared = state
+    for module in (search, pictures, decisions):
         app.include_router(module.routes, prefix="/api")
     for path in PAGES:
         app.add_route(path, _page, include_in_schema=False)
@@ -51,7 +52,7 @@ def app_of(room: Room) -> FastAPI:
     app.mount("/static", StaticFiles(directory=STATIC))
     for kind in (PrintroomError, HTTPException, RequestValidationError, ClientDisconnect, TimeoutError):
         app.add_exception_handler(kind, _told)
-    app.add_middleware(Guard, access=room.access)
+    app.add_middleware(Guard, access=state.access)
     return app
 
 

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from indexer.errors import PrintroomError
-from indexer.progress import Progress, quietly
+from indexer.progress import Progress, no_progress
 
 PAUSE = 0.5  # seconds before asking again for a lock that another program holds
 
@@ -21,7 +21,7 @@ class _Stopped(BaseException):
 class Background:
     """Give `report` to the Collection as its `progress`. `echo` and `complain` are told what the page is told."""
 
-    def __init__(self, echo: Progress = quietly, complain: Callable[[str], None] = lambda _: None) -> None:
+    def __init__(self, echo: Progress = no_progress, complain: Callable[[str], None] = lambda _: None) -> None:
         self._echo, self._complain = echo, complain
         self._wake, self._stopping = threading.Event(), threading.Event()
         self._thread: threading.Thread | None = None
@@ -37,11 +37,11 @@ class Background:
         self._thread = threading.Thread(target=self._run, args=(follow, index), daemon=True)
         self._thread.start()
 
-    def stop(self, patience: float) -> None:
+    def stop(self, timeout: float) -> None:
         self._stopping.set()
         self._wake.set()
         if self._thread:
-            self._thread.join(patience)
+            self._thread.join(timeout)
 
     def report(self, stage: str, done: int, total: int) -> None:
         if self._stopping.is_set():

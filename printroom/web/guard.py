@@ -9,10 +9,10 @@ from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from printroom.web.access import Access
-from printroom.web.answers import refusal
-from printroom.web.uploads import MOST_BYTES
+from printroom.web.responses import refusal
+from printroom.web.uploads import MAX_BYTES
 
-MOST_JSON_BYTES = 2**20
+MAX_JSON_BYTES = 2**20
 COOKIE_SECONDS = 30 * 24 * 3600
 _UPLOADS = "/api/uploads"
 _THUMBNAIL = re.compile(r"/api/pictures/[^/]+/thumbnail")
@@ -84,7 +84,7 @@ class Guard:
             return refusal(403, "This server is read-only. Start it without --read-only to record decisions.")
         if "transfer-encoding" in request.headers:
             return refusal(411, "The request does not say how long it is. Send a Content-Length.")
-        most = MOST_BYTES if uploading else MOST_JSON_BYTES
+        most = MAX_BYTES if uploading else MAX_JSON_BYTES
         if int(request.headers.get("content-length", 0)) > most:
             return refusal(413, f"This is over the limit of {most // 2**20} MB. Send something smaller.")
         return None

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING
 from indexer.errors import PrintroomError
 
 if TYPE_CHECKING:
-    from printroom.web.room import Room
+    from printroom.web.state import State
 
 DEFAULT_PORT = 8765
 PORTS_TRIED = 50
-LONGEST_HEAD = 2**22  # bytes of address and headers: room for the most filters that a query may have
-PATIENCE = 1  # seconds that a request or a job is given to end
+MAX_HEAD_LENGTH = 2**22  # bytes of address and headers: room for the most filters that a query may have
+TIMEOUT_SECONDS = 1  # seconds that a request or a job is given to end
 
 
 def listen(host: str, port: int | None) -> socket.socket:
@@ -35,35 +35,35 @@ def listen(host: str, port: int | None) -> socket.socket:
 
 
 @contextmanager
-def running(room: "Room", listener: socket.socket) -> Iterator[threading.Thread]:
+def running(state: "State", listener: socket.socket) -> Iterator[threading.Thread]:
     import uvicorn
 
     from printroom.web.app import app_of
 
     config = uvicorn.Config(
-        app_of(room),
+        app_of(state),
         log_level="error",
         access_log=False,  # it would hold the token
         lifespan="off",
         ws="none",
         http="h11",
-        h11_max_incomplete_event_size=LONGEST_HEAD,
+        h11_max_incomplete_event_size=MAX_HEAD_LENGTH,
     )
     server = uvicorn.Server(config)
     thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
     thread.start()
-    threading.Thread(target=_warm, args=(room,), daemon=True).start()
+    threading.Thread(target=_warm, args=(state,), daemon=True).start()
     try:
         yield thread
     finally:
         server.should_exit = True
-        room.background.stop(PATIENCE)
-        thread.join(PATIENCE)
+        state.background.stop(TIMEOUT_SECONDS)
+        thread.join(TIMEOUT_SECONDS)
 
 
-def _warm(room: "Room") -> None:
+def _warm(state: "State") -> None:
     """Loads the text network before anyone types, or as soon as the first run has use for it."""
     with suppress(PrintroomError):  # a real search will tell it
-        while "subject" not in room.shown.overview()["spaces"] and room.background.state()["indexing"]:
-            time.sleep(PATIENCE)
-        room.shown.search("print", limit=1, facets=())
+        while "subject" not in state.shown.overview()["spaces"] and state.background.state()["indexing"]:
+            time.sleep(TIMEOUT_SECONDS)
+        state.shown.search("print", limit=1, facets=())

@@ -11,11 +11,11 @@ from starlette.exceptions import HTTPException
 from indexer.pipeline.files import DIGEST_DIGITS
 
 PREFIX = "upload-"
-MOST_BYTES = 64 * 2**20
-MOST_PIXELS = 120_000_000  # a little over a 108-megapixel phone's
-MOST_BYTES_KEPT = 256 * 2**20
-MOST_KEPT = 500
-MOST_ARRIVING = 4  # at one time, as each is held whole
+MAX_BYTES = 64 * 2**20
+MAX_PIXELS = 120_000_000  # a little over a 108-megapixel phone's
+MAX_BYTES_KEPT = 256 * 2**20
+MAX_KEPT = 500
+MAX_ARRIVING = 4  # at one time, as each is held whole
 THUMBNAIL_SIDE = 400
 
 
@@ -29,7 +29,7 @@ class Upload:
 
 
 class Uploads:
-    def __init__(self, most_bytes: int = MOST_BYTES_KEPT) -> None:
+    def __init__(self, most_bytes: int = MAX_BYTES_KEPT) -> None:
         self._most_bytes = most_bytes
         self._kept: OrderedDict[str, Upload] = OrderedDict()
         self._lock = threading.Lock()
@@ -45,7 +45,7 @@ class Uploads:
         with self._lock:
             self._kept[name] = upload
             self._kept.move_to_end(name)
-            while len(self._kept) > MOST_KEPT or self._bytes_kept() > self._most_bytes:
+            while len(self._kept) > MAX_KEPT or self._bytes_kept() > self._most_bytes:
                 self._kept.popitem(last=False)
         return upload
 
@@ -67,12 +67,12 @@ def _check_pixels(content: bytes) -> None:
     """From the header alone, as a small file can unpack into gigabytes."""
     from PIL import Image
 
-    import indexer.reading.decoding_pillow  # noqa: F401 (it teaches Pillow the formats that printroom reads)
+    import indexer.reading.pictures.pillow  # noqa: F401 (it teaches Pillow the formats that printroom reads)
 
-    too_many = HTTPException(413, f"The picture has over {MOST_PIXELS // 10**6} megapixels. Save it smaller.")
+    too_many = HTTPException(413, f"The picture has over {MAX_PIXELS // 10**6} megapixels. Save it smaller.")
     try:
         with Image.open(io.BytesIO(content)) as image:
-            if image.width * image.height > MOST_PIXELS:
+            if image.width * image.height > MAX_PIXELS:
                 raise too_many
     except Image.DecompressionBombError as error:
         raise too_many from error

@@ -10,10 +10,10 @@ import numpy as np
 from indexer.errors import ServerError
 from indexer.store.elastic.connection import SilenceError, connected, gone, refusal
 from indexer.store.elastic.indices import own_alias
-from indexer.store.elastic.state import Sent, is_outdated
-from indexer.store.published import Published
+from indexer.store.elastic.state import SyncState, is_outdated
+from indexer.store.snapshot import Snapshot
 from mappings.arrays import Integers, Vectors
-from mappings.elasticsearch import MOST_SCANNED, Json
+from mappings.elasticsearch import MAX_SCANNED, Json
 from search.backends.elasticsearch_requests import (
     WINDOW,
     YEARS_REQUEST,
@@ -24,7 +24,7 @@ from search.backends.elasticsearch_requests import (
     ordered_request,
     words_request,
 )
-from search.backends.protocol import DEEPEST, AllOf, Chore, Counts, FacetRequest, Order, Ranking, Selection
+from search.backends.protocol import MAX_NEIGHBOURS, AllOf, Counts, FacetRequest, Order, Ranking, Selection, Task
 
 if TYPE_CHECKING:
     from elasticsearch import Elasticsearch
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 Asked = ParamSpec("Asked")
 Answer = TypeVar("Answer")
 
-PATIENCE = 30  # seconds
+TIMEOUT_SECONDS = 30  # seconds
 IF_DOWN = "Search with --backend embedded until it is back."
 
 _WHOLE: Json = {"allow_partial_search_results": False}
@@ -53,25 +53,25 @@ def _again_if_refused(search: Callable[Asked, Answer]) -> Callable[Asked, Answer
 
 
 class ElasticsearchBackend:
-    def __init__(self, published: Published) -> None:
-        server, sent = published.settings.server, Sent.of(published.db)
+    def __init__(self, snapshot: Snapshot) -> None:
+        server, sent = snapshot.settings.server, SyncState.of(snapshot.db)
         if server is None:
             raise ServerError(
                 "This collection has no Elasticsearch copy. Make one with `printroom index --elasticsearch URL`."
             )
-        if is_outdated(published.db):
+        if is_outdated(snapshot.db):
             raise gone(server)
         self._server = server
-        self._alias = own_alias(server, published.db.get("uuid"))
+        self._alias = own_alias(server, snapshot.db.get("uuid"))
         self._shards = max(server.shards, sent.shards if sent else 1)  # they differ until a rebuild is swapped in
         # A sync that ends during this search may bring works newer than our view of the collection.
-        self._last_row: int = published.db.value("SELECT coalesce(max(row), -1) FROM documents")
-        self._graphed = self._last_row / server.shards >= MOST_SCANNED
+        self._last_row: int = snapshot.db.value("SELECT coalesce(max(row), -1) FROM documents")
+        self._graphed = self._last_row / server.shards >= MAX_SCANNED
         self._riders: list[Json] = []  # counts that go with the next request
         self._counted: list[Json] = []  # their answers
 
     def count(
-        self, selections: Sequence[Selection], facets: Sequence[FacetRequest] = (), meanwhile: Chore | None = None
+        self, selections: Sequence[Selection], facets: Sequence[FacetRequest] = (), meanwhile: Task | None = None
     ) -> Counts:
         requests = count_requests(selections, facets, self._shards)
         distinct = {id(request): request for request in requests.values()}
@@ -110,7 +110,9 @@ class ElasticsearchBackend:
 
     def similar(self, space: str, vector: Vectors, least: float) -> Ranking:
         # The server's total stops at k for each shard yet claims to be exact, so only the hits themselves count.
-        return self._neighbours(vector, neighbours_request(space, vector, AllOf(), DEEPEST, self._graphed, least))
+        return self._neighbours(
+            vector, neighbours_request(space, vector, AllOf(), MAX_NEIGHBOURS, self._graphed, least)
+        )
 
     def _neighbours(self, vector: Vectors, request: Json) -> Ranking:
         if not vector.any():  # a blank page is near nothing
@@ -165,7 +167,7 @@ class ElasticsearchBackend:
         return answers
 
     def _connected(self) -> AbstractContextManager["Elasticsearch"]:
-        return connected(self._server, IF_DOWN, PATIENCE)
+        return connected(self._server, IF_DOWN, TIMEOUT_SECONDS)
 
 
 def _sort_values(answer: Json) -> list[list[Any]]:

@@ -13,11 +13,11 @@ from mappings.arrays import Vectors
 from mappings.elasticsearch import Json
 from mappings.work import OPEN_END, SCORE_UNIT
 from search.backends import protocol as ask
-from search.backends.protocol import DEEPEST, ByScore, FacetRequest, Order, Selection
+from search.backends.protocol import MAX_NEIGHBOURS, ByScore, FacetRequest, Order, Selection
 
 # Elasticsearch's limits on one request.
 WINDOW = 10_000
-MOST_TERMS = 65_536
+MAX_TERMS = 65_536
 
 EVERY_VALUE = 2**31 - 1  # a shard that reported only its commonest values would make the sums too low
 GRAPH_CANDIDATES = 400  # at least. Among a million works, 120 find 97% of the nearest 20
@@ -71,7 +71,7 @@ def _any_of(queries: list[Json]) -> Json:
 
 
 def _any_term(field: str, values: Sequence[object]) -> Json:
-    return _any_of([{"terms": {field: values[at : at + MOST_TERMS]}} for at in range(0, len(values), MOST_TERMS)])
+    return _any_of([{"terms": {field: values[at : at + MAX_TERMS]}} for at in range(0, len(values), MAX_TERMS)])
 
 
 def _between(field: str, low: int, high: int) -> Json:
@@ -129,7 +129,7 @@ def words_request(terms: tuple[str, ...], selection: Selection, limit: int) -> J
 def neighbours_request(
     space: str, vector: Vectors, selection: Selection, limit: int, graphed: bool, least: float | None = None
 ) -> Json:
-    candidates = min(max(limit * CANDIDATES_PER_HIT, GRAPH_CANDIDATES if graphed else 1), DEEPEST)
+    candidates = min(max(limit * CANDIDATES_PER_HIT, GRAPH_CANDIDATES if graphed else 1), MAX_NEIGHBOURS)
     knn: Json = {"field": schema.vector_field(space), "query_vector": schema.vector_text(vector)}
     knn |= {"k": candidates, "num_candidates": candidates}
     if (query := query_of(selection)) != _EVERYTHING:

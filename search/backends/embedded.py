@@ -8,18 +8,17 @@ from typing import assert_never
 import numpy as np
 
 from indexer.store.postings import Postings
-from indexer.store.published import NONE, Published
+from indexer.store.snapshot import NONE, Snapshot
 from mappings.arrays import Floats, Integers, Mask, Vectors
 from mappings.fields import SPACES
 from mappings.vectors import cosines
 from mappings.work import OPEN_END
 from search.backends.protocol import (
-    DEEPEST,
+    MAX_NEIGHBOURS,
     AllOf,
     Among,
     AnyOf,
     ByScore,
-    Chore,
     Counts,
     FacetRequest,
     Filled,
@@ -31,11 +30,12 @@ from search.backends.protocol import (
     Ranking,
     Scored,
     Selection,
+    Task,
 )
 
 _NARROW = 0.3  # below this share of the collection, copying the selected vectors beats scanning them all
 _COPIED = 512  # vectors at a time, so that the copy stays in the processor's cache
-_BYTES_PER_THREAD, _MOST_THREADS = 2**21, 4  # less is not worth a thread, and more would only wait for memory
+_BYTES_PER_THREAD, _MAX_THREADS = 2**21, 4  # less is not worth a thread, and more would only wait for memory
 _STRIDE = 32  # of the sample that sets a floor under the best scores
 # A common word has tens of thousands of matches, which SQLite selects and sorts without making a Python object of each.
 _MENTIONS = "SELECT group_concat(rowid) FROM words WHERE words MATCH ?"
@@ -48,25 +48,25 @@ _BY_WORDS = """
 class EmbeddedBackend:
     """Lives for one search, and remembers the masks and the scans that it has made."""
 
-    def __init__(self, published: Published) -> None:
-        self._published = published
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
         self._masks: dict[Selection, Mask] = {}
         self._scans: dict[tuple[str, bytes], Floats] = {}
 
     def count(
-        self, selections: Sequence[Selection], facets: Sequence[FacetRequest] = (), meanwhile: Chore | None = None
+        self, selections: Sequence[Selection], facets: Sequence[FacetRequest] = (), meanwhile: Task | None = None
     ) -> Counts:
         return Counts([int(np.count_nonzero(self._mask(one))) for one in selections], [*map(self._facet, facets)])
 
     def years(self) -> tuple[int, int] | None:
-        by_row = self._published.rows
+        by_row = self._snapshot.rows
         dated = by_row.dated & by_row.live
         ends = np.concatenate([by_row.earliest[dated], by_row.latest[dated]])
         years = ends[np.abs(ends) < OPEN_END]
         return (int(years.min()), int(years.max())) if len(years) else None
 
     def ordered(self, selection: Selection, order: Order, offset: int, limit: int) -> Integers:
-        by_row = self._published.rows
+        by_row = self._snapshot.rows
         rows = by_row.in_id_order[self._mask(selection).take(by_row.in_id_order)]
         if isinstance(order, ByScore):
             rows = rows[np.argsort(-self._scores(rows, order.column, order.label), kind="stable")]
@@ -76,12 +76,12 @@ class EmbeddedBackend:
         return rows[offset : offset + limit]
 
     def by_words(self, terms: tuple[str, ...], selection: Selection, limit: int) -> Ranking:
-        found = self._published.db.run(_BY_WORDS, _phrase(terms), self._mask(selection).tobytes(), limit)
+        found = self._snapshot.db.run(_BY_WORDS, _phrase(terms), self._mask(selection).tobytes(), limit)
         rows, scores = np.array(found.fetchall()).reshape(-1, 2).T
         return Ranking(rows.astype(int), scores)
 
     def nearest(self, space: str, vector: Vectors, selection: Selection, limit: int) -> Ranking:
-        slots, stored = self._published.slots(SPACES[space].step), self._published.array(space)
+        slots, stored = self._snapshot.slots(SPACES[space].step), self._snapshot.array(space)
         rows = np.flatnonzero(self._mask(selection) & (slots != NONE))
         if stored is None or len(rows) == 0 or not vector.any():
             return Ranking(rows[:0], np.zeros(0))
@@ -92,13 +92,13 @@ class EmbeddedBackend:
         return _best(rows, self._scans[asked].take(slots.take(rows)), limit)
 
     def similar(self, space: str, vector: Vectors, least: float) -> Ranking:
-        rows, scores = self.nearest(space, vector, AllOf(), DEEPEST)
+        rows, scores = self.nearest(space, vector, AllOf(), MAX_NEIGHBOURS)
         return Ranking(rows[scores >= least], scores[scores >= least])
 
     def _facet(self, request: FacetRequest) -> dict[str, int]:
-        postings = Postings.of(self._published.db, request.facet)
+        postings = Postings.of(self._snapshot.db, request.facet)
         selected = self._mask(request.selection)
-        everything = np.count_nonzero(selected) == len(self._published.rows.in_id_order)
+        everything = np.count_nonzero(selected) == len(self._snapshot.rows.in_id_order)
         counts = np.diff(postings.starts) if everything else postings.counts(selected)
         present = np.flatnonzero(counts)
         commonest = _best(present, counts[present], request.limit).rows
@@ -111,26 +111,26 @@ class EmbeddedBackend:
     def _mask(self, selection: Selection) -> Mask:
         mask = self._masks.get(selection)
         if mask is None:
-            mask = self._masks[selection] = self._evaluate(selection) & self._published.rows.live
+            mask = self._masks[selection] = self._evaluate(selection) & self._snapshot.rows.live
         return mask
 
     def _evaluate(self, selection: Selection) -> Mask:
-        published, by_row = self._published, self._published.rows
-        mask = np.zeros(published.size, bool)
+        snapshot, by_row = self._snapshot, self._snapshot.rows
+        mask = np.zeros(snapshot.size, bool)
         match selection:
             case Has(facet, values):
-                postings = Postings.of(published.db, facet)
+                postings = Postings.of(snapshot.db, facet)
                 for value in values:
                     mask[postings.rows_with(value)] = True
             case Filled(facet):
-                mask[Postings.of(published.db, facet).rows] = True
+                mask[Postings.of(snapshot.db, facet).rows] = True
             case Overlaps(earliest, latest):
                 mask = by_row.dated & (by_row.earliest <= latest) & (by_row.latest >= earliest)
             case Scored(column, label, least, most):
-                scores = self._scores(np.arange(published.size), column, label)
+                scores = self._scores(np.arange(snapshot.size), column, label)
                 mask = (scores >= max(least, 0)) & (scores <= most)
             case Mentions(terms):
-                mask[np.fromstring(published.db.value(_MENTIONS, _phrase(terms)) or "", int, sep=",")] = True
+                mask[np.fromstring(snapshot.db.value(_MENTIONS, _phrase(terms)) or "", int, sep=",")] = True
             case Among(rows):
                 mask[list(rows)] = True
             case AllOf(parts):
@@ -147,8 +147,8 @@ class EmbeddedBackend:
         return mask
 
     def _scores(self, rows: Integers, column: str, label: str) -> Integers:
-        position = self._published.scored_labels.index((column, label))
-        return self._published.scores(rows, slice(position, position + 1))[:, 0]
+        position = self._snapshot.scored_labels.index((column, label))
+        return self._snapshot.scores(rows, slice(position, position + 1))[:, 0]
 
 
 def _phrase(terms: tuple[str, ...]) -> str:
@@ -166,7 +166,7 @@ def _scan(vector: Vectors, stored: Vectors, slots: Integers | None = None) -> Fl
         return [cosines(vector, stored.take(block, axis=0)) for block in blocks]
 
     count = len(stored if slots is None else slots)
-    threads = min(count * len(vector) // _BYTES_PER_THREAD, os.cpu_count() or 1, _MOST_THREADS)
+    threads = min(count * len(vector) // _BYTES_PER_THREAD, os.cpu_count() or 1, _MAX_THREADS)
     if threads < 2:
         return np.concatenate(part(0, count))
     from concurrent.futures import ThreadPoolExecutor

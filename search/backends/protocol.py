@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from mappings.arrays import Floats, Integers, Vectors
 
-DEEPEST = 10_000  # the most neighbours that Elasticsearch returns
+MAX_NEIGHBOURS = 10_000  # the most neighbours that Elasticsearch returns
 
 
 @dataclass(frozen=True)
@@ -110,14 +110,14 @@ class Ranking(NamedTuple):
     scores: Floats
 
 
-Chore = Callable[[], None]  # work that may be done early, or left for later
+Task = Callable[[], None]  # work that may be done early, or left for later
 
 
 class Backend(Protocol):
     def count(
-        self, selections: Sequence[Selection], facets: Sequence[FacetRequest] = (), meanwhile: Chore | None = None
+        self, selections: Sequence[Selection], facets: Sequence[FacetRequest] = (), meanwhile: Task | None = None
     ) -> Counts:
-        """Exact counts, in one round trip. A back end that has to wait for them does the chore `meanwhile`."""
+        """Exact counts, in one round trip. A back end that has to wait for them does the task `meanwhile`."""
 
     def years(self) -> tuple[int, int] | None:
         """The first and last year that any work's date names."""
@@ -129,7 +129,7 @@ class Backend(Protocol):
         """The selected works that have all the terms, by BM25."""
 
     def nearest(self, space: str, vector: Vectors, selection: Selection, limit: int) -> Ranking:
-        """The selected works nearest to a vector, with their cosines; `limit` is at most DEEPEST."""
+        """The selected works nearest to a vector, with their cosines; `limit` is at most MAX_NEIGHBOURS."""
 
     def similar(self, space: str, vector: Vectors, least: float) -> Ranking:
-        """All works with at least this cosine, up to the DEEPEST nearest."""
+        """All works with at least this cosine, up to the MAX_NEIGHBOURS nearest."""

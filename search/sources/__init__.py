@@ -3,7 +3,7 @@
 docs/sources-method.md describes the method and gives its figures.
 """
 
-from search.sources.finding import find_sources
+from search.sources.finder import find_sources
 from search.sources.matches import Match
 from search.sources.pairs import match_pair
 from search.sources.views import Region

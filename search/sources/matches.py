@@ -7,7 +7,7 @@ import numpy as np
 from indexer.matching.geometry import bounds, onto, send, shared_outline
 from mappings.arrays import Floats
 from mappings.work import Work
-from search.sources.findings import Finding
+from search.sources.alignments import Alignment
 from search.sources.views import Region
 
 CONVINCING = 0.5  # the least score
@@ -26,7 +26,7 @@ class Match:
     transform: list[list[float]]  # 3 x 3, from the query's (x, y, 1) to the hit's, mirroring included
 
 
-def match_of(finding: Finding, work: Work, query_pixels: Floats) -> Match:
+def match_of(finding: Alignment, work: Work, query_pixels: Floats) -> Match:
     """`query_pixels` maps the unit square of the query, or of its region, to the full-size picture."""
     frame, to_work = finding.widened()
     to_query, shared = query_pixels @ frame, shared_outline(to_work)

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from indexer.matching.polishing import polish
+from indexer.matching.refine import polish
 from indexer.reading.pictures import Picture
-from indexer.store.published import Published
-from search.backends.choosing import backend_for
+from indexer.store.snapshot import Snapshot
+from search.backends.choice import backend_for
 from search.backends.protocol import Among, Backend
-from search.sources.finding import SIDE, examine
+from search.sources.finder import SIDE, examine
 from search.sources.matches import Match, match_of
+from search.sources.scores import weigh
 from search.sources.views import Reader, Region, Subject, picture_of
-from search.sources.weighing import weigh
 
 _FINE_SIDE = 16
 _ROUNDS = 2
@@ -18,7 +18,7 @@ _WORTH_REFINING = 0.15  # a weaker map would only wander
 
 
 def match_pair(
-    published: Published,
+    snapshot: Snapshot,
     query: Picture | int,
     row: int,
     region: Region | None = None,
@@ -26,17 +26,17 @@ def match_pair(
     backend: Backend | None = None,
 ) -> Match:
     """The best alignment of the query with one work, however weak. It is scored as a search would score it."""
-    ((_, work),) = published.works([row])
-    subject = Subject(published, query, region, read)
-    found = examine(published, backend or backend_for(published, None)[0], subject, Among((row,)), 1)
-    finding = found[0] if found else weigh(published, subject.both_ways(np.eye(3), SIDE), [row], [])[0]
+    ((_, work),) = snapshot.works([row])
+    subject = Subject(snapshot, query, region, read)
+    found = examine(snapshot, backend or backend_for(snapshot, None)[0], subject, Among((row,)), 1)
+    finding = found[0] if found else weigh(snapshot, subject.both_ways(np.eye(3), SIDE), [row], [])[0]
     score = finding.score
     if score >= _WORTH_REFINING:
         for _ in range(_ROUNDS):
             view = subject.view(finding.straightened()[0], _FINE_SIDE, finding.view.unglazed)
-            (closer,) = weigh(published, [view], [row], [])
+            (closer,) = weigh(snapshot, [view], [row], [])
             finding = closer if closer.score else finding
         in_query, in_work = finding.straightened()
-        in_query = polish(subject.pixels, picture_of(published, row).pixels, in_query, in_work)
+        in_query = polish(subject.pixels, picture_of(snapshot, row).pixels, in_query, in_work)
         finding = finding._replace(score=score, view=finding.view._replace(frame=in_query), transform=in_work)
     return match_of(finding, work, subject.to_pixels)

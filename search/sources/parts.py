@@ -7,10 +7,9 @@ import numpy as np
 
 from indexer.matching.geometry import onto
 from mappings.arrays import Floats, Mask
-from search.sources.findings import COVER_GRID, Finding
+from search.sources.alignments import COVER_GRID, Alignment
 from search.sources.matches import CONVINCING
 
-# Ours.
 _PROMISING = 0.25  # the least score that earns a closer look
 _SMALLEST, _LARGEST = 0.06, 0.7  # of the query's area
 _SAME = 0.5  # intersection over union
@@ -18,7 +17,7 @@ _OVERLAP = 0.35  # the most of a part that may be explained already
 _NARROWEST_STRIP = 0.25  # of the query's side
 
 
-def next_lead(findings: Sequence[Finding], tried: Sequence[Mask]) -> Finding | None:
+def next_lead(findings: Sequence[Alignment], tried: Sequence[Mask]) -> Alignment | None:
     """The first of some findings, best first, in a part that has not been `tried` and that no better one explains."""
     explained = np.zeros(COVER_GRID, bool)
     for finding in findings:
@@ -35,7 +34,7 @@ def next_lead(findings: Sequence[Finding], tried: Sequence[Mask]) -> Finding | N
     return None
 
 
-def strips_left(findings: Sequence[Finding]) -> list[Floats]:
+def strips_left(findings: Sequence[Alignment]) -> list[Floats]:
     """The frames of strips, from edge to edge, that lie beside the convincing findings: other prints of a panel."""
     explained = np.zeros(COVER_GRID, bool)
     for finding in findings:

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from indexer.features.patches import WHOLE, Window, layout_of, motifs_of
+from indexer.features.patches import WHOLE, Window, grid_vector, motifs_of
 from indexer.store.database import Arrays
 from mappings.arrays import Vectors
 from mappings.vectors import to_bytes, to_unit
-from search.backends.protocol import DEEPEST, Backend, Selection
+from search.backends.protocol import MAX_NEIGHBOURS, Backend, Selection
 from search.sources.views import View
 
 # Where the query might lie, in the source's unit square.
@@ -27,7 +27,7 @@ class Probe(NamedTuple):
 
 def whole_probes(views: Sequence[View]) -> list[Probe]:
     """The source shows what the view does."""
-    return [Probe("layout", layout_of(view.patches, WHOLE), _WHOLE_PLACES) for view in views]
+    return [Probe("layout", grid_vector(view.patches, WHOLE), _WHOLE_PLACES) for view in views]
 
 
 def motif_probe(views: Sequence[View], model: Arrays) -> Probe:
@@ -47,13 +47,13 @@ def panel_probes(views: Sequence[View]) -> list[Probe]:
 
 
 def _placed(views: Sequence[View], windows: Sequence[Window]) -> list[Probe]:
-    return [Probe("layout", layout_of(view.patches, window)) for window in windows for view in views]
+    return [Probe("layout", grid_vector(view.patches, window)) for window in windows for view in views]
 
 
 def shortlist(backend: Backend, probes: Sequence[Probe], selection: Selection, depth: int) -> list[int]:
     """The probes take turns, so that the many impressions that one finds leave room for another's source."""
     turns = []
     for probe in probes:
-        rows = backend.nearest(probe.space, probe.vector, selection, min(depth, DEEPEST)).rows.tolist()
+        rows = backend.nearest(probe.space, probe.vector, selection, min(depth, MAX_NEIGHBOURS)).rows.tolist()
         turns += [rows[place :: probe.places] for place in range(probe.places)]
     return list(dict.fromkeys(row for turn in zip_longest(*turns) for row in turn if row is not None))[:depth]

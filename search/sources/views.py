@@ -8,19 +8,19 @@ from typing import NamedTuple
 import numpy as np
 
 from indexer.errors import PictureError, QueryError
-from indexer.features.networks import see_structure
+from indexer.features.networks import DINO
 from indexer.features.patches import OWN_MEAN, project
 from indexer.matching.geometry import MIRROR, cut_out, onto
-from indexer.matching.unglazing import unglaze
-from indexer.reading.framing import Box, plan_frame
+from indexer.matching.tiles import unglaze
 from indexer.reading.pictures import Picture, read_picture
+from indexer.reading.pictures.frames import Box, plan_frame
 from indexer.store import derived
-from indexer.store.published import Published
+from indexer.store.snapshot import Snapshot
 from mappings.arrays import Floats, Vectors
 
 Region = Box
 Reader = Callable[[Region], Picture]
-_LONGEST_GRID = 2.0  # the most by which a grid's side may differ from a square one's
+_MAX_GRID = 2.0  # the most by which a grid's side may differ from a square one's
 
 
 class View(NamedTuple):
@@ -33,17 +33,17 @@ class View(NamedTuple):
 class Subject:
     """The picture, or the region of it, whose sources are wanted."""
 
-    def __init__(self, published: Published, query: Picture | int, region: Region | None, read: Reader | None) -> None:
-        if "motifs" not in published.spaces:
+    def __init__(self, snapshot: Snapshot, query: Picture | int, region: Region | None, read: Reader | None) -> None:
+        if "motifs" not in snapshot.spaces:
             raise QueryError("Finding sources needs the networks' vectors. `printroom index --models` makes them.")
         self.row = None if isinstance(query, Picture) else query
-        self.model = derived.model_of(published.db, "structure")
-        self._model_folder = published.settings.model_path
-        picture = query if isinstance(query, Picture) else picture_of(published, query)
+        self.model = derived.model_of(snapshot.db, "structure")
+        self._model_folder = snapshot.settings.model_path
+        picture = query if isinstance(query, Picture) else picture_of(snapshot, query)
         box = plan_frame((picture.width, picture.height), 1, 1, region).box
         self.to_pixels = onto(*box)  # from the unit square to the full-size picture
         if region and not isinstance(query, Picture):
-            picture = _from_file(published, query, box) or _cropped(picture, box)
+            picture = _from_file(snapshot, query, box) or _cropped(picture, box)
         elif region:
             picture = read(box) if read else _cropped(picture, box)
         self.pixels = picture.pixels
@@ -52,25 +52,25 @@ class Subject:
         """About `side` by `side` patches. Works are squashed to a square, so the grid goes halfway to one."""
         pixels = cut_out(self.pixels, frame)
         aspect = pixels.shape[1] / pixels.shape[0]
-        stretch = np.clip(aspect**0.25, 1 / _LONGEST_GRID, _LONGEST_GRID)
+        stretch = np.clip(aspect**0.25, 1 / _MAX_GRID, _MAX_GRID)
         grid = round(side / stretch), round(side * stretch)
-        seen = see_structure(unglaze(pixels) if unglazed else pixels, self._model_folder, grid)
-        return View(frame, project(seen.patches, self.model, 1 if unglazed else OWN_MEAN), aspect, unglazed)
+        embedding = DINO.embed_image(unglaze(pixels) if unglazed else pixels, self._model_folder, grid)
+        return View(frame, project(embedding.patches, self.model, 1 if unglazed else OWN_MEAN), aspect, unglazed)
 
     def both_ways(self, frame: Floats, side: int, unglazed: bool = False) -> list[View]:
         return [self.view(frame, side, unglazed), self.view(frame @ MIRROR, side, unglazed)]
 
 
-def picture_of(published: Published, row: int) -> Picture:
+def picture_of(snapshot: Snapshot, row: int) -> Picture:
     """A work's picture, from its file or else its thumbnail."""
-    ((_, work),) = published.works([row])
-    digest = published.db.value("SELECT digest FROM works WHERE row = ?", row)
-    found = _from_file(published, row) or read_picture(derived.thumbnail(published.db, digest))
+    ((_, work),) = snapshot.works([row])
+    digest = snapshot.db.value("SELECT digest FROM works WHERE row = ?", row)
+    found = _from_file(snapshot, row) or read_picture(derived.thumbnail(snapshot.db, digest))
     return Picture(found.pixels, work.width, work.height)
 
 
-def _from_file(published: Published, row: int, region: Region | None = None) -> Picture | None:
-    ((_, work),) = published.works([row])
+def _from_file(snapshot: Snapshot, row: int, region: Region | None = None) -> Picture | None:
+    ((_, work),) = snapshot.works([row])
     with suppress(PictureError):
         return read_picture(Path(work.file), region=region)
     return None

@@ -10,8 +10,8 @@ from scipy.spatial.distance import cdist
 
 from indexer.annotation import graphs
 from indexer.annotation.baselines import validation_part
-from indexer.annotation.decisions import class_mass_confidence, decide
-from indexer.annotation.examples import MOST_EXAMPLES, choose_examples
+from indexer.annotation.class_mass import class_mass_confidence, decide
+from indexer.annotation.examples import MAX_EXAMPLES, choose_examples
 from indexer.annotation.features import Features
 from indexer.annotation.methods import METHODS, annotate_with, annotator
 from indexer.annotation.problem import ABSENT, PRESENT, UNKNOWN, Problem
@@ -215,7 +215,7 @@ def test_very_many_known_works_are_sampled_without_losing_rare_labels_or_the_sco
     rare[[5, 7001]], rare[[13, 9001]] = PRESENT, ABSENT
     states = np.hstack([truth, rare])
     examples = choose_examples(states)
-    assert len(examples.works) <= MOST_EXAMPLES
+    assert len(examples.works) <= MAX_EXAMPLES
     assert {5, 13, 7001, 9001} <= set(examples.works)
 
     tracemalloc.start()

@@ -12,9 +12,9 @@ from PIL import Image
 from indexer.store import elastic
 from indexer.store.elastic.indices import own_alias
 from indexer.store.folder import Store
-from indexer.store.published import Published
+from indexer.store.snapshot import Snapshot
 from mappings import fields
-from mappings.elasticsearch import layout
+from mappings.elasticsearch import mapping_version
 from printroom import Collection
 from search.backends.elasticsearch import ElasticsearchBackend
 from search.backends.protocol import AllOf
@@ -59,7 +59,7 @@ def striped_collection(tmp_path_factory):
     return root
 
 
-class Copy:
+class QueryPicture:
     """A collection, and what a test needs to look at its copy or to meddle with it."""
 
     def __init__(self, original, folder, url):
@@ -79,7 +79,7 @@ class Copy:
             return question(db)
 
     def ask(self, method, *arguments):
-        return self.read(lambda db: getattr(ElasticsearchBackend(Published(db)), method)(*arguments))
+        return self.read(lambda db: getattr(ElasticsearchBackend(Snapshot(db)), method)(*arguments))
 
     def total(self, selection=None):
         return self.ask("count", [selection or AllOf()]).totals[0]
@@ -91,14 +91,14 @@ class Copy:
         return self.read(elastic.status)
 
     def own_alias(self):
-        return self.read(lambda db: own_alias(Published(db).settings.server, db.get("uuid")))
+        return self.read(lambda db: own_alias(Snapshot(db).settings.server, db.get("uuid")))
 
     def works(self):
         """By row, with their scores."""
-        return self.read(lambda db: dict(Published(db).works(Published(db).rows.in_id_order.tolist(), scores=True)))
+        return self.read(lambda db: dict(Snapshot(db).works(Snapshot(db).rows.in_id_order.tolist(), scores=True)))
 
     def vector(self, row):
-        return self.read(lambda db: Published(db).vectors("words", np.array([row]))[0])
+        return self.read(lambda db: Snapshot(db).vectors("words", np.array([row]))[0])
 
     def indices(self):
         return sorted(self.client.indices.get(index=f"{self.name}*").body)
@@ -110,7 +110,7 @@ class Copy:
 
 @pytest.fixture(scope="session")
 def make_copy(striped_collection, tmp_path_factory):
-    return lambda url: Copy(striped_collection, tmp_path_factory.mktemp("copy"), url)
+    return lambda url: QueryPicture(striped_collection, tmp_path_factory.mktemp("copy"), url)
 
 
 @pytest.fixture
@@ -131,7 +131,7 @@ def new_release(monkeypatch):
     """Changes a definition, and forgets what was worked out from it."""
 
     def forget():
-        layout.cache_clear()
+        mapping_version.cache_clear()
         fields._fixed_facets.cache_clear()
 
     def change(definitions, name, value):

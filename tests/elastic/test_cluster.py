@@ -7,7 +7,7 @@ import pytest
 
 from indexer.errors import ServerDownError, ServerError
 from indexer.store import elastic
-from indexer.store.elastic import loading
+from indexer.store.elastic import bulk
 from printroom import Collection
 from search.backends.protocol import AllOf
 from tests.elasticsearch_server import running_cluster
@@ -62,7 +62,7 @@ def test_naming_further_nodes_sends_nothing_again(cluster, make_copy, run):
 
 
 def test_no_work_is_lost_when_the_master_is_killed_during_loading(cluster, spread, monkeypatch):
-    monkeypatch.setattr(loading, "REQUEST_BYTES", 1)
+    monkeypatch.setattr(bulk, "REQUEST_BYTES", 1)
     master, before = cluster.master(), spread.indices()
 
     with spread.store.exclusive():

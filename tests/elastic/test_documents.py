@@ -7,7 +7,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from indexer.store.elastic.loading import index_action, send
+from indexer.store.elastic.bulk import index_action, send
 from indexer.store.settings import Server
 from mappings.elasticsearch import document, facet_field, safe_name
 from search.backends.elasticsearch_requests import count_requests

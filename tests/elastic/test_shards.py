@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 from indexer.errors import ServerDownError
-from indexer.store.elastic.loading import index_action, load
+from indexer.store.elastic.bulk import index_action, load
 from indexer.store.settings import Server
 from mappings.elasticsearch import document, mapping, score_key, score_properties
 from mappings.text import searchable_text
 from mappings.vectors import to_unit
-from search.backends.protocol import DEEPEST, AllOf, Among, ByScore, FacetRequest, Has, Scored
+from search.backends.protocol import MAX_NEIGHBOURS, AllOf, Among, ByScore, FacetRequest, Has, Scored
 
 MADE_UP = 10_400
 FIRST_ROW = 100
@@ -97,11 +97,11 @@ def test_a_narrow_filter_does_not_starve_the_neighbours(crowd):
 
 def test_a_threshold_finds_every_match_and_stops_only_at_the_stated_depth(crowd):
     expected = crowd.rows[crowd.cosines() >= 0.8]
-    assert 1000 < len(expected) < DEEPEST
+    assert 1000 < len(expected) < MAX_NEIGHBOURS
     assert sorted(crowd.copy.ask("similar", "words", crowd.vectors[0], 0.8).rows) == expected.tolist()
 
     cut = crowd.copy.ask("similar", "words", crowd.vectors[0], 0.1)
-    assert cut.scores == pytest.approx(np.sort(crowd.cosines())[::-1][:DEEPEST], abs=1e-5)
+    assert cut.scores == pytest.approx(np.sort(crowd.cosines())[::-1][:MAX_NEIGHBOURS], abs=1e-5)
 
 
 def test_equal_texts_score_alike_on_every_shard(crowd):

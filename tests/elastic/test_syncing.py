@@ -10,8 +10,8 @@ import pytest
 
 from indexer.errors import ServerError
 from indexer.store import elastic
-from indexer.store.elastic import loading
-from indexer.store.elastic.loading import delete_action, send
+from indexer.store.elastic import bulk
+from indexer.store.elastic.bulk import delete_action, send
 from indexer.store.settings import Server
 from mappings import elasticsearch as schema
 from mappings.fields import FIXED_FACETS, Facet
@@ -57,7 +57,7 @@ def test_a_changed_work_keeps_its_vector(copy):
 
 
 def test_searches_see_every_work_throughout_a_rebuild(copy, monkeypatch):
-    monkeypatch.setattr(loading, "REQUEST_BYTES", 1)
+    monkeypatch.setattr(bulk, "REQUEST_BYTES", 1)
     before, seen = copy.indices(), []
 
     assert sync(copy, lambda done, total: seen.append((done, total, copy.total())), rebuild=True) == 12
@@ -172,7 +172,7 @@ def test_a_shard_that_outgrows_scanning_gains_graphs_in_place_and_keeps_them(cop
     scanned = neighbours()
     assert kinds() == ["flat", "flat"]
     for most in (11, 1000):
-        monkeypatch.setattr(schema, "MOST_SCANNED", most)
+        monkeypatch.setattr(schema, "MAX_SCANNED", most)
         copy.rows[0]["title"] = f"Corrected {most}"
         assert (copy.index().sent, kinds(), neighbours()) == (1, ["hnsw", "flat"], scanned)
         copy.client.indices.forcemerge(index=copy.name, max_num_segments=1)
@@ -205,7 +205,7 @@ def test_works_refused_with_429_are_sent_again(copy):
 
 
 def test_a_sync_that_gave_up_is_finished_by_the_next_run(copy, monkeypatch):
-    monkeypatch.setattr(loading, "PAUSES", (0,))
+    monkeypatch.setattr(bulk, "PAUSES", (0,))
     copy.rows[0]["title"] = "Corrected"
     refuse_writes(copy, True)
     with pytest.raises(ServerError, match="Nothing is lost"):

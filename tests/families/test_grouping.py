@@ -6,8 +6,8 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from indexer.matching.families import Link, Ruling, group
-from indexer.matching.families_candidates import CLOSEST, REMEMBERED, Neighbourhood
+from indexer.matching.families.candidates import CLOSEST, REMEMBERED, Neighbourhood
+from indexer.matching.families.group import Link, Ruling, group
 from mappings.vectors import to_unit
 
 ALONE = None, None

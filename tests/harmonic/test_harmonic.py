@@ -4,9 +4,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from indexer.annotation.features import Features
-from indexer.annotation.harmonic import harmonic, layout_of, prior, spreading, supporters
+from indexer.annotation.harmonic import build_graph, harmonic, prior, propagation, supporters
 from indexer.annotation.harmonic.calibration import legible
-from indexer.annotation.harmonic.deciding import decide
+from indexer.annotation.harmonic.thresholds import decide
 from indexer.annotation.problem import ABSENT, PRESENT, UNKNOWN, Problem
 from mappings.vectors import to_bytes, to_unit
 
@@ -30,14 +30,14 @@ def first_known(truth, count):
 
 
 def test_the_iteration_reaches_the_harmonic_solution(monkeypatch):
-    monkeypatch.setattr(spreading, "STEPS", 40)
+    monkeypatch.setattr(propagation, "STEPS", 40)
     features, truth = collection(40)
-    steps, states = layout_of(features).steps, first_known(truth, 12)
+    steps, states = build_graph(features).steps, first_known(truth, 12)
     guess = np.random.default_rng(2).random(states.shape)
-    walk = spreading.ONWARD * steps.toarray()
-    sides = walk[12:, :12] @ truth[:12] + (1 - spreading.ONWARD) * guess[12:]
+    walk = propagation.ONWARD * steps.toarray()
+    sides = walk[12:, :12] @ truth[:12] + (1 - propagation.ONWARD) * guess[12:]
     expected = np.vstack([truth[:12], np.linalg.solve(np.eye(28) - walk[12:, 12:], sides)])
-    assert spreading.harmonic_solution(steps, states, guess) == pytest.approx(expected, abs=1e-5)
+    assert propagation.harmonic_solution(steps, states, guess) == pytest.approx(expected, abs=1e-5)
 
 
 def test_held_out_priors_equal_refitting_without_the_examples():
@@ -142,7 +142,7 @@ def test_labels_that_never_meet_are_not_predicted_together():
 def test_supporters_are_the_nearest_other_positives():
     features, _ = collection()
     problem = problem_of(np.column_stack([np.arange(400) < 30, np.arange(400) == 5, np.zeros(400)]))
-    found = supporters(layout_of(features), problem, np.array([103, 3, 7, 7]), np.array([0, 0, 1, 2]))
+    found = supporters(build_graph(features), problem, np.array([103, 3, 7, 7]), np.array([0, 0, 1, 2]))
     assert set(found[0]) == {3, 13, 23}
     assert set(found[1, :2]) == {13, 23}
     assert found[2:].tolist() == [[5, -1, -1], [-1, -1, -1]]
@@ -157,7 +157,7 @@ def test_any_problem_gets_a_lawful_and_repeatable_answer(works, labels, one_of, 
     problem = problem_of(
         chance.choice([PRESENT, ABSENT, UNKNOWN], (works, labels), p=chance.dirichlet([1] * 3)), one_of
     )
-    (answer,), (again,) = harmonic(features, [problem]), harmonic(features, [problem], layout_of(features))
+    (answer,), (again,) = harmonic(features, [problem]), harmonic(features, [problem], build_graph(features))
     assert ((answer.scores >= 0) & (answer.scores <= 1)).all()
     assert not (answer.predicted & ~problem.undecided()).any()
     assert not one_of or answer.predicted.sum(axis=1).max() <= 1

@@ -12,7 +12,7 @@ def scattered(works):
 
 @pytest.mark.parametrize(("exhaustive", "least_recall"), [(4000, 0.999), (100, 0.95)])
 def test_neighbours_are_those_of_a_full_comparison(monkeypatch, exhaustive, least_recall):
-    monkeypatch.setattr(neighbours, "MOST_EXHAUSTIVE", exhaustive)
+    monkeypatch.setattr(neighbours, "MAX_EXHAUSTIVE", exhaustive)
     vectors = scattered(4000)
     found, cosines = neighbours.nearest_neighbours(vectors, 5)
     every = vectors @ vectors.T - 3 * np.eye(4000, dtype=np.float32)
@@ -26,7 +26,7 @@ def test_missing_neighbours_are_padded():
 
 
 def test_a_heap_of_equal_works_is_searched_in_parts(monkeypatch):
-    monkeypatch.setattr(neighbours, "MOST_EXHAUSTIVE", 100)
+    monkeypatch.setattr(neighbours, "MAX_EXHAUSTIVE", 100)
     monkeypatch.setattr(neighbours, "LARGEST_CELL", 100)
     found, _ = neighbours.nearest_neighbours(np.tile(scattered(1), (1000, 1)), 3)
     assert ((found >= 0) & (found != np.arange(1000)[:, None])).all()

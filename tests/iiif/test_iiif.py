@@ -14,9 +14,10 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from indexer.pipeline.harvesting import survey
-from indexer.progress import quietly
-from indexer.reading.iiif import FetchError, fetching, walking
-from indexer.reading.iiif.fetching import Fetcher, Link, pause_asked
+from indexer.progress import no_progress
+from indexer.reading import iiif
+from indexer.reading.iiif import FetchError
+from indexer.reading.iiif.fetcher import Fetcher, Link, pause_asked
 from indexer.reading.iiif.images import fetch_picture, requests_for
 from indexer.reading.iiif.manifests import Canvas, canvases_of
 from indexer.reading.iiif.values import text_of
@@ -53,7 +54,7 @@ def listening(address="127.0.0.1"):
 
 @pytest.fixture
 def site(monkeypatch):
-    monkeypatch.setattr(fetching, "FIRST_PAUSE", 0)
+    monkeypatch.setattr(iiif.fetcher, "FIRST_PAUSE", 0)
     with listening() as server:
         yield server
 
@@ -179,12 +180,12 @@ def test_pages_are_followed_and_limits_hold(site, monkeypatch):
         site.pages[f"/deep{page}"] = {"@type": "sc:Collection", "collections": [f"/deep{page + 1}"]}
     site.pages["/page14"] |= {"manifests": ["/m"], "collections": ["/deep0"]}
     site.pages["/m"] = manifest("/a.jpg")
-    (walked,) = survey([f"{site.url}/page0"], quietly).values()
+    (walked,) = survey([f"{site.url}/page0"], no_progress).values()
     assert (len(walked.found), list(walked.unread), walked.listed_all) == (1, [f"{site.url}/deep10"], False)
-    for module, limit in ((walking, "MOST_DOCUMENTS"), (fetching, "MOST_DOCUMENT_BYTES")):
+    for module, limit in ((iiif.walk, "MAX_DOCUMENTS"), (iiif.fetcher, "MAX_DOCUMENT_BYTES")):
         monkeypatch.setattr(module, limit, 5)
         with pytest.raises(FetchError, match="over"):
-            survey([f"{site.url}/page0"], quietly)
+            survey([f"{site.url}/page0"], no_progress)
 
 
 def test_retry_after_is_kept(site, fetcher):
@@ -213,21 +214,21 @@ def test_addresses_fall_in_their_zones(zone):
 
 
 def test_a_public_host_cannot_lead_inwards(site, monkeypatch):
-    monkeypatch.setattr(fetching, "zone_of", {"127.0.0.1": Zone.PUBLIC, "127.0.0.2": Zone.PRIVATE}.get)
+    monkeypatch.setattr(iiif.fetcher, "zone_of", {"127.0.0.1": Zone.PUBLIC, "127.0.0.2": Zone.PRIVATE}.get)
     with listening("127.0.0.2") as inner:
         site.pages["/top"] = {"type": "Collection", "items": [f"{inner.url}/secret", "/away", "/m"]}
         site.pages |= {"/away": (302, {"Location": f"{inner.url}/secret"}), "/m": manifest("/a.jpg")}
         inner.pages["/start"] = {"type": "Collection", "items": [f"{site.url}/top"]}
-        (walked,) = survey([f"{inner.url}/start"], quietly).values()
+        (walked,) = survey([f"{inner.url}/start"], no_progress).values()
     assert inner.asked == ["/start"]
     assert ["refused" in cause for cause in walked.unread.values()] == [True, True]
     assert walked.found[0].origin.reach == Zone.PUBLIC
 
 
 def test_the_connection_goes_to_the_address_that_was_checked(site, fetcher, monkeypatch):
-    real, lookups = fetching.socket.getaddrinfo, []
+    real, lookups = fetcher.socket.getaddrinfo, []
     monkeypatch.setattr(
-        fetching.socket,
+        fetcher.socket,
         "getaddrinfo",
         lambda host, *rest, **more: (lookups.append(host), real("127.0.0.1", *rest, **more))[1],
     )

@@ -6,13 +6,13 @@ from itertools import compress
 
 import pytest
 
-from indexer.annotation.harmonic import nudging, solution
+from indexer.annotation.harmonic import incremental, solution
 from indexer.annotation.problem import ABSENT, PRESENT, UNKNOWN
 from indexer.pipeline import solving
 from indexer.pipeline.problems import Pictures, problems_of
 from indexer.store.folder import Store
-from indexer.store.published import Published
-from indexer.store.solutions import stored_layout, stored_solution
+from indexer.store.snapshot import Snapshot
+from indexer.store.solutions import stored_graph, stored_solution
 from printroom import Collection, PrintroomError
 from tests.drawing import print_room, save, write_catalogue
 
@@ -42,9 +42,9 @@ def work(collection, number):
 
 def states_of(collection, column, number):
     with Store(collection.folder).reading() as db:
-        published = Published(db)
-        rows = published.rows.in_id_order[published.rows.in_id_order == published.row_of(work(collection, number).id)]
-        problem = problems_of(published, rows, named=False)[column]
+        snapshot = Snapshot(db)
+        rows = snapshot.rows.in_id_order[snapshot.rows.in_id_order == snapshot.row_of(work(collection, number).id)]
+        problem = problems_of(snapshot, rows, named=False)[column]
     return dict(zip(problem.labels, problem.states[0].tolist(), strict=True))
 
 
@@ -148,7 +148,7 @@ def test_the_label_command(collection, run, tmp_path):
 @pytest.fixture
 def as_if_large(monkeypatch):
     """A small collection is always solved from scratch; this makes it follow changes as a large one does."""
-    for module, limit in ((solving, "SMALL"), (solution, "SMALL"), (nudging, "FEWEST_EXAMPLES")):
+    for module, limit in ((solving, "SMALL"), (solution, "SMALL"), (incremental, "MIN_EXAMPLES")):
         monkeypatch.setattr(module, limit, 0)
 
 
@@ -160,9 +160,9 @@ def stored_evidence(collection, column, label):
 def test_each_run_goes_on_from_the_stored_solution(collection, as_if_large):
     for number, count in ((9, 1), (10, 2)):
         Collection(collection.folder).labels.confirm("round", work(collection, number).id)
-        assert [stored_evidence(collection, "subjects", one).nudges for one in ("round", "ink")] == [count, 0]
+        assert [stored_evidence(collection, "subjects", one).updates for one in ("round", "ink")] == [count, 0]
     collection.annotate()
-    assert stored_evidence(collection, "subjects", "round").nudges == 0
+    assert stored_evidence(collection, "subjects", "round").updates == 0
 
 
 def test_works_that_come_and_go_join_the_stored_graph(collection, as_if_large, tmp_path):
@@ -171,7 +171,7 @@ def test_works_that_come_and_go_join_the_stored_graph(collection, as_if_large, t
     collection.index(tmp_path / "more")
     collection.remove(gone := [work(collection, 0).id, work(collection, 10).id])
     with Store(collection.folder).reading() as db:
-        assert stored_layout(db).changes == 3
+        assert stored_graph(db).changes == 3
     after = {hit.work.id: hit.work.predicted.get("theme") for hit in collection.export()}
     (new,) = after.keys() - before.keys()
     assert after.pop(new) == visitor["predicted"]["theme"] == ["stars"]
@@ -202,9 +202,9 @@ def test_after_any_decisions_what_is_shown_agrees_with_the_stored_solution(colle
 
         works = {hit.work.id: hit.work for hit in collection.export(scores=True)}
         with Store(collection.folder).reading() as db:
-            published = Published(db)
-            pictures = Pictures(published, "words", published.rows.in_id_order)
-            problems = problems_of(published, pictures.rows, named=False)
+            snapshot = Snapshot(db)
+            pictures = Pictures(snapshot, "words", snapshot.rows.in_id_order)
+            problems = problems_of(snapshot, pictures.rows, named=False)
             solved = solving.Solving.of(pictures, problems, afresh=False)
         assert len(solved.untouched) == 6
         for (column, problem), answer in zip(problems.items(), solved.annotations, strict=True):

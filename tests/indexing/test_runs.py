@@ -138,9 +138,9 @@ def test_small_drifts_wait_until_annotate_publishes_them(tmp_path):
     collection.index(tmp_path / "pictures", catalogue=tmp_path / "catalogue.csv", labels="theme", models=False)
     before = {hit.work.id: hit.work.scores for hit in collection.export(scores=True)}
     save(tmp_path / "pictures/new.png", "rings", 99)
-    published = collection.index().annotated
+    snapshot = collection.index().annotated
     assert (
-        1 <= published == sum(hit.work.scores != before.get(hit.work.id) for hit in collection.export(scores=True)) < 9
+        1 <= snapshot == sum(hit.work.scores != before.get(hit.work.id) for hit in collection.export(scores=True)) < 9
     )
     assert collection.annotate() == 37
 

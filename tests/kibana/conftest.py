@@ -12,13 +12,13 @@ from elasticsearch import Elasticsearch
 from PIL import Image
 
 from indexer.store.folder import Store
-from indexer.store.published import Published
+from indexer.store.snapshot import Snapshot
 from printroom import Collection
 from printroom import kibana as printroom_kibana
 from tests.kibana.standin import AWKWARD, WORKS, StandIn
 
 
-class Sent:
+class SyncState:
     """A collection with a copy in Elasticsearch."""
 
     def __init__(self, folder, url):
@@ -27,7 +27,7 @@ class Sent:
 
     def call(self, function, *arguments):
         with Store(self.folder).reading() as db:
-            return function(Published(db), *arguments)
+            return function(Snapshot(db), *arguments)
 
     def objects(self, *base):
         return self.call(printroom_kibana.saved_objects, *base)
@@ -38,7 +38,7 @@ class Sent:
 
 @contextmanager
 def sending(folder, url, pictures, **options):
-    sent = Sent(folder, url)
+    sent = SyncState(folder, url)
     sent.collection.index(pictures, models=False, elasticsearch=url, index_name=sent.name, **options)
     yield sent
     for name in sent.client.indices.get(index=f"{sent.name}*").body:

@@ -8,7 +8,7 @@ import pytest
 
 from indexer.errors import ServerError
 from indexer.store.folder import Store
-from indexer.store.published import Published
+from indexer.store.snapshot import Snapshot
 from mappings.elasticsearch import facet_field
 from mappings.kibana import Outline, objects
 from printroom import Collection
@@ -163,8 +163,8 @@ def test_a_copy_that_is_behind_or_absent_is_refused_with_the_remedy(bare, tmp_pa
     with store.writing() as db:
         db.put("elasticsearch", db.get("elasticsearch") | {"layout": "an earlier one"})
     with store.reading() as db, pytest.raises(ServerError, match="behind the collection"):
-        saved_objects(Published(db))
+        saved_objects(Snapshot(db))
 
     Collection(tmp_path / "collection").index(elasticsearch=False)
     with store.reading() as db, pytest.raises(ServerError, match="--elasticsearch URL"):
-        saved_objects(Published(db))
+        saved_objects(Snapshot(db))

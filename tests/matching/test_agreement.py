@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from indexer.matching.agreement import agree
 from indexer.matching.correspondence import correspond
 from indexer.matching.geometry import onto
-from indexer.matching.unglazing import unglaze
+from indexer.matching.tiles import unglaze
 
 PATCHES = np.random.default_rng(0).integers(-127, 128, (2, 16, 16, 96), np.int8)
 

@@ -7,7 +7,7 @@ from indexer.errors import PictureError
 from indexer.matching.geometry import CORNERS, send
 from indexer.reading.pictures import Picture
 from indexer.store.folder import Store
-from indexer.store.published import Published
+from indexer.store.snapshot import Snapshot
 from printroom import Collection
 from search.backends.embedded import EmbeddedBackend
 from search.backends.protocol import AllOf, Among, AnyOf
@@ -27,85 +27,85 @@ def indexed(folder, images):
 
 
 @pytest.fixture(scope="module")
-def published(tmp_path_factory):
+def snapshot(tmp_path_factory):
     images = {seed: draw_scene(seed) for seed in range(18)}
     images |= {f"0-{turn}": draw_scene(0).rotate(turn / 5, fillcolor="white") for turn in range(1, IMPRESSIONS)}
     with indexed(tmp_path_factory.mktemp("scenes"), images) as db:
-        yield Published(db)
+        yield Snapshot(db)
 
 
 def picture(image):
     return Picture(np.asarray(image), *image.size)
 
 
-def row_of(published, name):
-    return next(row for row, work in published.works(range(published.size)) if work.file.endswith(f"/{name}.png"))
+def row_of(snapshot, name):
+    return next(row for row, work in snapshot.works(range(snapshot.size)) if work.file.endswith(f"/{name}.png"))
 
 
-def convincing(published, query, selection=None, **options):
-    matches = find_sources(published, EmbeddedBackend(published), query, selection or AllOf(), **options)
+def convincing(snapshot, query, selection=None, **options):
+    matches = find_sources(snapshot, EmbeddedBackend(snapshot), query, selection or AllOf(), **options)
     return {match.row: match for match in matches if match.convincing}
 
 
-def test_a_reversed_copy_in_blue_is_found_and_called_mirrored(published):
+def test_a_reversed_copy_in_blue_is_found_and_called_mirrored(snapshot):
     copy = ImageOps.colorize(ImageOps.mirror(draw_scene(3)).convert("L"), "navy", "white")
-    (match,) = convincing(published, Picture(np.asarray(copy), 2 * SIDE, 2 * SIDE)).values()
-    assert (match.row, match.mirrored) == (row_of(published, 3), True)
+    (match,) = convincing(snapshot, Picture(np.asarray(copy), 2 * SIDE, 2 * SIDE)).values()
+    assert (match.row, match.mirrored) == (row_of(snapshot, 3), True)
     assert send(np.array(match.transform), np.array([[200, 300]]))[0] == pytest.approx([SIDE - 100, 150], abs=15)
 
 
-def test_a_region_is_traced_to_its_place_in_both_pictures(published):
+def test_a_region_is_traced_to_its_place_in_both_pictures(snapshot):
     region = (150, 60, 260, 280)
-    match = convincing(published, picture(draw_scene(4)), region=region)[row_of(published, 4)]
+    match = convincing(snapshot, picture(draw_scene(4)), region=region)[row_of(snapshot, 4)]
     assert match.query_region == pytest.approx(region, abs=5)
     assert match.region == pytest.approx(region, abs=25)
 
 
-def test_a_region_outside_the_picture_is_refused(published):
+def test_a_region_outside_the_picture_is_refused(snapshot):
     with pytest.raises(PictureError, match="region"):
-        convincing(published, picture(draw_scene(4)), region=(500, 0, 10, 10))
+        convincing(snapshot, picture(draw_scene(4)), region=(500, 0, 10, 10))
 
 
-def test_a_panel_gives_every_impression_of_one_print_and_the_other_print_too(published):
-    found = convincing(published, picture(Image.fromarray(np.hstack([draw_scene(0), draw_scene(5)]))))
+def test_a_panel_gives_every_impression_of_one_print_and_the_other_print_too(snapshot):
+    found = convincing(snapshot, picture(Image.fromarray(np.hstack([draw_scene(0), draw_scene(5)]))))
     assert len(found) == IMPRESSIONS + 1
-    assert found[row_of(published, 0)].query_region == pytest.approx((0, 0, SIDE, SIDE), abs=45)
-    assert found[row_of(published, 5)].query_region == pytest.approx((SIDE, 0, SIDE, SIDE), abs=45)
+    assert found[row_of(snapshot, 0)].query_region == pytest.approx((0, 0, SIDE, SIDE), abs=45)
+    assert found[row_of(snapshot, 5)].query_region == pytest.approx((SIDE, 0, SIDE, SIDE), abs=45)
 
 
 @pytest.mark.parametrize("image", [draw_scene(70), Image.new("RGB", (300, 2), "white")])
-def test_a_picture_without_a_source_convinces_nobody_under_any_filter(published, image):
-    assert not convincing(published, picture(image))
-    assert not convincing(published, picture(image), Among((row_of(published, 2),)))
+def test_a_picture_without_a_source_convinces_nobody_under_any_filter(snapshot, image):
+    assert not convincing(snapshot, picture(image))
+    assert not convincing(snapshot, picture(image), Among((row_of(snapshot, 2),)))
 
 
-def test_filters_choose_the_works_that_are_checked(published):
-    row = row_of(published, "0-4")
-    assert list(convincing(published, picture(draw_scene(0)), Among((row,)))) == [row]
-    assert not convincing(published, picture(draw_scene(0)), AnyOf())
+def test_filters_choose_the_works_that_are_checked(snapshot):
+    row = row_of(snapshot, "0-4")
+    assert list(convincing(snapshot, picture(draw_scene(0)), Among((row,)))) == [row]
+    assert not convincing(snapshot, picture(draw_scene(0)), AnyOf())
 
 
-def test_an_indexed_work_finds_its_fellows_and_never_itself(published):
-    found = convincing(published, row_of(published, 0))
-    assert set(found) == {row_of(published, f"0-{turn}") for turn in range(1, IMPRESSIONS)}
+def test_an_indexed_work_finds_its_fellows_and_never_itself(snapshot):
+    found = convincing(snapshot, row_of(snapshot, 0))
+    assert set(found) == {row_of(snapshot, f"0-{turn}") for turn in range(1, IMPRESSIONS)}
 
 
-def test_an_oblique_mirrored_photograph_is_aligned_to_two_pixels(published):
+def test_an_oblique_mirrored_photograph_is_aligned_to_two_pixels(snapshot):
     seen = np.float32([[430, 50], [60, 90], [70, 400], [440, 450]])
     oblique = cv2.getPerspectiveTransform(CORNERS * SIDE - 0.5, seen - 0.5)
     photograph = cv2.warpPerspective(np.asarray(draw_scene(6)), oblique, (500, 500), borderValue=(150, 140, 120))
-    match = match_pair(published, Picture(photograph, 500, 500), row_of(published, 6))
+    match = match_pair(snapshot, Picture(photograph, 500, 500), row_of(snapshot, 6))
     assert match.mirrored
     assert send(np.array(match.transform), seen) == pytest.approx(CORNERS * SIDE, abs=2)
 
 
-def test_an_unrelated_pair_still_gets_an_alignment(published):
-    match = match_pair(published, picture(draw_scene(71)), row_of(published, 6))
+def test_an_unrelated_pair_still_gets_an_alignment(snapshot):
+    match = match_pair(snapshot, picture(draw_scene(71)), row_of(snapshot, 6))
     assert not match.convincing
     assert np.isfinite(match.transform).all()
 
 
 def test_a_collection_of_one_tells_its_copy_from_a_stranger(tmp_path):
     with indexed(tmp_path, {1: draw_scene(1)}) as db:
-        assert convincing(Published(db), picture(ImageOps.mirror(draw_scene(1))))
-        assert not convincing(Published(db), picture(draw_scene(2)))
+        assert convincing(Snapshot(db), picture(ImageOps.mirror(draw_scene(1))))
+        assert not convincing(Snapshot(db), picture(draw_scene(2)))

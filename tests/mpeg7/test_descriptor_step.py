@@ -8,9 +8,9 @@ from indexer.features.mpeg7 import quantise
 from indexer.pipeline.indexing import add_descriptors
 from indexer.store import derived
 from indexer.store.folder import Store
-from indexer.store.published import Published
+from indexer.store.snapshot import Snapshot
 from printroom import Collection
-from printroom.cli.indexing import index
+from printroom.cli.index import index
 
 
 def paint(path, colour):
@@ -56,8 +56,8 @@ def test_adding_descriptors_describes_only_the_pictures_that_were_indexed(folder
     assert np.shape(red) == (4, 4)
     assert red != blue
     with store.reading() as db:
-        published = Published(db)
-        tiles = published.vectors("tiles-colour-layout", published.rows.in_id_order)
+        snapshot = Snapshot(db)
+        tiles = snapshot.vectors("tiles-colour-layout", snapshot.rows.in_id_order)
         labels = quantise("colour-layout", tiles, derived.model_of(db, "descriptors")["colour-layout"])
     assert sorted(labels.reshape(2, 4, 4).tolist()) == sorted([blue, red])
     with store.exclusive():  # with nothing to do, it does not even ask for the lock

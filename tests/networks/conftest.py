@@ -1,11 +1,11 @@
 import pytest
 
-from indexer.features.networks import prepare
-from indexer.features.networks.folder import model_folder
+from indexer.features.networks import NETWORKS, prepare
+from indexer.features.networks.sessions import model_folder
 
 
 @pytest.fixture(scope="session")
 def models():
     """The usual model folder, filled by a download the first time."""
-    prepare()
+    prepare(NETWORKS)
     return model_folder(None)

@@ -25,11 +25,11 @@ if __name__ == "__main__":
 
     reference, pictures = Reference(), [np.asarray(picture) for picture in PICTURES.values()]
     vectors = {
-        "subject": [reference.see_subject(pixels).vector for pixels in pictures],
-        "structure": [reference.see_structure(pixels).vector for pixels in pictures],
-        "subject_row": reference.see_subject(pictures[0]).patches[3],
-        "wide_patches": reference.see_structure(pictures[0], WIDE_GRID).patches,
-        "texts": reference.read_texts(TEXTS),
+        "subject": [reference.embed_subject(pixels).vector for pixels in pictures],
+        "structure": [reference.embed_structure(pixels).vector for pixels in pictures],
+        "subject_row": reference.embed_subject(pictures[0]).patches[3],
+        "wide_patches": reference.embed_structure(pictures[0], WIDE_GRID).patches,
+        "texts": reference.embed_texts(TEXTS),
         "logits": [reference.siglip.logit_scale.exp().item(), reference.siglip.logit_bias.item()],
     }
     np.savez_compressed(FILE, **{name: np.asarray(values, np.float16) for name, values in vectors.items()})

@@ -13,17 +13,20 @@ import pytest
 from huggingface_hub import hf_hub_download
 
 from indexer.errors import PrintroomError
-from indexer.features.networks import prepare, read_texts, see_structure
-from indexer.features.networks.folder import Converted, is_prepared, model_folder
-from indexer.features.networks.originals import DINO, ORIGINALS, TOKENISER
+from indexer.features.networks import DINO, NETWORKS, SIGLIP, prepare
+from indexer.features.networks.preparation import unprepared
+from indexer.features.networks.sessions import PROBE, model_folder
+
+ORIGINALS, TOKENISER = [*SIGLIP.originals, *DINO.originals], SIGLIP.tokeniser
+CONVERTED = [*SIGLIP.files, *DINO.files, PROBE]
 
 # The hub's client reads its address once, on import, so each preparation gets a process of its own.
 PREPARE = """
 import json, sys
 from indexer.errors import PrintroomError
-from indexer.features.networks import prepare
+from indexer.features.networks import prepare, NETWORKS
 try:
-    prepare(None, lambda *report: print(json.dumps(report), flush=True))
+    prepare(NETWORKS, None, lambda *report: print(json.dumps(report), flush=True))
 except PrintroomError as error:
     sys.exit(str(error))
 print(json.dumps(sorted({"onnx", "onnxruntime", "huggingface_hub"} & set(sys.modules))))
@@ -59,7 +62,7 @@ def test_a_named_folder_outranks_the_environment(tmp_path, monkeypatch):
 def test_copied_models_need_no_network_and_no_heavy_library(models, tmp_path, start):
     copy = shutil.copytree(models, tmp_path / "copy")
     assert finish(start(copy)) == ([[]], "")
-    assert np.array_equal(read_texts(["a ship"], copy), read_texts(["a ship"]))
+    assert np.array_equal(SIGLIP.embed_texts(["a ship"], copy), SIGLIP.embed_texts(["a ship"]))
     shutil.rmtree(copy)
 
 
@@ -72,12 +75,12 @@ def test_originals_are_converted_offline_once_despite_a_kill_and_a_race(models, 
     with start(folder) as killed:
         assert ["Converting the models", 1, 5] in map(json.loads, killed.stdout)
         killed.kill()
-    assert not is_prepared(folder)
+    assert unprepared(NETWORKS, folder)
 
     results = [finish(racer) for racer in [start(folder), start(folder)]]
     assert [complaint for _, complaint in results] == ["", ""]
     assert sum(["Converting the models", 5, 5] in reports for reports, _ in results) == 1
-    assert all(filecmp.cmp(folder / name, models / name, shallow=False) for name in Converted)
+    assert all(filecmp.cmp(folder / name, models / name, shallow=False) for name in CONVERTED)
     assert all(original.within(folder).exists() for original in ORIGINALS)
     assert not (folder / ".preparing").exists()
     shutil.rmtree(folder)
@@ -113,31 +116,31 @@ def test_a_damaged_download_is_refused_and_not_kept(tmp_path, start):
 
 
 def test_an_original_of_another_revision_is_named_and_left_alone(tmp_path):
-    path = DINO.within(tmp_path)
+    path = DINO.weights.within(tmp_path)
     path.parent.mkdir()
     path.write_text("a pointer, not the weights")
-    with pytest.raises(PrintroomError, match=DINO.revision):
-        prepare(tmp_path)
+    with pytest.raises(PrintroomError, match=DINO.weights.revision):
+        prepare(NETWORKS, tmp_path)
     assert path.exists()
 
 
 def test_a_folder_that_cannot_be_made_is_named(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(PrintroomError, match=r"Cannot prepare the models in .*file.*--model-folder"):
-        prepare(tmp_path / "file")
+        prepare(NETWORKS, tmp_path / "file")
 
 
 def test_reading_never_downloads(tmp_path):
     with pytest.raises(PrintroomError, match="lacks the models"):
-        read_texts(["a ship"], tmp_path)
+        SIGLIP.embed_texts(["a ship"], tmp_path)
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize("damaged", [Converted.STRUCTURE, Converted.STRUCTURE_WEIGHTS])
+@pytest.mark.parametrize("damaged", DINO.files[:2])
 def test_a_copy_cut_short_is_named(models, tmp_path, damaged):
-    for name in Converted:
+    for name in CONVERTED:
         if not name.startswith("siglip"):
             shutil.copyfile(models / name, tmp_path / name)
     os.truncate(tmp_path / damaged, 5000)
     with pytest.raises(PrintroomError, match=r"dinov2.* cannot be read"):
-        see_structure(np.zeros((8, 8, 3), np.uint8), tmp_path)
+        DINO.embed_image(np.zeros((8, 8, 3), np.uint8), tmp_path)

@@ -5,8 +5,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from indexer.features.networks import LOGIT_BIAS, LOGIT_SCALE, read_texts, see_structure, see_subject, sessions
-from indexer.features.networks.folder import Converted
+from indexer.features.networks import DINO, SIGLIP, sessions
 from indexer.features.networks.graph import Affine, Graph
 from tests.networks.reference import FILE, PICTURES, TEXTS, WIDE_GRID
 
@@ -21,7 +20,8 @@ def cosines(first, second):
 
 
 @pytest.mark.parametrize(
-    ("see", "name", "shape"), [(see_subject, "subject", (14, 14, 768)), (see_structure, "structure", (16, 16, 384))]
+    ("see", "name", "shape"),
+    [(SIGLIP.embed_image, "subject", (14, 14, 768)), (DINO.embed_image, "structure", (16, 16, 384))],
 )
 def test_pictures_agree_with_pytorch_even_when_blank(see, name, shape):
     for picture, expected in zip(PICTURES.values(), REFERENCE[name], strict=True):
@@ -32,24 +32,23 @@ def test_pictures_agree_with_pytorch_even_when_blank(see, name, shape):
 
 
 def test_patches_lie_where_pytorch_puts_them_on_any_grid():
-    assert cosines(see_structure(RINGS, grid=WIDE_GRID).patches, REFERENCE["wide_patches"]).min() > 0.99
-    assert np.median(cosines(see_subject(RINGS).patches[3], REFERENCE["subject_row"])) > 0.99
+    assert cosines(DINO.embed_image(RINGS, grid=WIDE_GRID).patches, REFERENCE["wide_patches"]).min() > 0.99
+    assert np.median(cosines(SIGLIP.embed_image(RINGS).patches[3], REFERENCE["subject_row"])) > 0.99
 
 
 def test_a_single_pixel_and_a_mirrored_view_can_be_seen():
-    assert np.isfinite(see_structure(RINGS[:1, :1], grid=(1, 1)).patches).all()
+    assert np.isfinite(DINO.embed_image(RINGS[:1, :1], grid=(1, 1)).patches).all()
     mirrored = RINGS[:, ::-1]
-    assert np.array_equal(see_structure(mirrored).vector, see_structure(mirrored.copy()).vector)
+    assert np.array_equal(DINO.embed_image(mirrored).vector, DINO.embed_image(mirrored.copy()).vector)
 
 
 def test_texts_agree_with_pytorch():
-    assert cosines(read_texts(TEXTS), REFERENCE["texts"]).min() > 0.99
-    assert REFERENCE["logits"] == pytest.approx([LOGIT_SCALE, LOGIT_BIAS], rel=1e-3)
+    assert cosines(SIGLIP.embed_texts(TEXTS), REFERENCE["texts"]).min() > 0.99
 
 
 def test_each_picture_is_nearest_its_own_caption():
-    captions = read_texts(["black circles", "red horizontal lines", "blue crosses"])
-    pictures = np.array([see_subject(np.asarray(PICTURES[name])).vector for name in ("rings", "bars", "stars")])
+    captions = SIGLIP.embed_texts(["black circles", "red horizontal lines", "blue crosses"])
+    pictures = np.array([SIGLIP.embed_image(np.asarray(PICTURES[name])).vector for name in ("rings", "bars", "stars")])
     assert (pictures @ captions.T).argmax(axis=1).tolist() == [0, 1, 2]
 
 
@@ -58,24 +57,26 @@ def test_each_picture_is_nearest_its_own_caption():
 @example("\udcff\0")
 @example("ship " * 100_000)
 def test_any_text_gives_a_unit_vector(text):
-    assert np.linalg.norm(read_texts([text])) == pytest.approx(1, abs=1e-5)
+    assert np.linalg.norm(SIGLIP.embed_texts([text])) == pytest.approx(1, abs=1e-5)
 
 
 def test_a_text_is_read_alike_in_any_case_and_any_company():
-    assert np.array_equal(read_texts(["a king", "A SHIP"])[1], read_texts(["a ship"])[0])
-    assert read_texts([]).shape == (0, 768)
+    assert np.array_equal(SIGLIP.embed_texts(["a king", "A SHIP"])[1], SIGLIP.embed_texts(["a ship"])[0])
+    assert SIGLIP.embed_texts([]).shape == (0, 768)
 
 
 def test_threads_get_the_same_answers_as_one_caller():
     pictures = [np.asarray(picture) for picture in PICTURES.values()]
     with ThreadPoolExecutor(4) as pool:
-        together = list(pool.map(see_structure, pictures))
-    for pixels, seen in zip(pictures, together, strict=True):
-        assert np.array_equal(seen.patches, see_structure(pixels).patches)
+        together = list(pool.map(DINO.embed_image, pictures))
+    for pixels, embedding in zip(pictures, together, strict=True):
+        assert np.array_equal(embedding.patches, DINO.embed_image(pixels).patches)
 
 
 def test_this_processor_multiplies_the_largest_levels_without_overflow(models):
-    (means,) = sessions.run(Converted.PROBE, models, ones=np.ones(sessions.PROBE_SHAPE, np.float32))
+    (means,) = sessions.run(
+        sessions.PROBE.removesuffix(".onnx"), models, DINO.device, ones=np.ones(sessions.PROBE_SHAPE, np.float32)
+    )
     assert means == pytest.approx(1, abs=1e-4)
 
 

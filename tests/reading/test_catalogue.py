@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from indexer.errors import CatalogueError
-from indexer.reading.catalogue import read_catalogue
+from indexer.reading.catalogue.columns import read_catalogue
 
 ROWS = [
     {"file": "a.jpg", "title": "Mary, Queen; of Heaven", "artist": "Albrecht Dürer", "number": "007"},

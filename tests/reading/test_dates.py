@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from indexer.reading.dates import parse_date
+from indexer.reading.catalogue.dates import parse_date
 
 SPELLINGS = {
     (1608, 1608): "1608; 1608.0; 1608,00; c. 1608; c.1608; ca 1608; um 1608; [1608?]; 1608 (?); AD 1608; 1608 C.E.; "

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from indexer.reading.embedded import JP2_XMP_UUID, MOST_BYTES, embedded_text
 from indexer.reading.pictures import read_picture
+from indexer.reading.pictures.embedded import JP2_XMP_UUID, MAX_BYTES, embedded_text
 
 TEXT = {"title": "Melencolia I", "creator": "Dürer, Albrecht", "keywords": "angel|magic square"}
 XMP = """<?xpacket begin="\ufeff"?><x:xmpmeta xmlns:x="adobe:ns:meta/">
@@ -94,7 +94,7 @@ def test_entities_are_never_expanded():
 
 
 def test_metadata_that_inflates_past_the_limit_is_passed_over():
-    assert read_picture(with_xmp("PNG", b" " * MOST_BYTES + XMP)).embedded == {}
+    assert read_picture(with_xmp("PNG", b" " * MAX_BYTES + XMP)).embedded == {}
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)

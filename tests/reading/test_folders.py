@@ -1,6 +1,6 @@
 import os
 
-from indexer.reading.folders import find_pictures
+from indexer.reading.pictures.folders import find_pictures
 
 
 def make(folder, *names):

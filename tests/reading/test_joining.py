@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from indexer.errors import CatalogueError
-from indexer.reading.catalogue import Catalogue
-from indexer.reading.joining import Join, join
+from indexer.reading.catalogue.columns import Catalogue
+from indexer.reading.catalogue.join import Join, join
 
 
 def joined(cells, pictures):

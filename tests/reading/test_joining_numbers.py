@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from indexer.reading.catalogue import Catalogue
-from indexer.reading.joining import Join, join
+from indexer.reading.catalogue.columns import Catalogue
+from indexer.reading.catalogue.join import Join, join
 
 
 def joined(rows, names):

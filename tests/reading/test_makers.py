@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from indexer.reading.makers import makers_of
+from indexer.reading.catalogue.makers import makers_of
 
 WRITTEN = {
     "after": "After X|naar X|X (nach)|d’après X|X (da)|copia da X|según X|segundo X|X, after|possibly after X",

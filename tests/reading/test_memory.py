@@ -2,7 +2,7 @@ import pytest
 from filelock import FileLock, Timeout
 from platformdirs import user_cache_path
 
-from indexer.reading.memory import LARGE_BYTES, turn_to_hold
+from indexer.reading.pictures.memory import LARGE_BYTES, turn_to_hold
 
 
 def test_only_a_large_picture_makes_others_wait(tmp_path, monkeypatch):

@@ -5,8 +5,8 @@ import openpyxl
 import pytest
 
 from indexer.errors import CatalogueError
-from indexer.reading.catalogue import read_catalogue
-from indexer.reading.makers import makers_of
+from indexer.reading.catalogue.columns import read_catalogue
+from indexer.reading.catalogue.makers import makers_of
 
 A, B = {"file": "a.jpg", "title": "Magi"}, {"file": "b.jpg", "title": "Säule"}
 

@@ -8,7 +8,7 @@ import pytest
 
 from printroom import Collection
 from tests.drawing import print_room
-from tests.released.keeping import EACH, contents
+from tests.released.keep import EACH, contents
 
 KEPT = ("id", "catalogue", "labels", "rejected", "date", "family")
 

@@ -14,7 +14,7 @@ from elasticsearch import Elasticsearch
 
 from indexer.errors import ServerError
 from indexer.store import elastic
-from indexer.store.elastic import loading
+from indexer.store.elastic import bulk
 from indexer.store.folder import Store
 from tests.safety.rooms import SEEDS, WORKS, copy_of, count_moments, ids, moment_of, suffer
 
@@ -93,7 +93,7 @@ def relay(elasticsearch_url):
 
 def test_a_server_lost_in_mid_bulk_is_caught_up_with(collection, remote, sent, relay, monkeypatch):
     for name, value in {"PAUSES": (0,), "REQUEST_BYTES": 1, "SENDERS": 1}.items():
-        monkeypatch.setattr(loading, name, value)
+        monkeypatch.setattr(bulk, name, value)
     relay.bulks_left = 4
     with pytest.raises(ServerError, match="Nothing is lost"):
         collection.index(elasticsearch=f"http://127.0.0.1:{relay.server_address[1]}", index_name=remote.name)

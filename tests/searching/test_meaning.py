@@ -72,7 +72,7 @@ def test_examples_for_and_against(collection, by, tmp_path):
 
 def test_the_result_says_when_only_the_nearest_were_counted(harbour, monkeypatch):
     for module in (engine, embedded):
-        monkeypatch.setattr(module, "DEEPEST", 2)
+        monkeypatch.setattr(module, "MAX_NEIGHBOURS", 2)
     results = Collection(harbour / "collection", backend="embedded").search("a sailing boat")
     assert (results.total, len(results.notices)) == (2, 1)
 

@@ -7,7 +7,7 @@ import pytest
 from indexer.annotation.problem import UNKNOWN
 from indexer.pipeline.problems import problems_of
 from indexer.store.folder import Store
-from indexer.store.published import Published
+from indexer.store.snapshot import Snapshot
 from printroom import Collection
 from tests.drawing import draw, save, write_catalogue
 
@@ -62,10 +62,10 @@ def test_a_further_view_has_its_objects_row_but_teaches_nothing(collection):
         None,
     )
     with Store(collection.folder).reading() as db:
-        published = Published(db)
-        rows = published.rows.in_id_order
-        states = problems_of(published, rows, named=False)["Theme"].states
-        assert (states[rows == published.row_of(verso.id)] == UNKNOWN).all()
+        snapshot = Snapshot(db)
+        rows = snapshot.rows.in_id_order
+        states = problems_of(snapshot, rows, named=False)["Theme"].states
+        assert (states[rows == snapshot.row_of(verso.id)] == UNKNOWN).all()
 
 
 def test_embedded_titles_and_keywords_are_searched_and_can_be_labels(collection):

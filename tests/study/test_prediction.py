@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from indexer.features.mpeg7 import describe_tiles
-from indexer.store.published import Published
+from indexer.store.snapshot import Snapshot
 from printroom import Collection
 from printroom.study.prediction import predict_groups, tile_significance
 from printroom.study.prediction.feature_sets import feature_sets
@@ -30,12 +30,12 @@ def landscapes(tmp_path_factory):
     collection = Collection(folder / "collection")
     collection.index(folder / "pictures", models=False, tiles=(2, 2))
     with collection._store.reading() as db:
-        published = Published(db)
-        rows = published.rows.in_id_order
+        snapshot = Snapshot(db)
+        rows = snapshot.rows.in_id_order
         yield (
-            published,
+            snapshot,
             rows,
-            ["day" if "day-" in work.file else "sunset" for _, work in published.works(rows.tolist())],
+            ["day" if "day-" in work.file else "sunset" for _, work in snapshot.works(rows.tolist())],
         )
 
 
@@ -60,18 +60,18 @@ def test_hue_tells_day_from_sunset_where_guessing_cannot(trials):
 
 
 def test_the_order_of_the_rows_does_not_matter(landscapes, trials):
-    published, rows, groups = landscapes
-    for trial in predict_groups(published, rows[::-1], groups[::-1]):
+    snapshot, rows, groups = landscapes
+    for trial in predict_groups(snapshot, rows[::-1], groups[::-1]):
         first = trials[trial.features, trial.classifier]
         assert (trial.confusion.tolist(), trial.rules) == (first.confusion.tolist(), first.rules)
 
 
 def test_cuts_and_codebooks_are_the_same_whichever_works_are_held_out(landscapes):
-    published = landscapes[0]
+    snapshot = landscapes[0]
     sample = Sample.of(*landscapes, least=3)
     learning = np.arange(2 * EACH) < 16
     swapped = replace(sample, rows=np.where(learning, sample.rows, sample.rows[-1]))
-    for one, other in zip(*(feature_sets(published, given).values() for given in (sample, swapped)), strict=True):
+    for one, other in zip(*(feature_sets(snapshot, given).values() for given in (sample, swapped)), strict=True):
         assert (one(learning).codes[learning] == other(learning).codes[learning]).all()
 
 
@@ -92,11 +92,11 @@ def test_the_sky_is_more_significant_than_the_ground(landscapes):
 
 
 def test_three_works_to_a_group_are_enough_to_run_and_too_few_for_rules(landscapes):
-    published, rows, _ = landscapes
-    found = predict_groups(published, rows[:6], list("aaabbb"))
+    snapshot, rows, _ = landscapes
+    found = predict_groups(snapshot, rows[:6], list("aaabbb"))
     assert {trial.confusion.sum() for trial in found} == {6}
     assert not any(trial.rules for trial in found)
-    assert np.isfinite(tile_significance(published, rows[:6], list("aaabbb")).overall).all()
+    assert np.isfinite(tile_significance(snapshot, rows[:6], list("aaabbb")).overall).all()
 
 
 def test_impressions_of_one_plate_cannot_vouch_for_each_other(tmp_path):
@@ -109,11 +109,11 @@ def test_impressions_of_one_plate_cannot_vouch_for_each_other(tmp_path):
     for first, second in ((0, 1), (0, 2), (3, 4), (3, 5)):
         collection.verdicts.record(ids[first], ids[second], "same-plate")
     with collection._store.reading() as db:
-        published = Published(db)
-        rows = np.array([published.row_of(work) for work in ids])
-        assert {trial.accuracy for trial in predict_groups(published, rows, list("aaabbb"))} == {0}
-        assert predict_groups(published, rows[:3], list("aab")) == []
-        assert tile_significance(published, rows, list("aaabbb")) is None  # it has no tiles
+        snapshot = Snapshot(db)
+        rows = np.array([snapshot.row_of(work) for work in ids])
+        assert {trial.accuracy for trial in predict_groups(snapshot, rows, list("aaabbb"))} == {0}
+        assert predict_groups(snapshot, rows[:3], list("aab")) == []
+        assert tile_significance(snapshot, rows, list("aaabbb")) is None  # it has no tiles
 
 
 def test_a_tiles_look_is_read_from_its_stored_descriptors():

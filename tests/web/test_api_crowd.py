@@ -7,7 +7,7 @@ from tests.crowd import crowding
 from tests.drawing import MOTIFS, print_room, save
 from tests.serving import serving
 
-LEAST_VISITS = 600
+MIN_VISITS = 600
 
 
 def test_a_crowd_meets_no_error_and_loses_no_decision_while_pictures_are_indexed(tmp_path):
@@ -20,7 +20,7 @@ def test_a_crowd_meets_no_error_and_loses_no_decision_while_pictures_are_indexed
 
     with serving(collection.folder) as address, crowding(f"{address}/api") as visits:
         collection.index(tmp_path / "more")
-        while len(visits) < LEAST_VISITS and not any(visit.error for visit in visits):
+        while len(visits) < MIN_VISITS and not any(visit.error for visit in visits):
             time.sleep(0.05)
 
     assert [visit.error for visit in visits if visit.error] == []

@@ -12,21 +12,21 @@ from indexer.annotation.problem import UNKNOWN, States
 from mappings.arrays import Floats, Integers, Mask
 
 # For the terms of `_terms`: the usual weight, and how far a column and then a label may depart from it.
-USUAL = np.array([0.0, 1.0, 2.0, 1.5, 0.4, 0.0])
+DEFAULT_WEIGHTS = np.array([0.0, 1.0, 2.0, 1.5, 0.4, 0.0])
 COLUMN_DOUBT = np.array([1.0, 0.5, 1.0, 1.0, 0.1, 0.5])
 LABEL_DOUBT = np.array([0.3, 0.01, 0.15, 0.15, 0.1, 0.1])
 RIVAL_DOUBT = np.array([1.5, 0.01, 0.25, 0.25, 0.1, 0.1])  # of a label in a one-of problem
-MOST_CALIBRATING = 4000  # works
+MAX_CALIBRATING = 4000  # works
 NEWTON_STEPS = 20
-LONGEST_STEP = 1.0
+MAX_STEP = 1.0
 SETTLED_STEP = 1e-4
 DAMPING = 0.7  # of a one-of problem's steps, whose curvature leaves out that labels compete
-LONGEST_ODDS = 80  # as a logarithm; sums of such odds still fit a float32
+MAX_ODDS = 80  # as a logarithm; sums of such odds still fit a float32
 KNOWN_SHARES_SAY = 1 / 3  # in the shares expected among the unknown works
 SHIFT_ROUNDS = 20
 LONELY = 0.1  # the share of examples, those furthest from any other, that would themselves seem strange
 STRANGENESS = 2.0  # log odds lost for lying as far beyond them as they lie beyond the median example
-LEAST_GAP = 0.02
+MIN_GAP = 0.02
 SURE = 7.0  # log odds, about a thousand to one
 
 
@@ -38,7 +38,7 @@ def log_odds(
     Also the `column`'s weights, which are fitted too unless they are given.
     """
     known, shares = states != UNKNOWN, shares_of(states)
-    sample = choose_examples(states, MOST_CALIBRATING)
+    sample = choose_examples(states, MAX_CALIBRATING)
     # Competing names are already sharp, and counting them again beside the prior favours rare labels too much.
     evidence = (prior, around, hints * (not one_of))
     terms = np.stack(np.broadcast_arrays(*_terms(shares, *(kind[sample.works] for kind in evidence))), axis=-1)
@@ -54,7 +54,7 @@ def probabilities(odds: Floats, rivals: Mask, one_of: bool) -> Floats:
     """(works, labels). In a one-of problem a work's `rivals` share its chance with each other and with "none"."""
     if not one_of:
         return np.asarray(expit(odds))
-    ratios = np.exp(odds.clip(-LONGEST_ODDS, LONGEST_ODDS))
+    ratios = np.exp(odds.clip(-MAX_ODDS, MAX_ODDS))
     return np.asarray(ratios / (1 + (ratios * rivals).sum(axis=1, keepdims=True) + ratios * ~rivals))
 
 
@@ -69,7 +69,7 @@ def strangeness(nearest: Floats, examples: Integers) -> Floats:
     if len(examples) < 2:
         return np.zeros_like(nearest)
     lonely, usual = np.quantile(nearest[examples], (LONELY, 0.5))
-    return np.asarray(np.maximum(lonely - nearest, 0) * STRANGENESS / max(usual - lonely, LEAST_GAP))
+    return np.asarray(np.maximum(lonely - nearest, 0) * STRANGENESS / max(usual - lonely, MIN_GAP))
 
 
 def shift_in_shares(odds: Floats, states: States) -> Floats:
@@ -78,7 +78,7 @@ def shift_in_shares(odds: Floats, states: States) -> Floats:
     Five examples of each theme say nothing of how common each is. So the shares are estimated from the probabilities
     and the probabilities from the shares, in turn (expectation maximisation).
     """
-    odds = odds[spread(np.flatnonzero(~states.any(axis=1)), MOST_CALIBRATING)]
+    odds = odds[spread(np.flatnonzero(~states.any(axis=1)), MAX_CALIBRATING)]
     shares, shift = shares_of(states), np.zeros(states.shape[1], np.float32)
     for _ in range(SHIFT_ROUNDS if len(odds) else 0):
         masses = probabilities(odds + shift, np.ones(odds.shape, bool), one_of=True).sum(axis=0)
@@ -97,7 +97,7 @@ def _terms(shares: Floats, prior: Floats, around: Floats, hints: Floats) -> list
 def _fitted(terms: Floats, outcomes: Mask, counts: Floats, one_of: bool, given: Floats | None) -> tuple[Floats, Floats]:
     """The labels' likeliest weights and the column's, by Newton's method. `terms` is (labels, works, terms)."""
     tie, anchor = np.diag((RIVAL_DOUBT if one_of else LABEL_DOUBT) ** -2), np.diag(COLUMN_DOUBT**-2)
-    column = USUAL if given is None else given
+    column = DEFAULT_WEIGHTS if given is None else given
     weights = np.tile(column, (len(terms), 1))
     for _ in range(NEWTON_STEPS):
         chances = probabilities((terms @ weights[..., None])[..., 0].T, counts.T > 0, one_of).T
@@ -106,10 +106,10 @@ def _fitted(terms: Floats, outcomes: Mask, counts: Floats, one_of: bool, given: 
         softness = np.linalg.inv((terms.mT * (counts * chances * (1 - chances))[:, None]) @ terms + tie)
         alone = (softness @ slopes[..., None])[..., 0]
         # The labels meet only in the column's weights, so those are solved for first (a Schur complement).
-        slope = (pull + alone @ tie).sum(axis=0) - anchor @ (column - USUAL)
+        slope = (pull + alone @ tie).sum(axis=0) - anchor @ (column - DEFAULT_WEIGHTS)
         shared = np.linalg.solve(anchor + (tie - tie @ softness @ tie).sum(axis=0), slope) * (given is None)
         steps = alone + softness @ tie @ shared
-        length = (DAMPING if one_of else 1) * LONGEST_STEP / max(np.abs(steps).max(), LONGEST_STEP)
+        length = (DAMPING if one_of else 1) * MAX_STEP / max(np.abs(steps).max(), MAX_STEP)
         column, weights = column + length * shared, weights + length * steps
         if np.abs(steps).max() < SETTLED_STEP:
             break

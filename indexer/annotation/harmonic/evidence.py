@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from indexer.annotation.examples import choose_examples
-from indexer.annotation.harmonic.layout import Layout
+from indexer.annotation.harmonic.neighbour_graph import NeighbourGraph
 from indexer.annotation.harmonic.prior import learn_prior
-from indexer.annotation.harmonic.spreading import neighbours_mean
+from indexer.annotation.harmonic.propagation import neighbours_mean
 from indexer.annotation.problem import PRESENT, States
 from mappings.arrays import Floats, Integers, Mask
 
 FOLDS = 5
-MOST_EXAMPLES = 2000  # from which the prior is learnt; the graph carries every known work
+MAX_EXAMPLES = 2000  # from which the prior is learnt; the graph carries every known work
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +30,7 @@ class Evidence:
     share: float
     slope: float
     scarce: bool
-    nudges: int = 0  # the states that have changed since it was learnt afresh
+    updates: int = 0  # the states that have changed since it was learnt afresh
 
 
 class Learnt(NamedTuple):
@@ -40,13 +40,13 @@ class Learnt(NamedTuple):
     nearest: Floats
 
 
-def learn(layout: Layout, states: States, hints: Floats, scarce: Mask, trust: float | None = None) -> Learnt:
+def learn(graph: NeighbourGraph, states: States, hints: Floats, scarce: Mask, trust: float | None = None) -> Learnt:
     """Afresh, for some labels of one column. `states` and `hints` are (works, labels)."""
-    examples, folds = choose_examples(states, MOST_EXAMPLES), _folds(states)
-    prior = learn_prior(layout.places, examples.works, examples.states, hints, folds[:, examples.works], scarce, trust)
-    around = neighbours_mean(layout.steps, states, prior.scores)
+    examples, folds = choose_examples(states, MAX_EXAMPLES), _folds(states)
+    prior = learn_prior(graph.places, examples.works, examples.states, hints, folds[:, examples.works], scarce, trust)
+    around = neighbours_mean(graph.steps, states, prior.scores)
     for fold, folded in zip(folds, prior.folded, strict=True):
-        around[fold] = neighbours_mean(layout.steps, states * ~fold[:, None], folded, np.flatnonzero(fold))
+        around[fold] = neighbours_mean(graph.steps, states * ~fold[:, None], folded, np.flatnonzero(fold))
     evidence = [
         Evidence(
             states=states[:, label].copy(),

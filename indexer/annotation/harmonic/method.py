@@ -6,20 +6,20 @@ from functools import partial
 import numpy as np
 
 from indexer.annotation.features import Features
-from indexer.annotation.harmonic.deciding import decide
-from indexer.annotation.harmonic.layout import Layout, layout_of
-from indexer.annotation.harmonic.naming import name_matches
+from indexer.annotation.harmonic.label_names import name_matches
+from indexer.annotation.harmonic.neighbour_graph import NeighbourGraph, build_graph
 from indexer.annotation.harmonic.solution import solve
+from indexer.annotation.harmonic.thresholds import decide
 from indexer.annotation.problem import Annotation, Problem
 from mappings.arrays import Floats
 
 
-def harmonic(features: Features, problems: Sequence[Problem], layout: Layout | None = None) -> list[Annotation]:
+def harmonic(features: Features, problems: Sequence[Problem], graph: NeighbourGraph | None = None) -> list[Annotation]:
     """Annotate every work for each problem. A known work is scored without its own labels."""
     if not any(problem.states.size for problem in problems):
         return [Annotation(one.states.astype(np.float32), one.states != 0) for one in problems]
-    layout = layout or layout_of(features)
-    solutions = [solve(layout, problem, partial(name_matches, features, problem)) for problem in problems]
+    graph = graph or build_graph(features)
+    solutions = [solve(graph, problem, partial(name_matches, features, problem)) for problem in problems]
     return annotations(problems, [solution.scores for solution in solutions])
 
 

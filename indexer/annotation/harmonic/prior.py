@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import inv
 
-from indexer.annotation.harmonic.layout import TINY
+from indexer.annotation.harmonic.neighbour_graph import TINY
 from indexer.annotation.problem import PRESENT, UNKNOWN, States
 from indexer.matching.neighbours import blocks_of
 from mappings.arrays import Floats, Integers, Mask, Vectors

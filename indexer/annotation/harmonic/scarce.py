@@ -7,23 +7,23 @@ that has the label stands out; without them it must stand out by more than chanc
 
 import numpy as np
 
-from indexer.annotation.harmonic.layout import TINY
-from indexer.annotation.harmonic.naming import standardised
+from indexer.annotation.harmonic.label_names import standardised
+from indexer.annotation.harmonic.neighbour_graph import TINY
 from indexer.annotation.problem import ABSENT, PRESENT, UNKNOWN, Problem, States
 from mappings.arrays import Floats, Mask, Vectors
 from mappings.vectors import to_unit
 
-FEWEST_POSITIVES = 2  # so that one remains when another is held out
-FEWEST_NEGATIVES = 8
+MIN_POSITIVES = 2  # so that one remains when another is held out
+MIN_NEGATIVES = 8
 AMPLE_NEGATIVES = 50  # with so many, the known works calibrate a label even if they are not typical
-MOST_DRIFT = 4.0  # squared distance of the known works' mean from the collection's; a random sample has 1
+MAX_DRIFT = 4.0  # squared distance of the known works' mean from the collection's; a random sample has 1
 
 NAME_HEIGHT = 2.0  # deviations by which a work stands out for a meaningful name that it bears
 EXAMPLE_HEIGHT = 3.0  # and for very many examples of a label that it has
 HALF_LEARNT = 4  # examples with which half of that is reached
 EVEN_HEIGHT = 3.0  # deviations at which, for all that is known, a work is as likely as not to have a label
 SLOPE = 1.5  # log odds for each deviation
-USUAL_SAY = 5  # positives that it takes to move that height half way to their own median
+PRIOR_EXAMPLES = 5  # positives that it takes to move that height half way to their own median
 DEVIATION_PER_MAD = 1.4826  # of a normal distribution
 
 
@@ -41,13 +41,13 @@ def with_rivals(problem: Problem) -> States:
 def is_scarce(places: Vectors, states: States, one_of: bool) -> Mask:
     """(labels,): whether the known works are too few, or too unlike the collection, to calibrate each."""
     positives, negatives = (states == PRESENT).sum(axis=0), (states == ABSENT).sum(axis=0)
-    scarce = (positives < FEWEST_POSITIVES) | (negatives < FEWEST_NEGATIVES)
+    scarce = (positives < MIN_POSITIVES) | (negatives < MIN_NEGATIVES)
     if one_of:  # rivals need few examples; and where each is half of the collection, neither stands out from it
         contested = (states[(states == PRESENT).any(axis=1)] != UNKNOWN).all(axis=0)
         scarce &= ~(contested & (positives > 0) & (negatives > 0))
     for label in np.flatnonzero(~scarce & (negatives < AMPLE_NEGATIVES)):
         known = to_unit(places[states[:, label] != UNKNOWN])
-        scarce[label] = len(known) * np.square(known.mean(axis=0)).sum() > MOST_DRIFT
+        scarce[label] = len(known) * np.square(known.mean(axis=0)).sum() > MAX_DRIFT
     return np.asarray(scarce)
 
 
@@ -61,8 +61,10 @@ def scarce_log_odds(learnt: Floats, named: Floats, meaning: float, states: State
     heights = _heights(name_weight * by_name + EXAMPLE_HEIGHT * count / (count + HALF_LEARNT) * by_examples)
     if count == 0:
         return SLOPE * (meaning * heights - EVEN_HEIGHT)
-    typical = float(np.median(heights[present])) if count >= FEWEST_POSITIVES else EVEN_HEIGHT
-    return SLOPE * (heights - (count * min(typical, EVEN_HEIGHT) + USUAL_SAY * EVEN_HEIGHT) / (count + USUAL_SAY))
+    typical = float(np.median(heights[present])) if count >= MIN_POSITIVES else EVEN_HEIGHT
+    return SLOPE * (
+        heights - (count * min(typical, EVEN_HEIGHT) + PRIOR_EXAMPLES * EVEN_HEIGHT) / (count + PRIOR_EXAMPLES)
+    )
 
 
 def _heights(scores: Floats) -> Floats:

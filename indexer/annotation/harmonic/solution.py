@@ -8,18 +8,18 @@ import numpy as np
 
 from indexer.annotation.harmonic.calibration import strangeness
 from indexer.annotation.harmonic.evidence import Evidence, learn, stacked
-from indexer.annotation.harmonic.layout import Layout
-from indexer.annotation.harmonic.naming import hints_from, meaning
-from indexer.annotation.harmonic.nudging import can_nudge, moved, nudged
+from indexer.annotation.harmonic.incremental import can_update, moved, updated_evidence
+from indexer.annotation.harmonic.label_names import hints_from, meaning
+from indexer.annotation.harmonic.neighbour_graph import NeighbourGraph
 from indexer.annotation.harmonic.prior import kernel, nearest_other
 from indexer.annotation.harmonic.scarce import is_scarce, with_rivals
-from indexer.annotation.harmonic.weighing import odds_of, scores_of
+from indexer.annotation.harmonic.scores import odds_of, scores_of
 from indexer.annotation.problem import Problem, States
 from indexer.matching.neighbours import blocks_of, places_now
 from mappings.arrays import Floats, Integers
 
 SMALL = 20_000  # works times labels, up to which a column is solved afresh in a moment
-MOST_GROWTH = 1.25  # of the known works, either way, before what the labels share is learnt again
+MAX_GROWTH = 1.25  # of the known works, either way, before what the labels share is learnt again
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +56,7 @@ class Solution:
 
 
 def solve(
-    layout: Layout,
+    graph: NeighbourGraph,
     problem: Problem,
     matches: Callable[[], Floats],
     before: Solution | None = None,
@@ -78,8 +78,8 @@ def solve(
         earlier = {at: one for at, one in found.items() if one and np.array_equal(one.name, names[at])}
     evidence = {at: one.evidence for at, one in earlier.items()}
     if origins is not None and evidence:
-        evidence, common = _moved(layout, evidence, common, origins, hints()[origins < 0])
-    common = _updated(layout, evidence, common, states, hints)
+        evidence, common = _moved(graph, evidence, common, origins, hints()[origins < 0])
+    common = _updated(graph, evidence, common, states, hints)
 
     due = [at for at in range(len(names)) if at not in earlier or evidence[at] is not earlier[at].evidence]
     if problem.one_of and (due or (before and len(before.labels) != len(names))):
@@ -89,7 +89,7 @@ def solve(
         strange = strangeness(common.nearest.astype(np.float32), common.examples) if problem.one_of else None
         whole = len(due) == len(names)
         odds, weights = odds_of(
-            layout, [evidence[at] for at in due], meanings, strange, None if whole else common.weights
+            graph, [evidence[at] for at in due], meanings, strange, None if whole else common.weights
         )
         common = replace(common, weights=weights) if whole else common
         scores = np.ascontiguousarray(scores_of(odds, problem.undecided()[:, due], problem.one_of).T)
@@ -99,11 +99,11 @@ def solve(
 
 def _still_holds(before: Common, now: Common, states: States) -> bool:
     fewer, more = sorted((before.known, now.known))
-    return states.size > SMALL and before.one_of == now.one_of and more <= MOST_GROWTH * fewer
+    return states.size > SMALL and before.one_of == now.one_of and more <= MAX_GROWTH * fewer
 
 
 def _moved(
-    layout: Layout, evidence: dict[int, Evidence], common: Common, origins: Integers, hints: Floats
+    graph: NeighbourGraph, evidence: dict[int, Evidence], common: Common, origins: Integers, hints: Floats
 ) -> tuple[dict[int, Evidence], Common]:
     """A label that has lost an example is left out."""
     now_at = places_now(origins, len(next(iter(evidence.values())).states))
@@ -111,14 +111,14 @@ def _moved(
     if common.one_of:
         examples, nearest = now_at[common.examples], np.where(origins < 0, 0, common.nearest[origins])
         examples = examples[examples >= 0]
-        nearest = _nearer(layout, nearest, np.flatnonzero(origins < 0), examples)
+        nearest = _nearer(graph, nearest, np.flatnonzero(origins < 0), examples)
         common = replace(common, examples=examples, nearest=nearest)
-    found = moved(layout, [evidence[at] for at in kept], origins, hints[:, kept]) if kept else []
+    found = moved(graph, [evidence[at] for at in kept], origins, hints[:, kept]) if kept else []
     return dict(zip(kept, found, strict=True)), common
 
 
 def _updated(
-    layout: Layout, evidence: dict[int, Evidence], common: Common, states: States, hints: Callable[[], Floats]
+    graph: NeighbourGraph, evidence: dict[int, Evidence], common: Common, states: States, hints: Callable[[], Floats]
 ) -> Common:
     """Replaces or adds the `evidence` of each label whose states it was not learnt from."""
     labels = range(states.shape[1])
@@ -126,16 +126,18 @@ def _updated(
     if not changed:
         return common
     judged = list(labels) if common.one_of else changed
-    scarce = dict(zip(judged, is_scarce(layout.places, states[:, judged], common.one_of).tolist(), strict=True))
+    scarce = dict(zip(judged, is_scarce(graph.places, states[:, judged], common.one_of).tolist(), strict=True))
     changed = [at for at in judged if at in changed or scarce[at] != evidence[at].scarce]
-    light = [at for at in changed if at in evidence and can_nudge(evidence[at], states[:, at], scarce[at])]
+    light = [at for at in changed if at in evidence and can_update(evidence[at], states[:, at], scarce[at])]
     if light:
-        evidence.update(zip(light, nudged(layout, [evidence[at] for at in light], states[:, light]), strict=True))
+        evidence.update(
+            zip(light, updated_evidence(graph, [evidence[at] for at in light], states[:, light]), strict=True)
+        )
     if afresh := [at for at in changed if at not in light]:
         hinted = stacked([evidence[at] for at in afresh], "hints") if {*afresh} <= {*evidence} else hints()[:, afresh]
         whole = len(afresh) == len(labels)
         flags = np.array([scarce[at] for at in afresh])
-        learnt = learn(layout, states[:, afresh], hinted, flags, None if whole else common.trust)
+        learnt = learn(graph, states[:, afresh], hinted, flags, None if whole else common.trust)
         evidence.update(zip(afresh, learnt.evidence, strict=True))
         if whole:
             common = replace(common, known=int(states.any(axis=1).sum()), trust=learnt.trust)
@@ -143,14 +145,14 @@ def _updated(
     if not common.one_of:
         return common
     added = np.setdiff1d(np.concatenate([evidence[at].examples for at in changed]), common.examples)
-    nearest = _nearer(layout, common.nearest, np.arange(len(states)), added)
+    nearest = _nearer(graph, common.nearest, np.arange(len(states)), added)
     return replace(common, examples=np.union1d(common.examples, added), nearest=nearest)
 
 
-def _nearer(layout: Layout, nearest: Floats, works: Integers, examples: Integers) -> Floats:
+def _nearer(graph: NeighbourGraph, nearest: Floats, works: Integers, examples: Integers) -> Floats:
     """Each work's likeness to its nearest example, once these works have been compared with these examples."""
-    nearest, vectors = nearest.astype(np.float32), layout.vectors(examples)
+    nearest, vectors = nearest.astype(np.float32), graph.vectors(examples)
     for block in blocks_of(works) if len(examples) else ():
-        found = nearest_other(kernel(layout.vectors(block), vectors), block, examples)
+        found = nearest_other(kernel(graph.vectors(block), vectors), block, examples)
         nearest[block] = np.maximum(nearest[block], found)
     return nearest

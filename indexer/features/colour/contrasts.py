@@ -7,7 +7,7 @@ import numpy as np
 
 from indexer.features.colour.harmony import STEPS
 from indexer.features.colour.paper import Sheet
-from indexer.features.colour.qualities import LEAST_TEMPERATURE
+from indexer.features.colour.qualities import MIN_TEMPERATURE
 from indexer.features.colour.wheel import HUE_COUNT, Samples
 from mappings.arrays import Floats
 from mappings.colour import VALUES
@@ -15,10 +15,10 @@ from mappings.colour import VALUES
 PLAIN_CHROMA = 12  # a hue can be named at a glance
 VIVID_CHROMA = 40
 DULL_CHROMA = 15
-LEAST_AREA = 0.012  # of a hue that takes part in a contrast
+MIN_AREA = 0.012  # of a hue that takes part in a contrast
 LIGHT_DARK_RATIO = 3.4  # of luma, leaving out the darkest 2% and the lightest 1%: the eye judges by ratio
 FLARE = 0.12  # added to both, so that a dim light on black does not pass
-LEAST_OPPOSITE = 0.15  # of the colour, on each side of the wheel
+MIN_OPPOSITE = 0.15  # of the colour, on each side of the wheel
 ACCENT_AREA = (0.005, 0.1)
 # Red, yellow, green and blue, by hue. Orange is left out: flesh, wood and earth put it in nearly every painting.
 CLEAR_FAMILIES = ((11, 0, 1), (3, 4), (5, 6), (7, 8, 9, 10))
@@ -38,10 +38,10 @@ def find_contrasts(samples: Samples, hue_shares: Floats, temperature_shares: Flo
     leading = hue_shares.argmax()
     accent = (STEPS[leading, nearest_hue] >= 4) & (samples.chroma > 2 * DULL_CHROMA)
     present = {
-        "hue": sum(areas[list(family)].sum() >= LEAST_AREA for family in CLEAR_FAMILIES) >= 3 and vivid.mean() > 0.03,
+        "hue": sum(areas[list(family)].sum() >= MIN_AREA for family in CLEAR_FAMILIES) >= 3 and vivid.mean() > 0.03,
         "light-dark": (lightest + FLARE) / (darkest + FLARE) >= LIGHT_DARK_RATIO,
-        "cold-warm": temperature_shares[:2].min() >= LEAST_TEMPERATURE,
-        "complementary": opposed.max() >= LEAST_OPPOSITE,
+        "cold-warm": temperature_shares[:2].min() >= MIN_TEMPERATURE,
+        "complementary": opposed.max() >= MIN_OPPOSITE,
         "saturation": vivid.mean() > 0.08 and dull.mean() > 0.2,
         "extension": ACCENT_AREA[0] < accent.mean() < ACCENT_AREA[1] and with_neighbours[leading] > 0.65,
     }

@@ -19,7 +19,7 @@ from mappings.arrays import Floats, Pixels
 from mappings.colour import HUES
 
 SAMPLE_SIDE = 80  # pixels: brushstrokes blend as they do across a room, and small accents survive
-LEAST_COLOURED_AREA = 0.015  # ours: with less, a work is achromatic
+MIN_COLOURED_AREA = 0.015  # with less, a work is achromatic
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ def describe_colour(pixels: Pixels) -> Colour:
 
     temperatures = qualities.temperature_shares(samples)
     shares: Floats
-    if samples.coloured.mean() < LEAST_COLOURED_AREA:
+    if samples.coloured.mean() < MIN_COLOURED_AREA:
         shares, hues, harmony, fit = np.zeros(HUE_COUNT), [], "achromatic", 1.0
         temperatures = np.array([0.0, 0.0, 1.0])
     else:

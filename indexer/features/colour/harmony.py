@@ -10,8 +10,8 @@ from indexer.features.colour.hues import dominant_hues
 from indexer.features.colour.wheel import HUE_COUNT
 from mappings.arrays import Floats
 
-LEAST_FIT = 0.5  # ours: below this no figure describes the picture
-OPPOSED_STEPS = 5  # ours: dominant hues so far apart are not analogous, whatever lies between them
+MIN_FIT = 0.5  # below this no figure describes the picture
+OPPOSED_STEPS = 5  # dominant hues so far apart are not analogous, whatever lies between them
 # Steps round the wheel from any hue. Simpler figures come first, and win ties.
 FIGURES = (
     ("monochromatic", (0,)),
@@ -51,4 +51,4 @@ def name_harmony(shares: Floats) -> tuple[str, float]:
     if STEPS[np.ix_(hues, hues)].max() >= OPPOSED_STEPS:
         fits[_IS_ONE_SIDED] = 0
     fit = float(np.clip(fits.max(), 0, 0.99))
-    return FIGURES[fits.argmax() // HUE_COUNT][0] if fit >= LEAST_FIT else "polychrome", fit
+    return FIGURES[fits.argmax() // HUE_COUNT][0] if fit >= MIN_FIT else "polychrome", fit

@@ -13,7 +13,7 @@ from mappings.arrays import Floats
 FULL_CHROMA = 45  # a colour any stronger draws the eye no more
 COLD_GAIN = 0.8  # a sky that looks as blue as a field looks yellow has little over half its chroma
 DOMINANT_SHARE = 0.85  # the thesis's threshold x, which it does not give
-MOST_HUES = 5  # the thesis
+MAX_HUES = 5  # the thesis
 FINE_STEPS = 10  # to a step of the wheel
 ONE_HUE_WIDTH = 7  # fine steps
 _FINE = np.arange(HUE_COUNT * FINE_STEPS)
@@ -41,4 +41,4 @@ def dominant_hues(shares: Floats) -> list[int]:
     """Return the fewest hues that hold most of the colour, largest first, from (12,) shares."""
     order = np.argsort(-shares.round(6), kind="stable")
     count = int(np.searchsorted(np.cumsum(shares[order]), DOMINANT_SHARE)) + 1
-    return [int(hue) for hue in order[: min(count, MOST_HUES)]]
+    return [int(hue) for hue in order[: min(count, MAX_HUES)]]

@@ -5,16 +5,16 @@ import numpy as np
 from indexer.features.colour.spaces import to_lab
 from mappings.arrays import Floats
 
-MOST_COLOURS = 6
-MOST_SAMPLES = 1500
-LEAST_DIFFERENCE = 12  # weighted CIELAB, between the colours that the search starts from
+MAX_COLOURS = 6
+MAX_SAMPLES = 1500
+MIN_DIFFERENCE = 12  # weighted CIELAB, between the colours that the search starts from
 LAB_WEIGHTS = np.array([0.6, 1, 1], np.float32)  # so that a red cloak is not traded for one more shade of brown
 ROUNDS = 4
 
 
 def find_palette(rgb: Floats) -> list[dict[str, str | float]]:
     """Return the `hex` and `share` of each colour that stands for (n, 3) colours, largest first."""
-    rgb = rgb[:: (len(rgb) // MOST_SAMPLES) | 1]
+    rgb = rgb[:: (len(rgb) // MAX_SAMPLES) | 1]
     points = to_lab(rgb) * LAB_WEIGHTS
     centres = _far_apart(points)
     for _ in range(ROUNDS):
@@ -34,7 +34,7 @@ def _far_apart(points: Floats) -> Floats:
     chosen: list[int] = []
     gaps = np.full(len(points), np.inf)
     index, rank = 0, int(0.98 * len(points))
-    while len(chosen) < MOST_COLOURS and gaps[index] > LEAST_DIFFERENCE**2:
+    while len(chosen) < MAX_COLOURS and gaps[index] > MIN_DIFFERENCE**2:
         chosen.append(index)
         gaps = np.minimum(gaps, (points - points[index]) ** 2 @ np.ones(3, np.float32))
         index = int(np.argpartition(gaps, rank)[rank])

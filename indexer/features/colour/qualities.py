@@ -16,7 +16,7 @@ from mappings.colour import LIGHTNESSES, SATURATIONS, TONES
 WARM_CHROMA, COLD_CHROMA = (5, 18), (2, 9)
 RIVAL = 0.45  # of the largest family's share
 NEUTRAL_WEIGHT = 0.5  # greys take their temperature from the colours beside them
-LEAST_TEMPERATURE = 0.15  # share of warm, and of cold, for the two to be in contrast
+MIN_TEMPERATURE = 0.15  # share of warm, and of cold, for the two to be in contrast
 OPPOSING_TEMPERATURE = 0.3  # of the larger of the two, for the picture to be named after both
 SATURATION_CHROMA = (18, 42)  # between desaturated, middle and saturated
 TONE_LUMA = (0.36, 0.62)  # between dark, middle and light
@@ -50,7 +50,7 @@ def saturation_shares(samples: Samples) -> Floats:
 def name_temperature(shares: Floats) -> str:
     """Name the shares of warm, cold and neutral."""
     warm, cold, neutral = shares
-    if min(warm, cold) >= max(LEAST_TEMPERATURE, OPPOSING_TEMPERATURE * max(warm, cold)):
+    if min(warm, cold) >= max(MIN_TEMPERATURE, OPPOSING_TEMPERATURE * max(warm, cold)):
         return "warm-cold"
     side = "warm" if warm > cold else "cold"
     leaders = _leaders(np.array([max(warm, cold), NEUTRAL_WEIGHT * neutral]))

@@ -11,16 +11,16 @@ import numpy as np
 from indexer.features.colour.spaces import largest_channel
 from mappings.arrays import Mask, Pixels
 
-MOST_LAYERS = 4  # a chart, a scanner's bed and a double mount
-LEAST_SIDE = 24  # pixels: anything smaller is left whole
-LEAST_AREA = 0.2  # of the photograph, for the work
+MAX_LAYERS = 4  # a chart, a scanner's bed and a double mount
+MIN_SIDE = 24  # pixels: anything smaller is left whole
+MIN_AREA = 0.2  # of the photograph, for the work
 NOISE = 4  # what compression does to a plain area
-MOST_UNEVENNESS = 20  # of a mount's grain and lighting
+MAX_UNEVENNESS = 20  # of a mount's grain and lighting
 STRAY_SHARE = 0.04  # of a line of backdrop, for dust and pencil marks
 EDGE_SHARE = 0.55  # of a straight edge must be visible: the work may match its mount in places
 VIVID_BACKDROP = 40  # between its channels
 COLOUR_BLEED = 2  # pixels by which JPEG spreads such a colour into the work
-MOST_STRIP = 0.3  # of the photograph, for a chart or ruler
+MAX_STRIP = 0.3  # of the photograph, for a chart or ruler
 STEP = 12  # across the edge of a strip
 BLACK, WHITE = 28, 232
 CHART_HUES = 5  # of twelve; a chart has at least red, yellow, green, cyan, blue and magenta
@@ -28,9 +28,9 @@ CHART_HUES = 5  # of twelve; a chart has at least red, yellow, green, cyan, blue
 
 def without_surround(pixels: Pixels) -> Pixels:
     """Return the part of the picture that is the work itself."""
-    least_size = LEAST_AREA * pixels.size
-    for _ in range(MOST_LAYERS):
-        if min(pixels.shape[:2]) < LEAST_SIDE:
+    least_size = MIN_AREA * pixels.size
+    for _ in range(MAX_LAYERS):
+        if min(pixels.shape[:2]) < MIN_SIDE:
             break
         inner = _inside_backdrop(pixels)
         if not least_size <= inner.size < pixels.size:
@@ -50,16 +50,16 @@ def _inside_backdrop(pixels: Pixels) -> Pixels:
     rim = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
     backdrop = np.sort(rim, axis=0, kind="stable")[len(rim) // 2]
     unevenness = int(np.median(_difference(rim, backdrop)))
-    if unevenness > MOST_UNEVENNESS / 2:
+    if unevenness > MAX_UNEVENNESS / 2:
         return pixels
-    tolerance = min(NOISE + 3 * unevenness, MOST_UNEVENNESS)
+    tolerance = min(NOISE + 3 * unevenness, MAX_UNEVENNESS)
     covered = _difference(pixels, np.tile(backdrop, (pixels.shape[1], 1))) > tolerance
 
     columns = _fullest_run(covered)
     rows = _fullest_run(covered[:, columns].T)
     columns = _fullest_run(covered[rows])
     sheet = covered[rows, columns]
-    if min(sheet.shape) < LEAST_SIDE * 2 // 3 or sheet.sum() < covered.sum() / 2:
+    if min(sheet.shape) < MIN_SIDE * 2 // 3 or sheet.sum() < covered.sum() / 2:
         return pixels
 
     height, width = covered.shape
@@ -102,7 +102,7 @@ def _without_strips(pixels: Pixels) -> Pixels:
 
 def _strip_depth(lines: Pixels) -> int:
     """Return how many of the first lines of (lines, length, 3) belong to a border, ruler or chart."""
-    outer = lines[: int(MOST_STRIP * len(lines))]
+    outer = lines[: int(MAX_STRIP * len(lines))]
     steps = _difference(outer[2:], outer[:-2])
     edges = np.count_nonzero(steps > STEP, axis=1) > EDGE_SHARE * steps.shape[1]
     # An edge shows in two or three lines in a row; try the first of each, from the innermost out.

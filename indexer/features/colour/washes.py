@@ -14,7 +14,7 @@ from mappings.arrays import Floats, Pixels
 
 STAIN = np.array([4, 12], np.float32)  # (a*, b*) that foxing and damp can add to the paper's own
 # By lightness relative to the paper, the least part of its tone that shows. Anything lighter is a hole or a repair.
-LEAST_TONE = ((0.25, 0.9, 1.02, 1.1), (0, 0.85, 0.85, 0))
+MIN_TONE = ((0.25, 0.9, 1.02, 1.1), (0, 0.85, 0.85, 0))
 NOISE_WIDTH = 3  # pixels over which a scanner's colour noise cancels
 COLOURED_INK = 6.5  # unexplained chroma of an ink that is not black
 BROWNING = 0.25  # of the paper's chroma is allowed on top: what browned the paper browned the ink
@@ -39,7 +39,7 @@ def _unexplained(lab: Floats, paper: Floats) -> Floats:
     """Return how far (n, 3) colours lie from anything that this paper, its stains and black ink can make."""
     # Ink may hide the paper's tone, or keep it all: JPEG stores colour more coarsely than lines.
     exposure = lab[:, 0] / paper[0]
-    faintest = np.interp(exposure, *LEAST_TONE).astype(np.float32)[:, None] * paper[1:]
+    faintest = np.interp(exposure, *MIN_TONE).astype(np.float32)[:, None] * paper[1:]
     # White paper has not aged, so a pale yellow on it is a wash.
     stain = STAIN * np.clip(chroma_of(paper) / 10, 0.5, 1)
     return np.asarray(

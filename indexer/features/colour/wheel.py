@@ -20,11 +20,11 @@ SHAPE = (HUE_COUNT + 1, LEVELS, LEVELS)  # grey is the last hue, and so has the 
 # The thesis gives no breakpoints; these are darktable's, in degrees.
 RGB_ANGLES = (0, 60, 120, 180, 240, 300, 360)
 WHEEL_ANGLES = (0, 120, 170, 220, 257.5, 300, 360)
-# Ours: HSL saturation is noise near black and white, so CIELAB chroma says where grey ends and colour is certain.
+# HSL saturation is noise near black and white, so CIELAB chroma says where grey ends and colour is certain.
 GREY_CHROMA = (3, 9)
-SHADOW_LUMA = (0.06, 0.22)  # ours: from black shadow to where a colour is fully seen
+SHADOW_LUMA = (0.06, 0.22)  # from black shadow to where a colour is fully seen
 UNSEEN_WEIGHT = 0.03
-# Ours, after Itten, whose poles are red-orange and blue-green. Yellow cools as soon as it turns olive.
+# After Itten, whose poles are red-orange and blue-green. Yellow cools as soon as it turns olive.
 WARMTH_BY_HUE = {0: 1, 3.5: 1, 4: 0.8, 4.25: 0, 5.25: -1, 9: -1, 10: -0.6, 11: 0.7, 12: 1}
 
 
@@ -48,8 +48,8 @@ class Samples:
         chroma = chroma_of(to_lab(rgb))
         luma, coloured = rgb @ LUMA_WEIGHTS, ramp(chroma, *GREY_CHROMA)
         warmth = np.interp(hue, list(WARMTH_BY_HUE), list(WARMTH_BY_HUE.values()))
-        seen = ramp(luma, *SHADOW_LUMA) * (coloured if on_paper else 1)
-        return cls(hue, saturation, luma, chroma, coloured, warmth, np.maximum(seen, UNSEEN_WEIGHT))
+        embedding = ramp(luma, *SHADOW_LUMA) * (coloured if on_paper else 1)
+        return cls(hue, saturation, luma, chroma, coloured, warmth, np.maximum(embedding, UNSEEN_WEIGHT))
 
 
 def _nearest_two(position: Floats, count: int) -> list[tuple[Integers, Floats]]:

@@ -5,7 +5,7 @@ import numpy as np
 from indexer.features.mpeg7.descriptors import KINDS
 from mappings.arrays import Floats, Integers
 
-MOST_LEARNT_FROM = 8192  # ours: tiles; more hardly move the centroids
+MAX_LEARNT_FROM = 8192  # tiles; more hardly move the centroids
 
 
 def fit_codebook(name: str, vectors: Floats, size: int = 16) -> Floats:
@@ -13,7 +13,7 @@ def fit_codebook(name: str, vectors: Floats, size: int = 16) -> Floats:
 
     There are fewer than `size` codes if there are fewer distinct tiles.
     """
-    sample = np.random.default_rng(0).permutation(len(vectors))[:MOST_LEARNT_FROM]
+    sample = np.random.default_rng(0).permutation(len(vectors))[:MAX_LEARNT_FROM]
     tiles = _checked(name, vectors[sample])
     _, firsts, counts = np.unique(tiles.view(f"V{tiles[0].nbytes}").ravel(), return_index=True, return_counts=True)
     centres = tiles[firsts]

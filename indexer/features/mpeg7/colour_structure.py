@@ -16,7 +16,7 @@ SUMS = np.array([8, 4, 4, 2, 1])
 _FIRST_CELL = np.cumsum(HUES * SUMS) - HUES * SUMS
 _BITS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little")
 _RING = np.digitize(np.arange(256), CUTS)
-_LEAST_DIFFERENCE = np.array([0, *CUTS])
+_MIN_DIFFERENCE = np.array([0, *CUTS])
 
 
 def cells_of(stack: Pixels) -> Integers:
@@ -26,7 +26,7 @@ def cells_of(stack: Pixels) -> Integers:
     ring = _RING[most - least]
     hue = converted(stack, cv2.COLOR_RGB2HSV_FULL)[..., 0].astype(np.intp) * HUES[ring] >> 8
     # A ring's colours have max + min between its least difference and 510 less that.
-    floor, levels = _LEAST_DIFFERENCE[ring], SUMS[ring]
+    floor, levels = _MIN_DIFFERENCE[ring], SUMS[ring]
     level = (most.astype(np.intp) + least - floor) * levels // (511 - 2 * floor)
     return np.asarray(_FIRST_CELL[ring] + hue * levels + level)
 

@@ -20,8 +20,8 @@ from indexer.features.mpeg7 import (
 from indexer.features.mpeg7.stacks import cut
 from mappings.arrays import Floats, Pixels
 
-WHOLE_AREA = 192 * 192  # ours: pixels, whatever the size of the file, so that all are measured at one scale
-TILE_AREA = 64 * 64  # ours: about four pixels to each block of the edge histogram
+WHOLE_AREA = 192 * 192  # pixels, whatever the size of the file, so that all are measured at one scale
+TILE_AREA = 64 * 64  # about four pixels to each block of the edge histogram
 
 
 def city_block(one: Floats, others: Floats) -> Floats:
@@ -34,7 +34,7 @@ class Descriptor:
     distance: Callable[[Floats, Floats], Floats]  # (values,) and (others, values) → (others,)
     embed: Callable[[Floats], Floats]  # (pictures, values) → (pictures, dimensions)
     dimensions: int
-    lift: float  # ours: about the length of an embedding
+    lift: float  # about the length of an embedding
 
     def direction(self, values: Floats) -> Floats:
         """(dimensions + 1,). With a constant beside it, an embedding's length shows in its direction too."""

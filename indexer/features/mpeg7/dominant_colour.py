@@ -6,12 +6,12 @@ import numpy as np
 from indexer.features.mpeg7.stacks import converted
 from mappings.arrays import Floats, Pixels
 
-MOST = 8
+MAX_COLOURS = 8
 RELATED = 16  # colours further apart are unrelated, and nearer clusters are merged
 REACH = 1.2 * RELATED  # where the likeness of two colours would fall to nothing
-SAMPLE_STEP = 4  # ours: pixels are picked and not averaged, which would invent colours along edges
+SAMPLE_STEP = 4  # pixels are picked and not averaged, which would invent colours along edges
 _UNTIL = (cv2.TERM_CRITERIA_MAX_ITER | cv2.TERM_CRITERIA_EPS, 10, 0.5)
-# Ours: fixed colours over which clusters are spread, so that tiles can be averaged. Most paint is dull.
+# Fixed colours over which clusters are spread, so that tiles can be averaged. Most paint is dull.
 _TINTS = [0, *(chroma * np.exp(1j * np.pi * (turn + 0.8) / 3) for chroma in (22, 60) for turn in range(6))]
 ANCHORS = np.array([(lightness, tint.real, tint.imag) for lightness in range(10, 100, 20) for tint in _TINTS])
 _SPREAD = 12
@@ -26,15 +26,15 @@ def measure(stack: Pixels) -> Floats:
 
 def _clusters(colours: Floats) -> Floats:
     cv2.setRNGSeed(0)
-    _, labels, found = cv2.kmeans(colours, MOST, np.empty(0), _UNTIL, 1, cv2.KMEANS_PP_CENTERS)
+    _, labels, found = cv2.kmeans(colours, MAX_COLOURS, np.empty(0), _UNTIL, 1, cv2.KMEANS_PP_CENTERS)
     centres = np.asarray(found, float)
-    shares = np.bincount(np.asarray(labels, np.intp).ravel(), minlength=MOST) / len(colours)
+    shares = np.bincount(np.asarray(labels, np.intp).ravel(), minlength=MAX_COLOURS) / len(colours)
     while True:
         apart = np.where(np.outer(shares, shares) > 0, _apart(centres, centres), np.inf)
         np.fill_diagonal(apart, np.inf)
         if apart.min() >= RELATED:
             break
-        pair = list(divmod(int(apart.argmin()), MOST))
+        pair = list(divmod(int(apart.argmin()), MAX_COLOURS))
         centres[pair[0]] = shares[pair] @ centres[pair] / shares[pair].sum()
         shares[pair] = shares[pair].sum(), 0
     return np.column_stack([centres * (shares > 0)[:, None], shares])[np.argsort(-shares, kind="stable")]
@@ -46,14 +46,14 @@ def _apart(colours: Floats, others: Floats) -> Floats:
 
 def embed(values: Floats) -> Floats:
     """(pictures, 65): the root of each anchor's share."""
-    clusters = values.reshape(-1, MOST, 4)
+    clusters = values.reshape(-1, MAX_COLOURS, 4)
     near = np.exp(-0.5 * np.square(_apart(clusters[..., :3], ANCHORS) / _SPREAD))
     return np.asarray(np.sqrt((near * clusters[..., 3:] / near.sum(axis=-1, keepdims=True)).sum(axis=1)))
 
 
 def distance(one: Floats, others: Floats) -> Floats:
     """The quadratic form: 0 for the same colours, √2 for two plain pictures of unrelated ones."""
-    first, second = one.reshape(1, MOST, 4), others.reshape(-1, MOST, 4)
+    first, second = one.reshape(1, MAX_COLOURS, 4), others.reshape(-1, MAX_COLOURS, 4)
     squared = _overlap(first, first) + _overlap(second, second) - 2 * _overlap(first, second)
     return np.asarray(np.sqrt(np.maximum(squared, 0)))
 

@@ -9,7 +9,7 @@ from mappings.arrays import Floats, Pixels
 EDGES = ("vertical", "horizontal", "rising", "falling", "undirected")
 REGIONS = 4  # along each side
 BLOCKS = 1100
-LEAST_STRENGTH = 11  # grey levels
+MIN_STRENGTH = 11  # grey levels
 GLOBAL_WEIGHT = 5
 _ROOT = np.sqrt(2)
 # Over a block's quarters: upper left, upper right, lower left, lower right.
@@ -29,7 +29,7 @@ def measure(stack: Pixels) -> Floats:
     grey = resized(converted(stack, cv2.COLOR_RGB2GRAY), 2 * REGIONS * down, 2 * REGIONS * across)
     quarters = grey.reshape(-1, REGIONS, down, 2, REGIONS, across, 2).transpose(3, 6, 0, 1, 4, 2, 5).reshape(4, -1)
     strengths = np.abs(_FILTERS @ quarters)
-    edges = np.where(strengths.max(axis=0) >= LEAST_STRENGTH, strengths.argmax(axis=0), len(EDGES))
+    edges = np.where(strengths.max(axis=0) >= MIN_STRENGTH, strengths.argmax(axis=0), len(EDGES))
     return shares(edges.reshape(-1, down * across), len(EDGES) + 1)[:, :-1].reshape(len(stack), -1)
 
 

@@ -10,8 +10,8 @@ from mappings.arrays import Floats, Pixels
 
 SCALES, DIRECTIONS = 5, 6
 FINEST = 0.375  # cycles to a pixel; each further scale is an octave lower
-TAPER = 0.15  # ours: this much of each side fades out, or the picture's own border would count as an edge
-# Ours, for the mean, the deviation, the energies and their deviations. The standard divides by the spread in
+TAPER = 0.15  # this much of each side fades out, or the picture's own border would count as an edge
+# For the mean, the deviation, the energies and their deviations. The standard divides by the spread in
 # a database, which would make the distance between two works depend on all the others.
 WEIGHTS = np.repeat([1 / 32, 1 / 16, 1, 1], [1, 1, SCALES * DIRECTIONS, SCALES * DIRECTIONS])
 _TYPICAL = np.repeat([128, 32, 1, 1], [1, 1, SCALES * DIRECTIONS, SCALES * DIRECTIONS])

@@ -5,12 +5,12 @@ import numpy as np
 
 from mappings.arrays import Floats, Integers, Pixels
 
-LEAST_SIDE = 16  # pixels: room for a structuring window, and for the colour layout's cells
+MIN_SIDE = 16  # pixels: room for a structuring window, and for the colour layout's cells
 
 
 def cut(pixels: Pixels, rows: int, columns: int, area: int) -> Pixels:
     """(rows × columns, height, width, 3): the tiles row by row, each scaled to about `area` pixels."""
-    height, width = sides(pixels.shape[0] / rows, pixels.shape[1] / columns, area, LEAST_SIDE)
+    height, width = sides(pixels.shape[0] / rows, pixels.shape[1] / columns, area, MIN_SIDE)
     scaled = cv2.resize(pixels, (columns * width, rows * height), interpolation=cv2.INTER_AREA)
     tiles = scaled.reshape(rows, height, columns, width, 3).swapaxes(1, 2)
     return np.ascontiguousarray(tiles, np.uint8).reshape(-1, height, width, 3)

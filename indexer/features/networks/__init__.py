@@ -1,10 +1,39 @@
 """The neural networks: SigLIP 2 for what a picture shows and a text says, DINOv2 for how a picture is laid out.
 
-`prepare` turns the publishers' weights into 8-bit ONNX graphs, once. The other functions only read those graphs.
+`prepare` turns the publishers' weights into 8-bit ONNX graphs, once. Another model, or a model on another device, is
+one more entry here.
 """
 
-from indexer.features.networks.folder import prepare
-from indexer.features.networks.pictures import Seen, see_structure, see_subject
-from indexer.features.networks.texts import LOGIT_BIAS, LOGIT_SCALE, read_texts
+from indexer.features.networks.dino import Dino
+from indexer.features.networks.network import Embedding, Network
+from indexer.features.networks.originals import Original
+from indexer.features.networks.preparation import prepare
+from indexer.features.networks.siglip import Siglip
 
-__all__ = ["LOGIT_BIAS", "LOGIT_SCALE", "Seen", "prepare", "read_texts", "see_structure", "see_subject"]
+_SIGLIP = "google/siglip2-base-patch16-224", "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2"
+_DINO = "facebook/dinov2-small", "ed25f3a31f01632728cabb09d1542f84ab7b0056"
+
+SIGLIP = Siglip(
+    name="siglip2",
+    weights=Original(
+        *_SIGLIP, "model.safetensors", 1_500_800_904, "612923381c76ec5a9bed335d1c48827e3f2e506ac31b044b63b2031fadee6a0b"
+    ),
+    tokeniser=Original(
+        *_SIGLIP, "tokenizer.model", 4_241_003, "61a7b147390c64585d6c3543dd6fc636906c9af3865a5548f27f31aee1d4c8e2"
+    ),
+    depth=12,
+    width=768,
+    grid=(14, 14),
+)
+DINO = Dino(
+    name="dinov2",
+    weights=Original(
+        *_DINO, "model.safetensors", 88_249_960, "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"
+    ),
+    depth=12,
+    width=384,
+    grid=(16, 16),
+)
+NETWORKS = (SIGLIP, DINO)
+
+__all__ = ["DINO", "NETWORKS", "SIGLIP", "Embedding", "Network", "prepare"]

@@ -8,15 +8,14 @@ import numpy as np
 from onnx import TensorProto
 from safetensors import safe_open
 
-from indexer.features.networks.folder import Converted
 from indexer.features.networks.graph import Affine, Block, Graph, Value, quantise_rows
-from indexer.features.networks.originals import DINO, SIGLIP, TOKENISER, Original
-from indexer.features.networks.sessions import PROBE_SHAPE
-from indexer.features.networks.texts import CONTEXT, WIDTH
+from indexer.features.networks.network import Network
+from indexer.features.networks.originals import Original
+from indexer.features.networks.sessions import PROBE, PROBE_SHAPE
+from indexer.features.networks.siglip import CONTEXT, Siglip
 from indexer.progress import Progress
 from mappings.arrays import Floats
 
-DEPTH = 12  # blocks in each of the three transformers
 # Patches of bare paper differ so little that rounding them in the first block changes what a network sees: for a
 # blank sheet DINOv2's cosine to float32 is 0.88 with that block in 8 bits, and 0.998 without.
 EXACT_BLOCKS = 1
@@ -39,8 +38,8 @@ DINO_LAYERS = (
 class Weights:
     """The tensors of a safetensors file whose names share a prefix."""
 
-    def __init__(self, path: Path, prefix: str = "") -> None:
-        self._path, self._prefix = path, prefix
+    def __init__(self, network: Network, path: Path, prefix: str = "") -> None:
+        self.network, self._path, self._prefix = network, path, prefix
 
     def tensor(self, name: str, rows: slice = slice(None)) -> Floats:
         # Opened anew each time, so that the pages already read leave this process's memory.
@@ -54,23 +53,30 @@ class Weights:
         """Every block, with the first `exact` of them kept in float32."""
         return [
             Block._make([*(self.layer(f"{prefix}.{depth}.{name}") for name in layers), depth < exact])
-            for depth in range(DEPTH)
+            for depth in range(self.network.depth)
         ]
 
 
-def convert(originals: Mapping[Original, Path], folder: Path, progress: Progress) -> None:
-    """Write every converted file into the folder."""
+def convert(networks: list[Network], originals: Mapping[Original, Path], folder: Path, progress: Progress) -> None:
+    """Write the networks' converted files into the folder."""
     folder.mkdir(exist_ok=True)
-    text, dino = Weights(originals[SIGLIP], "text_model."), Weights(originals[DINO])
-    steps = (
-        (_write_subject, Weights(originals[SIGLIP], "vision_model."), Converted.SUBJECT),
-        (_write_text, text, Converted.TEXT),
-        (_write_tokens, text, Converted.TOKENS),
-        (_write_structure, dino, Converted.STRUCTURE),
-        (_write_positions, dino, Converted.POSITIONS),
-    )
-    shutil.copyfile(originals[TOKENISER], folder / Converted.TOKENISER)
-    _write_probe(folder / Converted.PROBE)
+    steps = []
+    for network in networks:
+        name, original = network.name, originals[network.weights]
+        if isinstance(network, Siglip):
+            shutil.copyfile(originals[network.tokeniser], folder / f"{name}-tokeniser-1.model")
+            steps += [
+                (_write_subject, Weights(network, original, "vision_model."), f"{name}-pictures-1.onnx"),
+                (_write_text, Weights(network, original, "text_model."), f"{name}-texts-1.onnx"),
+                (_write_tokens, Weights(network, original, "text_model."), f"{name}-tokens-1.npy"),
+            ]
+        else:
+            weights = Weights(network, original)
+            steps += [
+                (_write_structure, weights, f"{name}-1.onnx"),
+                (_write_positions, weights, f"{name}-positions-1.onnx"),
+            ]
+    _write_probe(folder / PROBE)
     stage = "Converting the models"
     progress(stage, 0, len(steps))
     for done, (write, weights, name) in enumerate(steps, 1):
@@ -114,7 +120,7 @@ def _write_subject(weights: Weights, path: Path) -> None:
 
 def _write_text(weights: Weights, path: Path) -> None:
     graph = Graph()
-    tokens = graph.input("tokens", (1, CONTEXT, WIDTH))
+    tokens = graph.input("tokens", (1, CONTEXT, weights.network.width))
     tokens = graph.apply("Add", tokens, weights.tensor("embeddings.position_embedding.weight"))
     tokens = graph.encode(tokens, weights.blocks("encoder.layers", SIGLIP_LAYERS), weights.layer("final_layer_norm"))
     graph.save(path, graph.linear(graph.apply("Gather", tokens, CONTEXT - 1, axis=1), weights.layer("head")))
@@ -122,7 +128,7 @@ def _write_text(weights: Weights, path: Path) -> None:
 
 def _write_tokens(weights: Weights, path: Path) -> None:
     """The table of token embeddings, kept outside the graph so that a query reads only its own rows."""
-    table = np.empty(VOCABULARY, [("scale", "<f4"), ("levels", "i1", WIDTH)])
+    table = np.empty(VOCABULARY, [("scale", "<f4"), ("levels", "i1", weights.network.width)])
     for start in range(0, VOCABULARY, TOKENS_AT_ONCE):
         rows = slice(start, start + TOKENS_AT_ONCE)
         embeddings = weights.tensor("embeddings.token_embedding.weight", rows)

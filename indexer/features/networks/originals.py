@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from indexer.errors import PrintroomError
-from indexer.features.networks.folder import REMEDY
+from indexer.features.networks.sessions import REMEDY
 from indexer.progress import Progress
 
 
@@ -24,30 +24,16 @@ class Original(NamedTuple):
         return folder / self.repository.partition("/")[2] / self.name
 
 
-_SIGLIP = "google/siglip2-base-patch16-224", "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2"
-_DINO = "facebook/dinov2-small", "ed25f3a31f01632728cabb09d1542f84ab7b0056"
-SIGLIP = Original(
-    *_SIGLIP, "model.safetensors", 1_500_800_904, "612923381c76ec5a9bed335d1c48827e3f2e506ac31b044b63b2031fadee6a0b"
-)
-TOKENISER = Original(
-    *_SIGLIP, "tokenizer.model", 4_241_003, "61a7b147390c64585d6c3543dd6fc636906c9af3865a5548f27f31aee1d4c8e2"
-)
-DINO = Original(
-    *_DINO, "model.safetensors", 88_249_960, "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"
-)
-ORIGINALS = (TOKENISER, DINO, SIGLIP)
-
-
-def gather(folder: Path, downloads: Path, progress: Progress) -> dict[Original, Path]:
+def gather(originals: list[Original], folder: Path, downloads: Path, progress: Progress) -> dict[Original, Path]:
     """A checked copy of every original: the user's own in `folder` if there is one, else one in `downloads`."""
-    paths = {original: original.within(folder) for original in ORIGINALS if original.within(folder).exists()}
+    paths = {original: original.within(folder) for original in originals if original.within(folder).exists()}
     for original, path in paths.items():
         if not _is_intact(original, path):
             raise PrintroomError(
                 f"{path} is not the file of {original.repository} at revision {original.revision}. "
                 "Copy it again, or delete it to have it downloaded."
             )
-    missing = [original for original in ORIGINALS if original not in paths]
+    missing = [original for original in originals if original not in paths]
     total, done = sum(original.size for original in missing), 0
     size = f"{total / 1e9:.1f} GB" if total > 1e9 else f"{total / 1e6:.0f} MB"
 

@@ -11,44 +11,54 @@ import numpy as np
 from numpy.typing import NDArray
 
 from indexer.errors import PrintroomError
-from indexer.features.networks.folder import REMEDY, Converted, model_folder
 from mappings.arrays import Floats
 
-PROBE_SHAPE = (1, 16, 64)
+REMEDY = "Name a folder that holds the models with --model-folder, or do without them with --no-models."
+PROBE, PROBE_SHAPE = "overflow-probe-1.onnx", (1, 16, 64)
 
 Loaded = TypeVar("Loaded")
 _loading = threading.Lock()
 
 
-def load(name: Converted, folder: Path | None, reader: Callable[[Path], Loaded]) -> Loaded:
+def model_folder(folder: Path | None) -> Path:
+    """The folder given, else $PRINTROOM_MODELS, else one in the user's cache."""
+    if named := folder or os.environ.get("PRINTROOM_MODELS"):
+        return Path(named).expanduser().absolute()
+    from platformdirs import user_cache_path
+
+    return user_cache_path("printroom", appauthor=False) / "models"
+
+
+def graph_files(*graphs: str) -> list[str]:
+    return [graph + suffix for graph in graphs for suffix in (".onnx", ".weights")]
+
+
+def load(name: str, folder: Path | None, reader: Callable[..., Loaded], *options: object) -> Loaded:
     """What `reader` makes of a converted file. It is called once, however many threads ask."""
     with _loading:
-        loaded: Loaded = _read(model_folder(folder) / name, reader)
+        loaded: Loaded = _read(model_folder(folder) / name, reader, *options)
     return loaded
 
 
-def run(name: Converted, folder: Path | None, **inputs: NDArray[Any]) -> list[Floats]:
-    """The outputs of a graph."""
-    outputs: list[Floats] = load(name, folder, _open_graph).run(None, inputs)
+def run(graph: str, folder: Path | None, device: str, pack: bool = True, **inputs: NDArray[Any]) -> list[Floats]:
+    outputs: list[Floats] = load(f"{graph}.onnx", folder, _open_graph, device, pack).run(None, inputs)
     return outputs
 
 
 @cache
-def _read(path: Path, reader: Callable[[Path], Any]) -> Any:
+def _read(path: Path, reader: Callable[..., Any], *options: object) -> Any:
     if not os.path.isfile(path):
         raise PrintroomError(f"{path.parent} lacks the models: `printroom index` fetches them. {REMEDY}")
     try:
-        return reader(path)
+        return reader(path, *options)
     except (OSError, EOFError, RuntimeError, ValueError) as error:
         raise PrintroomError(
             f"{path} cannot be read. Copy the models again, or delete it and run `printroom index` to fetch them."
         ) from error
 
 
-def _open_graph(path: Path) -> Any:
-    unsigned_weights = _read(path.parent / Converted.PROBE, _overflows)
-    # Packing the weights takes as long as reading two texts, and a search usually has only one.
-    return _open_session(path, unsigned_weights=unsigned_weights, pack=path.name != Converted.TEXT)
+def _open_graph(path: Path, device: str, pack: bool) -> Any:
+    return _open_session(path, device, _read(path.parent / PROBE, _overflows), pack)
 
 
 def _overflows(probe: Path) -> bool:
@@ -56,11 +66,11 @@ def _overflows(probe: Path) -> bool:
 
     Without VNNI, x86 adds pairs of unsigned-by-signed products in 16 bits. Trying it is surer than reading flags.
     """
-    (means,) = _open_session(probe, unsigned_weights=False).run(None, {"ones": np.ones(PROBE_SHAPE, np.float32)})
+    (means,) = _open_session(probe, "CPUExecutionProvider", False).run(None, {"ones": np.ones(PROBE_SHAPE, np.float32)})
     return not np.allclose(means, 1, atol=0.01)
 
 
-def _open_session(path: Path, *, unsigned_weights: bool, pack: bool = True) -> Any:
+def _open_session(path: Path, device: str, unsigned_weights: bool, pack: bool = True) -> Any:
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # read as the library starts
     import onnxruntime
     from onnxruntime.capi import onnxruntime_pybind11_state as failures
@@ -78,7 +88,7 @@ def _open_session(path: Path, *, unsigned_weights: bool, pack: bool = True) -> A
     # Idle threads would otherwise spin, on the cores that the next network needs.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     try:
-        return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"], enable_fallback=False)
+        return onnxruntime.InferenceSession(path, options, [device], enable_fallback=False)
     except (
         failures.Fail,
         failures.InvalidArgument,

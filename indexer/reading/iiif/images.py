@@ -4,12 +4,12 @@ import math
 from contextlib import suppress
 
 from indexer.reading.iiif import FetchError
-from indexer.reading.iiif.fetching import Fetcher, Link
+from indexer.reading.iiif.fetcher import Fetcher, Link
 from indexer.reading.iiif.manifests import Canvas
 from indexer.reading.iiif.values import Node, count_of, listed, nodes
 
 SIDE = 1600  # pixels along the longer side: enough to find a borrowed figure, and a small part of a master's bytes
-MOST_PICTURE_BYTES = 200_000_000
+MAX_PICTURE_BYTES = 200_000_000
 
 
 def fetch_picture(fetcher: Fetcher, canvas: Canvas, origin: Link) -> bytes:
@@ -76,7 +76,7 @@ def requests_for(info: Node) -> list[str]:
 
 
 def _picture(fetcher: Fetcher, link: Link) -> bytes:
-    content = fetcher.get(link, MOST_PICTURE_BYTES).content
+    content = fetcher.get(link, MAX_PICTURE_BYTES).content
     if content[:100].lstrip()[:1] in (b"", b"<", b"{"):
         raise FetchError("gave a page instead of a picture; check that it needs no login")
     return content

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from indexer.reading.headings import headings_by_role
+from indexer.reading.catalogue.headings import headings_by_role
 from indexer.reading.iiif.values import Node, id_of, listed, nodes, text_of, type_of
 
 FILE, MANIFEST, CANVAS, IMAGE = "file", "manifest", "canvas", "image address"
@@ -12,8 +12,8 @@ _ROLES = ("title", "maker", "date")
 # "credit", because in a catalogue "attribution" names the maker.
 COLUMNS = (FILE, *_ROLES, "manifest label", "canvas label", "description", "rights", "credit", MANIFEST, CANVAS, IMAGE)
 _MERGED = {"attribution": "credit", "credit": "credit", "rights": "rights", "description": "description"}
-_MOST_WRAPPINGS = 4  # of choices and selections around a picture
-_LONGEST_HEADING = 80
+_MAX_WRAPPINGS = 4  # of choices and selections around a picture
+_MAX_HEADING_LENGTH = 80
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def _images(canvas: Node) -> Iterator[Node]:
     pages = [annotation for page in nodes(canvas.get("items")) for annotation in nodes(page.get("items"))]
     for annotation in nodes(canvas.get("images")) + pages:
         for body in nodes(annotation.get("resource") or annotation.get("body")):
-            for _ in range(_MOST_WRAPPINGS):
+            for _ in range(_MAX_WRAPPINGS):
                 inner = (one for key in ("default", "items", "item", "source", "full") for one in nodes(body.get(key)))
                 body = next((one for one in inner if id_of(one) != "rdf:nil"), body)
             if type_of(body).lower() in ("image", "") and (id_of(body) or _service(body)):
@@ -64,7 +64,7 @@ def _service(image: Node) -> str:
 
 def _described(node: Node) -> dict[str, str]:
     pairs = [(text_of(entry.get("label")), text_of(entry.get("value"))) for entry in nodes(node.get("metadata"))]
-    pairs = [(label.rstrip(": ")[:_LONGEST_HEADING].strip() or "note", value) for label, value in pairs if value]
+    pairs = [(label.rstrip(": ")[:_MAX_HEADING_LENGTH].strip() or "note", value) for label, value in pairs if value]
     pairs += [("credit", text_of(statement.get("value"))) for statement in nodes(node.get("requiredStatement"))]
     pairs += [("credit", text_of(node.get("attribution")))]
     pairs += [("rights", text_of(node.get("rights") or node.get("license")))]

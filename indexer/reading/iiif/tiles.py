@@ -11,8 +11,8 @@ from indexer.reading.iiif import FetchError
 from indexer.reading.iiif.values import Node, count_of, listed, nodes
 from indexer.reading.pictures import jpeg_of, read_picture
 
-MOST_TILES = 200
-MOST_PIXELS = 50_000_000
+MAX_TILES = 200
+MAX_PIXELS = 50_000_000
 _QUALITY = 92  # of JPEG: these pixels have been compressed once already
 
 
@@ -26,7 +26,7 @@ def stitched(info: Node, side: int, fetch: Callable[[str, int, int], bytes]) -> 
         raise FetchError("its image service offers no tiles")
     factor = max((one for one in factors if max(width, height) >= side * one), default=min(factors))
     columns, rows = math.ceil(width / factor), math.ceil(height / factor)
-    if columns * rows > MOST_PIXELS or math.ceil(columns / across) * math.ceil(rows / down) > MOST_TILES:
+    if columns * rows > MAX_PIXELS or math.ceil(columns / across) * math.ceil(rows / down) > MAX_TILES:
         raise FetchError("its image service offers only a layer of too many tiles")
     pixels = np.zeros((rows, columns, 3), np.uint8)
     for top, left in product(range(0, rows, down), range(0, columns, across)):

@@ -2,6 +2,6 @@
 
 from indexer.store.elastic.checks import check_server, status
 from indexer.store.elastic.state import lag
-from indexer.store.elastic.syncing import sync
+from indexer.store.elastic.sync import sync
 
 __all__ = ["check_server", "lag", "status", "sync"]

@@ -9,16 +9,16 @@ import numpy as np
 
 from indexer.errors import ServerDownError, ServerError
 from indexer.store.database import Database
-from indexer.store.elastic.connection import FIRST_PATIENCE, SilenceError, connected
+from indexer.store.elastic.bulk import IF_DOWN, index_action, send
+from indexer.store.elastic.connection import CONNECT_TIMEOUT_SECONDS, SilenceError, connected
 from indexer.store.elastic.indices import Indices, filling_alias, new_token
-from indexer.store.elastic.loading import IF_DOWN, index_action, send
-from indexer.store.elastic.state import Sent, count_works, lag
+from indexer.store.elastic.state import SyncState, count_works, lag
 from indexer.store.folder import Store
 from indexer.store.settings import Server, Settings
 from mappings.elasticsearch import mapping, vector_text
 from mappings.fields import SPACES
 
-MOST_SHARDS = 1024  # Elasticsearch's own limit
+MAX_SHARDS = 1024  # Elasticsearch's own limit
 _INDEX_NAME = re.compile("[a-z0-9][a-z0-9._-]{0,199}")  # no wildcard or comma, and room for our suffixes
 
 
@@ -28,7 +28,7 @@ def check_server(server: Server, store: Store) -> None:
     collection, sent = new_token(), None
     if store.exists:
         with store.reading() as db:
-            collection, sent = db.get("uuid"), Sent.of(db)
+            collection, sent = db.get("uuid"), SyncState.of(db)
     with connected(server, IF_DOWN) as client:
         indices = Indices(client, server, collection)
         current = indices.current(indices.ours())
@@ -42,8 +42,8 @@ def _check_options(server: Server) -> None:
             f"{server.index!r}: cannot name an index. Give --index-name up to 200 small letters, digits, dots, "
             "hyphens and underscores, starting with a letter or digit."
         )
-    if not 1 <= server.shards <= MOST_SHARDS:
-        raise ServerError(f"{server.shards} shards: not possible. Give --shards a number from 1 to {MOST_SHARDS}.")
+    if not 1 <= server.shards <= MAX_SHARDS:
+        raise ServerError(f"{server.shards} shards: not possible. Give --shards a number from 1 to {MAX_SHARDS}.")
     if server.replicas is not None and server.replicas < 0:
         raise ServerError(f"{server.replicas} replicas: not possible. Give --replicas 0 or more.")
 
@@ -63,14 +63,17 @@ def _rehearse(indices: Indices) -> None:
 def _check_one_cluster(server: Server, index: str) -> None:
     """Every node that answers must know an index that one of them has made."""
     for node in server.nodes:
-        with suppress(ServerDownError), connected(replace(server, url=node), IF_DOWN, FIRST_PATIENCE) as client:
+        with (
+            suppress(ServerDownError),
+            connected(replace(server, url=node), IF_DOWN, CONNECT_TIMEOUT_SECONDS) as client,
+        ):
             if not client.indices.exists(index=index):
                 raise ServerError(f"{server.url}: these are not nodes of one cluster. Name the nodes of one only.")
 
 
 def status(db: Database) -> dict[str, Any]:
     """The copy as the server has it; empty if the collection has none. A failure is given as `problem`, not raised."""
-    server, sent = Settings.of(db).server, Sent.of(db)
+    server, sent = Settings.of(db).server, SyncState.of(db)
     if server is None:
         return {}
     report: dict[str, Any] = {"url": server.url, "index": server.index, "lag": lag(db)}

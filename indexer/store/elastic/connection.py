@@ -15,8 +15,8 @@ from indexer.store.settings import Server
 if TYPE_CHECKING:
     from elasticsearch import Elasticsearch
 
-PATIENCE = 120  # seconds for an answer
-FIRST_PATIENCE = 5  # for the first and smallest request, which shows whether anything is there
+TIMEOUT_SECONDS = 120  # seconds for an answer
+CONNECT_TIMEOUT_SECONDS = 5  # for the first and smallest request, which shows whether anything is there
 CONNECTIONS = 32  # kept open, one for each search under way
 UNAVAILABLE = (502, 503, 504)
 CREDENTIALS = "ELASTICSEARCH_USERNAME and ELASTICSEARCH_PASSWORD, or ELASTICSEARCH_API_KEY"
@@ -57,7 +57,7 @@ def authorization() -> dict[str, str]:
 
 
 @lru_cache(maxsize=8)
-def _client(server: Server, headers: tuple[tuple[str, str], ...], ca_certs: str, patience: int) -> "Elasticsearch":
+def _client(server: Server, headers: tuple[tuple[str, str], ...], ca_certs: str, timeout: int) -> "Elasticsearch":
     from elasticsearch import Elasticsearch
     from elasticsearch.serializer import OrjsonSerializer
 
@@ -76,16 +76,16 @@ def _client(server: Server, headers: tuple[tuple[str, str], ...], ca_certs: str,
         nodes,
         headers=dict(headers),
         serializer=OrjsonSerializer(),
-        request_timeout=patience,
+        request_timeout=timeout,
         connections_per_node=CONNECTIONS,
         **options,
     )
 
 
 @contextmanager
-def connected(server: Server, if_down: str, patience: int = PATIENCE) -> Iterator["Elasticsearch"]:
+def connected(server: Server, if_down: str, timeout: int = TIMEOUT_SECONDS) -> Iterator["Elasticsearch"]:
     """The process's client, whose failures leave the block as our errors. `if_down` is the remedy for an outage."""
-    client = _client(server, tuple(authorization().items()), os.environ.get("ELASTICSEARCH_CA_CERTS", ""), patience)
+    client = _client(server, tuple(authorization().items()), os.environ.get("ELASTICSEARCH_CA_CERTS", ""), timeout)
 
     import elasticsearch
 

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from indexer.errors import ServerError
-from indexer.store.elastic.connection import FIRST_PATIENCE
-from indexer.store.elastic.state import Sent
+from indexer.store.elastic.connection import CONNECT_TIMEOUT_SECONDS
+from indexer.store.elastic.state import SyncState
 from indexer.store.settings import Server
 from mappings import elasticsearch as schema
 from mappings.elasticsearch import Json
@@ -19,7 +19,7 @@ from mappings.elasticsearch import Json
 if TYPE_CHECKING:
     from elasticsearch import Elasticsearch
 
-REPLICAS_PATIENCE = "5s"  # then loading starts anyway, as the cluster may have too few nodes for them
+REPLICAS_TIMEOUT = "5s"  # then loading starts anyway, as the cluster may have too few nodes for them
 
 
 def own_alias(server: Server, collection: str) -> str:
@@ -49,9 +49,11 @@ class Index:
         return dict(self.mappings.get("_meta", {}).get("printroom", {}))
 
     def suits(self, server: Server) -> bool:
-        return self.mark["layout"] == schema.layout() and int(self.settings["number_of_shards"]) == server.shards
+        return (
+            self.mark["layout"] == schema.mapping_version() and int(self.settings["number_of_shards"]) == server.shards
+        )
 
-    def continues(self, sent: Sent, server: Server) -> bool:
+    def continues(self, sent: SyncState, server: Server) -> bool:
         """Whether it is the copy that we last wrote to, and sending the changes since is enough."""
         return self.mark["token"] in sent.tokens and self.suits(server)
 
@@ -86,7 +88,7 @@ class Indices:
 
     def ours(self) -> list[Index]:
         """This collection's indices, after making sure that nobody else holds the name."""
-        hasty = self.client.options(request_timeout=FIRST_PATIENCE)
+        hasty = self.client.options(request_timeout=CONNECT_TIMEOUT_SECONDS)
         answer = hasty.indices.get(
             index=[self.server.index, f"{self.alias}*"], ignore_unavailable=True, expand_wildcards="all"
         )
@@ -107,7 +109,7 @@ class Indices:
         return next((index for index in ours if self.aliases <= index.aliases.keys()), None)
 
     def _meta(self, token: str) -> Json:
-        return {"printroom": {"collection": self.collection, "layout": schema.layout(), "token": token}}
+        return {"printroom": {"collection": self.collection, "layout": schema.mapping_version(), "token": token}}
 
     def create(self, mapping: Json, token: str, await_replicas: bool = False) -> str:
         """Until a shard's replica has started, the loss of one node would be the loss of the shard."""
@@ -121,7 +123,7 @@ class Indices:
                 mappings={**mapping, "_meta": self._meta(token)},
                 settings=schema.index_settings(self.server.shards, self.server.replicas),
                 wait_for_active_shards="all" if await_replicas else None,
-                timeout=REPLICAS_PATIENCE if await_replicas else None,
+                timeout=REPLICAS_TIMEOUT if await_replicas else None,
             )
         except BadRequestError as error:
             if error.error != "resource_already_exists_exception":  # made by a node that stopped before it answered

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from indexer.store.published import Published
+from indexer.store.snapshot import Snapshot
 from mappings.arrays import Floats, Integers, Mask
 from mappings.colour import HUES, LIGHTNESSES, VALUES
 from mappings.work import Work
@@ -26,13 +26,13 @@ _LISTS = {"hues": "{} is {}a leading hue", "contrasts": "{} contrast is {}presen
 _QUALITIES = ("harmony", "temperature", "saturation", "lightness", "clarity")
 
 
-def feature_sets(published: Published, sample: Sample) -> dict[str, FeatureSet]:
-    sets = dict(_share_sets(published.vectors("colour-histogram", sample.rows).astype(np.float32)))
+def feature_sets(snapshot: Snapshot, sample: Sample) -> dict[str, FeatureSet]:
+    sets = dict(_share_sets(snapshot.vectors("colour-histogram", sample.rows).astype(np.float32)))
     qualities = _qualities(sample.works)
     sets["harmonies and contrasts"] = lambda learning: qualities
-    if names := descriptors_of(published):
-        looks = looks_of(*(tiles_of(published, name, sample.rows) for name in ("colour-layout", "edge-histogram")))
-        sets |= {f"{name} tiles": partial(_tiles, published, sample.rows, name, looks) for name in names}
+    if names := descriptors_of(snapshot):
+        looks = looks_of(*(tiles_of(snapshot, name, sample.rows) for name in ("colour-layout", "edge-histogram")))
+        sets |= {f"{name} tiles": partial(_tiles, snapshot, sample.rows, name, looks) for name in names}
     return sets
 
 
@@ -62,10 +62,10 @@ def _presence(wording: str, value: str) -> Attribute:
     return Attribute(2, False, lambda values: wording.format(value, "" if 1 in values else "not "))
 
 
-def _tiles(published: Published, rows: Integers, name: str, looks: Floats, learning: Mask) -> Table:
-    labels = label_tiles(name, tiles_of(published, name, rows), learning)
+def _tiles(snapshot: Snapshot, rows: Integers, name: str, looks: Floats, learning: Mask) -> Table:
+    labels = label_tiles(name, tiles_of(snapshot, name, rows), learning)
     types = [f"of type {label + 1}" for label in range(labels.max() + 1)]
     for label in np.unique(labels[learning]):
         usual = np.median(looks[(labels == label) & learning[:, None]], axis=0)
         types[label] = f"{look_words(name, usual)} (type {label + 1})"
-    return Table([category(f"the {place}", types) for place in tile_names(*tile_grid(published))], labels)
+    return Table([category(f"the {place}", types) for place in tile_names(*tile_grid(snapshot))], labels)

@@ -8,9 +8,9 @@ from mappings.arrays import Integers, Mask, Vectors
 from printroom.study.prediction.sampling import SEED
 from printroom.study.prediction.table import Condition, Model, Rule, Table, commonest
 
-LEAST_LEAF = 5  # ours, with LEAST_GAIN, in place of C4.5's pruning
-LEAST_GAIN = 8  # bits that a split must save over all the works that reach it
-INVERSE_PENALTY = 10  # ours: logistic regression's C, for blocks of length one
+MIN_LEAF = 5  # ours, with MIN_GAIN, in place of C4.5's pruning
+MIN_GAIN = 8  # bits that a split must save over all the works that reach it
+INVERSE_PENALTY = 10  # logistic regression's C, for blocks of length one
 
 
 def one_r(table: Table, truth: Integers) -> Model:
@@ -30,8 +30,8 @@ def entropy_tree(table: Table, truth: Integers) -> Model:
 
     fitted = DecisionTreeClassifier(
         criterion="entropy",
-        min_samples_leaf=LEAST_LEAF,
-        min_impurity_decrease=LEAST_GAIN / len(truth),
+        min_samples_leaf=MIN_LEAF,
+        min_impurity_decrease=MIN_GAIN / len(truth),
         random_state=SEED,
     ).fit(table.answers, truth)
     tree = fitted.tree_

@@ -10,8 +10,8 @@ from mappings.arrays import Floats, Integers, Mask
 from printroom.study.prediction.sampling import SEED
 from printroom.study.prediction.table import Condition, Model, Rule, Table, commonest
 
-MOST_PAIRS = 1_500  # ours: drawn from each group, as pairs grow with the square of the works
-MOST_RULES_TOLD = 20  # for each group: the best supported are offered for wording
+MAX_PAIRS = 1_500  # drawn from each group, as pairs grow with the square of the works
+MAX_RULES_TOLD = 20  # for each group: the best supported are offered for wording
 
 
 def pgn(table: Table, truth: Integers) -> Model:
@@ -37,7 +37,7 @@ def pgn(table: Table, truth: Integers) -> Model:
     rules = [
         Rule(tuple(conditions[item] for item in np.flatnonzero(patterns[best])), int(group))
         for group, (patterns, support) in zip(groups, learnt, strict=True)
-        for best in np.argsort(-support, kind="stable")[:MOST_RULES_TOLD]
+        for best in np.argsort(-support, kind="stable")[:MAX_RULES_TOLD]
     ]
     return Model(predict, rules)
 
@@ -51,7 +51,7 @@ def _items(table: Table) -> Floats:
 def _learn(ours: Floats, others: Floats) -> tuple[Floats, Floats]:
     """One group's (rules, items), and how many of its works each covers."""
     first, second = np.triu_indices(len(ours), 1)
-    chosen = np.random.default_rng(SEED).permutation(len(first))[:MOST_PAIRS]
+    chosen = np.random.default_rng(SEED).permutation(len(first))[:MAX_PAIRS]
     patterns = np.vstack([ours, ours[first[chosen]] * ours[second[chosen]]])
     patterns = patterns[patterns.any(axis=1) & ~_covers(patterns, others).any(axis=1)]
     packed = np.packbits(patterns > 0, axis=1)

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from indexer.store.published import Published
+from indexer.store.snapshot import Snapshot
 from mappings.arrays import Integers
 from mappings.work import Work
 
-MOST_WORKS = 3_000  # ours: enough to put an accuracy within two points
+MAX_WORKS = 3_000  # enough to put an accuracy within two points
 SEED = 0
 
 
@@ -21,19 +21,19 @@ class Sample:
     plates: Integers  # (works,) numbered from 0; a work that stands alone has a number to itself
 
     @classmethod
-    def of(cls, published: Published, rows: Integers, groups: list[str], least: int) -> "Sample":
+    def of(cls, snapshot: Snapshot, rows: Integers, groups: list[str], least: int) -> "Sample":
         """In id order, so that the order in which the rows are given does not matter."""
         numbers = {name: number for number, name in enumerate(sorted(set(groups)))}
-        order = np.argsort(published.rows.id[rows])
+        order = np.argsort(snapshot.rows.id[rows])
         truth = np.array([numbers[name] for name in groups])[order]
         chosen = stratified(truth, least)
         rows = rows[order[chosen]]
-        works = [work for _, work in published.works(rows.tolist())]
+        works = [work for _, work in snapshot.works(rows.tolist())]
         plates = np.unique([work.plate or work.id for work in works], return_inverse=True)[1]
         return cls(rows, works, list(numbers), truth[chosen], plates)
 
 
-def stratified(truth: Integers, least: int, most: int = MOST_WORKS) -> Integers:
+def stratified(truth: Integers, least: int, most: int = MAX_WORKS) -> Integers:
     """Positions of about `most` works: the same share of each group, but `least` of a small one."""
     sizes = np.bincount(truth)
     quotas = np.maximum(least, sizes * most // len(truth))

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from indexer.store.published import NONE, Published
+from indexer.store.snapshot import NONE, Snapshot
 from mappings.arrays import Floats, Integers, Mask
 from printroom.study.prediction.sampling import SEED, Sample
 from printroom.study.prediction.tiles import descriptors_of, label_tiles, tile_grid, tiles_of
@@ -26,19 +26,19 @@ class TileSignificance:
     contrasts: list[tuple[str, float, float, float]]  # name, difference, and the ends of its 95% interval
 
 
-def tile_significance(published: Published, rows: Integers, groups: list[str]) -> TileSignificance | None:
+def tile_significance(snapshot: Snapshot, rows: Integers, groups: list[str]) -> TileSignificance | None:
     """None without tiles, or with too few works to compare. One impression stands for each plate."""
-    names = descriptors_of(published)
+    names = descriptors_of(snapshot)
     if not names:
         return None
-    sample = Sample.of(published, rows, groups, least=2)
+    sample = Sample.of(snapshot, rows, groups, least=2)
     chosen = np.unique(sample.plates, return_index=True)[1]
-    chosen = chosen[published.slots(published.steps_by_array[f"tiles-{names[0]}"])[sample.rows[chosen]] != NONE]
+    chosen = chosen[snapshot.slots(snapshot.steps_by_array[f"tiles-{names[0]}"])[sample.rows[chosen]] != NONE]
     if len(np.unique(sample.truth[chosen])) < 2:
         return None
     everything = np.ones(len(chosen), bool)
-    labels = {name: label_tiles(name, tiles_of(published, name, sample.rows[chosen]), everything) for name in names}
-    return significance_of(labels, sample.truth[chosen], tile_grid(published))
+    labels = {name: label_tiles(name, tiles_of(snapshot, name, sample.rows[chosen]), everything) for name in names}
+    return significance_of(labels, sample.truth[chosen], tile_grid(snapshot))
 
 
 def significance_of(labels: dict[str, Integers], truth: Integers, grid: tuple[int, int]) -> TileSignificance:

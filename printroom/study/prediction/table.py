@@ -8,7 +8,7 @@ import numpy as np
 
 from mappings.arrays import Floats, Integers, Mask
 
-BINS = 5  # ours: a share is cut at the learning set's quintiles
+BINS = 5  # a share is cut at the learning set's quintiles
 
 Values = frozenset[int]
 

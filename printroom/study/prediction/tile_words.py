@@ -10,8 +10,8 @@ from mappings.arrays import Floats
 from mappings.colour import HUES
 
 _TONES = ("very dark", "dark", "mid-toned", "light", "very light")
-_BUSY = {"smooth": 0.2, "lightly marked": 0.5, "busy": np.inf}  # ours: up to this share of blocks has an edge
-_LEADING = 1.5  # ours: a direction is named when it has this many times the edges of the next
+_BUSY = {"smooth": 0.2, "lightly marked": 0.5, "busy": np.inf}  # up to this share of blocks has an edge
+_LEADING = 1.5  # a direction is named when it has this many times the edges of the next
 
 
 def looks_of(layouts: Floats, edges: Floats) -> Floats:

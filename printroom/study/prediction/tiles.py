@@ -3,7 +3,7 @@
 import numpy as np
 
 from indexer.features.mpeg7 import DESCRIPTORS, fit_codebook, quantise
-from indexer.store.published import Published
+from indexer.store.snapshot import Snapshot
 from mappings.arrays import Floats, Integers, Mask
 
 _DOWN = {1: [""], 2: ["top", "bottom"], 3: ["top", "middle", "bottom"], 4: ["top", "upper", "lower", "bottom"]}
@@ -15,21 +15,21 @@ _ACROSS = {
 }
 
 
-def descriptors_of(published: Published) -> list[str]:
+def descriptors_of(snapshot: Snapshot) -> list[str]:
     """The descriptors whose tiles the collection has."""
-    return [name for name in DESCRIPTORS if published.settings.tiles and f"tiles-{name}" in published.steps_by_array]
+    return [name for name in DESCRIPTORS if snapshot.settings.tiles and f"tiles-{name}" in snapshot.steps_by_array]
 
 
-def tile_grid(published: Published) -> tuple[int, int]:
+def tile_grid(snapshot: Snapshot) -> tuple[int, int]:
     """Rows and columns."""
-    assert published.settings.tiles is not None
-    rows, columns = published.settings.tiles
+    assert snapshot.settings.tiles is not None
+    rows, columns = snapshot.settings.tiles
     return rows, columns
 
 
-def tiles_of(published: Published, name: str, rows: Integers) -> Floats:
+def tiles_of(snapshot: Snapshot, name: str, rows: Integers) -> Floats:
     """(works, tiles, dimensions), the tiles in reading order."""
-    return published.vectors(f"tiles-{name}", rows).astype(np.float32)
+    return snapshot.vectors(f"tiles-{name}", rows).astype(np.float32)
 
 
 def label_tiles(name: str, vectors: Floats, learning: Mask) -> Integers:

@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 
 from indexer.pipeline.problems import feature_kinds, features_of
-from indexer.progress import Progress, quietly
-from indexer.store.published import Published
+from indexer.progress import Progress, no_progress
+from indexer.store.snapshot import Snapshot
 from mappings.arrays import Integers, Mask
 from printroom.study.prediction.feature_sets import FeatureSet, feature_sets
 from printroom.study.prediction.learners import entropy_tree, one_r, regress_networks
@@ -39,13 +39,13 @@ class Trial:
 
 
 def predict_groups(
-    published: Published, rows: Integers, groups: list[str], progress: Progress = quietly, folds: int = 3
+    snapshot: Snapshot, rows: Integers, groups: list[str], progress: Progress = no_progress, folds: int = 3
 ) -> list[Trial]:
     """The majority guess, each feature set with each learner, then the networks. `groups` names each row's group.
 
     Empty if all the works are impressions of one plate, as nothing can then be held out.
     """
-    sample = Sample.of(published, rows, groups, least=folds)
+    sample = Sample.of(snapshot, rows, groups, least=folds)
     if not sample.plates.any():
         return []
     fold_of = deal_folds(sample.truth, sample.plates, folds)
@@ -58,12 +58,12 @@ def predict_groups(
         return _scored(features, classifier, sample, predicted, [])
 
     trials = [trial("none", "majority guess", lambda learning: commonest(sample.truth[learning]))]
-    sets = feature_sets(published, sample)
+    sets = feature_sets(snapshot, sample)
     for done, (features, tabulate) in enumerate(sets.items()):
         progress(STAGE, done, len(sets) + 1)
         trials += _rule_trials(features, tabulate, sample, learning_sets)
-    if "networks" in feature_kinds(published):
-        blocks = features_of(published, "networks", sample.rows).blocks.values()
+    if "networks" in feature_kinds(snapshot):
+        blocks = features_of(snapshot, "networks", sample.rows).blocks.values()
         trials.append(trial("networks", "logistic regression", partial(regress_networks, blocks, sample.truth)))
     progress(STAGE, len(sets) + 1, len(sets) + 1)
     return trials

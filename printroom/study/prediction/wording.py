@@ -5,26 +5,26 @@ import numpy as np
 from mappings.arrays import Integers, Mask
 from printroom.study.prediction.table import Rule, Table, Values
 
-MOST_RULES = 5
-LEAST_SUPPORT = 5  # ours: learning works of its group that a rule must cover, to be worth telling
-MOST_LETTERS = 280  # ours: a longer rule explains nothing
-DOUBT = 10  # ours: wrong works imagined for each rule when ranking, so that a broad rule beats a lucky one
+MAX_RULES = 5
+MIN_SUPPORT = 5  # learning works of its group that a rule must cover, to be worth telling
+MAX_LETTERS = 280  # a longer rule explains nothing
+DOUBT = 10  # wrong works imagined for each rule when ranking, so that a broad rule beats a lucky one
 
 
 def best_rules(rules: list[Rule], table: Table, truth: Integers, learning: Mask, groups: list[str]) -> list[str]:
     """The best rule of each group, best first."""
     ranked = []
     for rule in rules:
-        if 0 < len(_clauses(rule, table)) <= MOST_LETTERS:
+        if 0 < len(_clauses(rule, table)) <= MAX_LETTERS:
             reached = truth[table.meets(rule.conditions) & learning]
             right = np.count_nonzero(reached == rule.group)
-            if right >= LEAST_SUPPORT and len(reached) < learning.sum():
+            if right >= MIN_SUPPORT and len(reached) < learning.sum():
                 ranked.append((right / (len(reached) + DOUBT), rule))
     best: dict[int, Rule] = {}
     for _, rule in sorted(ranked, key=lambda scored: -scored[0]):
         best.setdefault(rule.group, rule)
     unseen = table.of(~learning)
-    return [_words(rule, unseen, truth[~learning], groups[rule.group]) for rule in list(best.values())[:MOST_RULES]]
+    return [_words(rule, unseen, truth[~learning], groups[rule.group]) for rule in list(best.values())[:MAX_RULES]]
 
 
 def _clauses(rule: Rule, table: Table) -> str:

@@ -1,0 +1,51 @@
+"""What a label's name says of each work, before any example is looked at."""
+
+import numpy as np
+from scipy.special import softmax
+
+from indexer.annotation.features import Features
+from indexer.annotation.harmonic.neighbour_graph import TINY
+from indexer.annotation.problem import Problem
+from indexer.matching.neighbours import blocks_of
+from mappings.arrays import Floats
+from mappings.vectors import to_unit
+
+RIVALRY = 30  # log odds for each unit of cosine; a quarter of SigLIP's own, which is too sure of itself on art
+COMMON_SHARE = 0.6  # taken out of what all names have in common: some pictures suit any caption
+
+BEST_MATCHES = 0.995  # their quantile
+GOOD_MATCH = (0.06, 0.10)  # their cosine: from that of a subject that is not there, to that of one that is
+CLEAR_LEAD = (0.025, 0.05)  # their lead over the median: from that of gibberish, to that of a subject
+
+
+def name_matches(features: Features, problem: Problem) -> Floats:
+    """(works, labels) cosines between pictures and names; zero where there are no names."""
+    matches = np.zeros(problem.states.shape, np.float32)
+    if problem.names is not None and features.kind == "networks":
+        names = to_unit(problem.names)
+        for rows in blocks_of(np.arange(len(features))):
+            matches[rows] = to_unit(features.blocks["subject"][rows]) @ names.T
+    return matches
+
+
+def hints_from(matches: Floats, one_of: bool) -> Floats:
+    """The matches in deviations from each label's mean. In a one-of problem the names first compete for each work."""
+    named = matches.any(axis=0)
+    hints = standardised(matches)
+    if named.sum() > 1 and one_of:
+        hints[:, named] = softmax(RIVALRY * (matches - matches.mean(axis=0))[:, named], axis=1)
+    elif named.sum() > 1:
+        common = standardised(hints.mean(axis=1, keepdims=True))
+        hints -= COMMON_SHARE * common * (common * hints).mean(axis=0)
+    return standardised(hints)
+
+
+def meaning(matches: Floats) -> float:
+    """0..1: how surely a name, with these cosines, means something that the collection shows."""
+    middle, best = np.quantile(matches, (0.5, BEST_MATCHES))
+    return float(np.interp(best, GOOD_MATCH, (0, 1)) * np.interp(best - middle, CLEAR_LEAD, (0, 1)))
+
+
+def standardised(values: Floats) -> Floats:
+    """Each column in deviations from its mean."""
+    return np.asarray((values - values.mean(axis=0)) / np.maximum(values.std(axis=0), TINY))

@@ -1,0 +1,1 @@
+"""Plates and families: which pairs to compare, comparing them, and grouping the results."""

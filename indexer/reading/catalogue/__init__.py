@@ -1,0 +1,1 @@
+"""Catalogue files: their tables, headings, dates and makers, and which picture each row describes."""

@@ -1,0 +1,96 @@
+"""The headings that museums give to a work's file, number, title, maker and so on, in the main European languages."""
+
+import re
+from collections.abc import Sequence
+from urllib.parse import unquote
+
+from anyascii import anyascii
+
+from indexer.reading.pictures.folders import PICTURE_SUFFIXES, suffix_of
+
+# Within a role, an earlier heading is preferred. A bare "name" is left out: it is as often the maker's as the work's.
+USUAL_HEADINGS = {
+    "file": """file path, image path, relative path, file, file name, image file, image file name, picture file, path,
+        datei, Dateiname, Dateipfad, Bilddatei, Pfad, fichier, nom de fichier, nom du fichier, chemin, bestand,
+        bestandsnaam, nome file, nome del file, percorso, archivo, nombre de archivo, nombre del archivo, fichero,
+        ficheiro, arquivo, fil, filnavn, filnamn, tiedosto, plik, nazwa pliku, soubor, fájl, файл, имя файла, αρχείο,
+        image name, image, img, picture, photo, Bild, Abbildung, afbeelding, immagine, imagen, imagem, foto,
+        изображение""",
+    "inventory": """inventory number, inventory no, inventory nr, inv number, inv no, inv nr, accession number,
+        accession no, acc no, object number, object no, museum number, main reference number, registration number,
+        Inventarnummer, Inventar-Nr, Objektnummer, numéro d'inventaire, n° d'inventaire, no d'inventaire, n° inv,
+        inventarisnummer, objectnummer, numero di inventario, numero d'inventario, número de inventario,
+        nº de inventario, n inventario, inventarienummer, inventaarionumero, numer inwentarza, numer inwentarzowy,
+        inventární číslo, leltári szám, инвентарный номер, inventory, inventaire, inventario, inv, accession,
+        shelfmark, call number, Signatur, cote, reference number, identifier, dc identifier, object id""",
+    "title": """title, object title, work title, artwork title, dc title, Titel, Werktitel, titre, titolo, título,
+        títol, tittel, otsikko, tytuł, název, cím, titlu, название, заглавие, τίτλος, titles, caption""",
+    "maker": """maker, artist, artist name, artist display name, artist title, creator, dc creator, principal maker,
+        Künstler, Künstlerin, Künstler/in, Urheber, Hersteller, artiste, auteur, créateur, kunstenaar, vervaardiger,
+        artista, autore, autor, creador, kunstner, konstnär, taiteilija, tekijä, artysta, twórca, umělec, művész,
+        художник, автор, καλλιτέχνης, δημιουργός, artists, makers, creators, printmaker, engraver, painter, author,
+        attribution""",
+    "date": """object date, date text, display date, date display, dating, Datierung, datation, datering, datazione,
+        datación, datowanie, datace, датировка, date, creation date, date created, date made, production date, dc date,
+        dated, Entstehungszeit, Entstehungsjahr, date de création, Datum, data, fecha, dato, ajoitus, дата, χρονολογία,
+        year, Jahr, année, jaar, anno, año, ano, år, vuosi, rok, év, год, година, έτος, dates, years""",
+    "medium": """medium, medium display, technique, techniques, materials and techniques, material and technique,
+        Technik, Material/Technik, Material und Technik, matériaux et techniques, matière et technique, techniek,
+        tecnica, materia e tecnica, teknik, teknikk, tekniikka, technika, техника, materials, material, matériaux,
+        materiaal, materiale, materiales, materiais""",
+    "subjects": """subjects, subject, dc subject, subject terms, subject titles, keywords, keyword, iconography,
+        Schlagworte, Schlagwörter, Schlagwort, Stichworte, Ikonographie, Ikonografie, sujets, sujet, mots-clés,
+        iconographie, onderwerpen, onderwerp, trefwoorden, soggetti, soggetto, parole chiave, iconografia, materias,
+        palabras clave, assuntos, assunto, palavras-chave, emneord, ämnesord, asiasanat, słowa kluczowe,
+        ключевые слова, tags, topics""",
+}
+
+
+def _fold(heading: str) -> str:
+    """Drop case, accents and punctuation; "ue" is how "ü" is typed without it."""
+    return re.sub("[^a-z0-9]", "", anyascii(heading).lower()).replace("ue", "u")
+
+
+_FOLDED = {role: [_fold(heading) for heading in usual.split(",")] for role, usual in USUAL_HEADINGS.items()}
+
+
+# In a nested export, "fields.title" is the title and "creators.name" the maker, but "exhibitions.title" is neither.
+_WRAPPER = r"^(?:(?:_source|fields|metadata|attributes|properties|record|object|work|artwork|data)\.)+"
+_TEXT_KEYS = ("name", "display", "label", "text", "value", "term", "title", "en", "description", "url")
+_QUALIFIER_HEADINGS = ("qualifier", "prefix", "attribution", "role")
+_ADDRESS = re.compile(r"https?://[^/]*([^?#]*)", re.IGNORECASE)
+_IIIF_REQUEST = r"/(?:full|square|[\d,]+)/[^/]+/!?\d+/(?:default|native|color|gray)\.\w+$"
+
+
+def headings_by_role(headings: Sequence[str]) -> dict[str, list[str]]:
+    """For each role that some heading names, those headings, likeliest first."""
+    unwrapped = {heading: re.sub(_WRAPPER, "", heading[:100]) for heading in headings}
+    by_folded: dict[str, list[str]] = {}
+    for ending in ("", *(f".{key}" for key in _TEXT_KEYS)):
+        for heading, name in unwrapped.items():
+            if name.lower().endswith(ending):
+                by_folded.setdefault(_fold(name[: len(name) - len(ending)]), []).append(heading)
+    found = {role: [one for name in usual for one in by_folded.get(name, ())] for role, usual in _FOLDED.items()}
+    return {role: names for role, names in found.items() if names}
+
+
+def qualifier_headings(maker: str, headings: Sequence[str]) -> list[str]:
+    """The headings that may qualify a maker's, as "Artist Prefix" does "Artist Display Name"."""
+    owners = ("", _fold(maker), _fold(maker.rpartition(".")[0]), _fold(maker.split()[0]))
+    wanted = {owner + word for owner in owners for word in _QUALIFIER_HEADINGS}
+    return [heading for heading in headings if heading != maker and _fold(heading) in wanted]
+
+
+def path_in_address(cell: str) -> str | None:
+    """The part of a web address that names a picture; None if the cell is no address."""
+    if not (address := _ADDRESS.match(cell)):
+        return None
+    # Every IIIF address ends in default.jpg: the picture's own name comes before the request.
+    path, is_iiif = re.subn(_IIIF_REQUEST, "", address[1])
+    path = unquote(path).strip("/")
+    return f"{path}.jpg" if is_iiif and not is_picture_name(path) else path
+
+
+def is_picture_name(cell: str) -> bool:
+    """Whether a cell ends as a picture's file name does."""
+    return suffix_of(cell) in PICTURE_SUFFIXES

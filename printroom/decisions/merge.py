@@ -1,0 +1,130 @@
+"""Merging an exported log into a collection's own.
+
+A decision is known by what was said of which work, by whom and when, so it is taken in only once. The two logs are
+interleaved by time, each keeping its own order: an old export never overrules what was decided since.
+"""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from itertools import accumulate
+from pathlib import PureWindowsPath
+from typing import NamedTuple
+
+import orjson
+
+from indexer.store import decisions
+from indexer.store.database import Database
+from indexer.store.decisions import Decision
+from indexer.store.publishing import publish_decided
+from printroom.decisions.exchange import Entry, Log, Pair, Subject
+
+
+@dataclass(frozen=True)
+class Imported:
+    added: int
+    held: int  # of those added: their works now show another picture
+    known: int  # they were in the log already
+    undone: int  # of those known: the file had taken them back
+    unmatched: dict[str, int]  # by the file of their work, the decisions that were left out
+
+
+class _Work(NamedTuple):
+    id: str
+    path: str
+    digest: str
+
+
+def merge(db: Database, log: Log) -> Imported:
+    own = decisions.logged(db, "TRUE")
+    subjects = {entry.work.id: entry.work for entry in log.entries if entry.work}
+    works = _matched(db, subjects.values())
+    arriving, unmatched = [], Counter[str]()
+    for entry in log.entries:
+        if decision := _translated(entry, works):
+            arriving.append(decision)
+        elif entry.work:
+            unmatched[entry.work.file] += 1
+
+    twins = _twins(own, arriving)
+    pairs = list(zip(arriving, twins, strict=True))
+    batches = {one.batch: twin.batch for one, twin in pairs if twin}
+    undone = [twin for one, twin in pairs if twin and one.state == "undone" != twin.state]
+    undone_batches = {one.batch for one in own if one.state == "undone"} | {one.batch for one in undone}
+    new = [one for one, twin in pairs if not twin]
+    if new or undone:
+        for one in new:
+            batches[one.batch] = batches.get(one.batch) or db.advance("batch")
+            if photograph := log.photographs.get(one.detail.get("photograph", "")):
+                size = photograph.width, photograph.height
+                db.run(
+                    "INSERT OR IGNORE INTO photographs VALUES (?, ?, ?, ?)", photograph.digest, *size, photograph.jpeg
+                )
+        merged = _interleaved(own, [twin or replace(one, batch=batches[one.batch]) for one, twin in pairs])
+        decisions.rewrite(db, [replace(one, state="undone") if one.batch in undone_batches else one for one in merged])
+        publish_decided(db, new + undone)
+    held = sum(one.state == "held" for one in new)
+    return Imported(len(new), held, len(arriving) - len(new), len(undone), dict(unmatched))
+
+
+def _matched(db: Database, subjects: Iterable[Subject]) -> dict[str, _Work]:
+    """By exported id: the work with that id and digest, else the only one with that digest, else with that id."""
+    here = {work.id: work for work in map(_Work._make, db.run("SELECT id, path, digest FROM works"))}
+    subjects = list(subjects)
+    found = {one.id: here[one.id] for one in subjects if one.id in here and here[one.id].digest == one.digest}
+    free = defaultdict(list)
+    for work in here.values():
+        if work.id not in found:
+            free[work.digest].append(work)
+    # Works with equal bytes are told apart by path, then by name, and never by a guess.
+    for key in (str, lambda path: PureWindowsPath(path).name, lambda path: ""):
+        waiting = [one for one in subjects if one.id not in found]
+        claims = Counter((one.digest, key(one.file)) for one in waiting)
+        for one in waiting:
+            fitting = [work for work in free[one.digest] if key(work.path) == key(one.file)]
+            if len(fitting) == claims[one.digest, key(one.file)] == 1:
+                found[one.id] = fitting[0]
+                free[one.digest].remove(fitting[0])
+    unclaimed = here.keys() - {work.id for work in found.values()}
+    return {one.id: here[one.id] for one in subjects if one.id in unclaimed} | found
+
+
+def _translated(entry: Entry, works: Mapping[str, _Work]) -> Decision | None:
+    """In this collection's ids, and not yet numbered. None if a work that it needs is not here."""
+    detail, state, work_id = entry.detail.model_dump(), entry.state, None
+    if entry.work:
+        others = entry.detail.works if isinstance(entry.detail, Pair) else []
+        if not all(one in works for one in (entry.work.id, *others)):
+            return None
+        detail |= {role: works[detail[role]].id for role in ("source", "query") if detail.get(role)}
+        work_id, _, shown = works[entry.work.id]
+        if state != "undone":
+            stands = shown == entry.digest or (state == "active" and shown == entry.work.digest)
+            state = "active" if stands else "held"
+    made = entry.made.isoformat(timespec="seconds")
+    return Decision(0, entry.batch, entry.kind, work_id, entry.digest, detail, entry.who, made, state)
+
+
+def _twins(own: list[Decision], arriving: list[Decision]) -> list[Decision | None]:
+    """For each that arrives, the same decision in our log. What was said twice in a second is there twice."""
+
+    def identity(one: Decision) -> bytes:
+        return orjson.dumps([one.kind, one.work, one.who, one.made, one.detail], option=orjson.OPT_SORT_KEYS)
+
+    waiting: dict[bytes, deque[Decision]] = defaultdict(deque)
+    for one in own:
+        waiting[identity(one)].append(one)
+    return [same.popleft() if (same := waiting.get(identity(one))) else None for one in arriving]
+
+
+def _interleaved(own: list[Decision], theirs: list[Decision]) -> list[Decision]:
+    """Those of `theirs` that have a number are ours too. A clock that was put back reorders nothing."""
+    times = accumulate((one.made for one in own), max)
+    places = {one.number: (time, one.number) for one, time in zip(own, times, strict=True)}
+    placed = [(places[one.number], one) for one in own]
+    place = "", 0
+    for one in theirs:
+        place = max(place, places.get(one.number, (one.made, 0)))
+        if not one.number:
+            placed.append((place, one))
+    return [one for _, one in sorted(placed, key=lambda pair: pair[0])]

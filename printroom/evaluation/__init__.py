@@ -1,0 +1,1 @@
+"""Measuring the annotation methods on a collection's own labels."""

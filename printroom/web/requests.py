@@ -1,0 +1,133 @@
+"""What requests may say. Pictures are named by patterns that no path or address fits."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from indexer.store.verdicts import Region, Relation
+from mappings.fields import MAX_VALUE_LENGTH
+from mappings.work import ID_DIGITS, OPEN_END
+from printroom.verdicts import MAX_NOTE_LENGTH
+from printroom.web.uploads import PREFIX
+from search.query import MAX_COLOURS, MAX_EXAMPLES, MAX_FILTERS, MAX_WORDS_LENGTH, Sort
+from search.sources.trace import MAX_HITS
+
+MAX_PAGE_SIZE = 200
+MAX_SIDE = 4096
+MAX_DECISIONS = 1000  # in one request
+
+_ID = f"[0-9a-f]{{{ID_DIGITS}}}"
+ID_PATTERN, PICTURE_PATTERN = f"^{_ID}$", f"^({_ID}|{PREFIX}[0-9a-f]{{32}})$"
+
+WorkId = Annotated[str, Field(pattern=ID_PATTERN, description="A work's id.")]
+Picture = Annotated[str, Field(pattern=PICTURE_PATTERN, description="A work's id, or an upload's.")]
+RegionText = Annotated[str, Field(pattern="^[0-9]{1,7}(,[0-9]{1,7}){3}$", description="x,y,w,h in full-size pixels.")]
+Text = Annotated[str, Field(max_length=4 * MAX_VALUE_LENGTH)]
+Label = Annotated[Text, Field(min_length=1, description="COLUMN=LABEL, or LABEL where that is clear.")]
+Filters = Annotated[list[Text], Field(max_length=MAX_FILTERS, description="Such as theme=Magi or date=1500..1550.")]
+# In JSON, 12.0 is a whole number, and "12" and true are not.
+_WHOLE = BeforeValidator(lambda given: int(given) if isinstance(given, float) and given.is_integer() else given)
+Batch = Annotated[int, Field(ge=1, le=2**53, strict=True), _WHOLE]
+Length = Annotated[int, Field(ge=0, le=10**7, strict=True), _WHOLE]
+
+
+def region_of(text: str | None) -> Region | None:
+    if text is None:
+        return None
+    x, y, width, height = map(int, text.split(","))
+    return x, y, width, height
+
+
+class Matching(BaseModel):
+    q: str = Field("", max_length=MAX_WORDS_LENGTH, description="Words.")
+    meaning: bool = Field(True, description="Whether words also find the pictures that show them.")
+    like: list[Picture] = Field([], max_length=MAX_EXAMPLES, description="Examples to rank by.")
+    unlike: list[Picture] = Field([], max_length=MAX_EXAMPLES, description="Examples to rank against.")
+    by: Text | None = Field(None, description="One of the collection's `spaces`, or a mix such as hue:2,lightness.")
+    colour: list[Text] = Field([], max_length=MAX_COLOURS, description="To rank by: COLOUR[:PERCENT][@PLACE].")
+    where: Filters = []
+    sort: Sort = "relevance"
+
+
+class Searching(Matching):
+    facet: list[Text] = Field([], max_length=MAX_FILTERS, description="Fields whose values are counted.")
+    facet_limit: int = Field(20, ge=0, le=10_000, description="Values to count in each field.")
+    offset: int = Field(0, ge=0, le=10**9)
+    limit: int = Field(20, ge=0, le=MAX_PAGE_SIZE)
+    histogram: bool = Field(False, description="Whether to count the matches by date.")
+
+
+class Mapping(Matching):
+    feature: Text | None = Field(None, description="One of the collection's `spaces`, to lay the works out by.")
+
+
+class Exporting(Matching):
+    format: Literal["csv", "jsonl"] = "csv"
+    scores: bool = Field(False, description="Whether to add each work's score for every label.")
+
+
+class Zooming(BaseModel):
+    side: int = Field(2000, ge=1, le=MAX_SIDE, description="The most pixels a side. Nothing is enlarged.")
+    region: RegionText | None = None
+
+
+class Copying(BaseModel):
+    picture: Picture
+    region: RegionText | None = None
+
+
+class Tracing(Copying):
+    where: Filters = []
+    before: int | None = Field(None, ge=-OPEN_END, le=OPEN_END, description="Keep what may be this old, or older.")
+    earlier: bool = Field(False, description="The same, from the work's own date.")
+    limit: int = Field(10, ge=1, le=MAX_HITS)
+    collapse: bool = Field(True, description="One hit for each family.")
+
+
+class Comparing(Copying):
+    source: WorkId
+
+
+class Drawing(Comparing):
+    format: Literal["png", "pdf"] = "png"
+
+
+class Suggesting(BaseModel):
+    label: Text | None = Field(None, description="Without one, the labels take turns.")
+    limit: int = Field(20, ge=1, le=MAX_PAGE_SIZE)
+    unsure: bool = Field(False, description="Those that would teach the most, instead of the likeliest.")
+
+
+class _Body(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class _Signed(_Body):
+    who: Annotated[str, Field(max_length=200)] | None = Field(None, description="By default, the server's login name.")
+
+
+class NewVerdict(_Signed):
+    picture: Picture
+    source: WorkId
+    relation: Relation
+    note: str = Field("", max_length=MAX_NOTE_LENGTH)
+    region: tuple[Length, Length, Length, Length] | None = None
+
+
+class NewLabel(_Signed):
+    label: Label
+    description: str = Field("", max_length=MAX_VALUE_LENGTH)
+
+
+class NewDecisions(_Signed):
+    label: Label
+    confirm: list[WorkId] = Field([], max_length=MAX_DECISIONS)
+    reject: list[WorkId] = Field([], max_length=MAX_DECISIONS)
+
+
+class OneBatch(_Body):
+    batch: Batch
+
+
+class Batches(_Body):
+    batches: list[Batch] = Field(max_length=MAX_DECISIONS)

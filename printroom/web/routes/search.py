@@ -1,0 +1,92 @@
+"""Routes for the collection, its searches and its works."""
+
+from collections.abc import Generator, Iterable
+from contextlib import closing
+from itertools import islice
+from typing import Annotated, Any, cast
+
+import orjson
+from fastapi import APIRouter, Query, Response
+
+from printroom.tables import csv_lines
+from printroom.web import schemas
+from printroom.web.requests import Exporting, Mapping, Matching, Searching, WorkId
+from printroom.web.responses import as_download, as_json, or_not_found
+from printroom.web.state import AppState, State
+from printroom.web.uploads import PREFIX
+from search import query
+
+LINES_PER_CHUNK = 500
+_EXPORT_TYPES = {"csv": "text/csv", "jsonl": "application/x-ndjson"}
+
+routes = APIRouter(tags=["Searching"])
+
+
+@routes.get("/progress", response_model=schemas.Progress)
+def progress(state: AppState) -> Response:
+    """What is being done in the background. `revision` grows whenever a work changes."""
+    jobs = state.background.state()  # first, so that the counts are never older than a job's end
+    return as_json({"works": len(state.shown), "revision": state.shown.revision, **jobs})
+
+
+@routes.get("/collection", response_model=schemas.Overview)
+def collection(state: AppState) -> Response:
+    """The columns, the facets worth counting, and what the collection can do."""
+    return as_json(state.shown.overview() | {"name": state.collection.folder.name, "read_only": state.access.read_only})
+
+
+@routes.get("/search", response_model=schemas.Results)
+def search(state: AppState, asked: Annotated[Searching, Query()]) -> Response:
+    """One page of matches. A value's or a bin's count is the total if it replaced its field's selection."""
+    page = asked.model_dump(include={"facet_limit", "offset", "limit", "histogram"})
+    return as_json(state.shown.search(_query_of(state, asked, facets=tuple(asked.facet), **page)).as_dict())
+
+
+@routes.get("/export", response_class=Response, responses=schemas.file_of(*_EXPORT_TYPES.values()))
+async def export(state: AppState, asked: Annotated[Exporting, Query()]) -> Response:
+    """Every match, as a file. Cells that a spreadsheet would run as formulas get an apostrophe."""
+    return await as_download(_exported(state, asked), f"works.{asked.format}", _EXPORT_TYPES[asked.format])
+
+
+@routes.get("/map", response_model=schemas.Map)
+def map_of_matches(state: AppState, asked: Annotated[Mapping, Query()]) -> Response:
+    """The matches, each in a cell of a grid, alike ones together. With examples or colours, the best thousand."""
+    with state.heavy:
+        return as_json(state.shown.map(_query_of(state, asked), feature=asked.feature or None))
+
+
+@routes.get("/works/{id}", response_model=schemas.WorkInFull)
+def work(state: AppState, id: WorkId) -> Response:
+    """A work with its scores, and the rest of its family."""
+    with or_not_found():
+        found, relatives = state.shown.work(id), state.shown.relatives(id)
+    brief = schemas.Relative.model_fields
+    return as_json(found.as_dict() | {"relatives": [{key: getattr(one, key) for key in brief} for one in relatives]})
+
+
+@routes.get("/works/{id}/neighbours", response_model=schemas.Graph)
+def neighbours(state: AppState, id: WorkId) -> Response:
+    """The work, then those most like it, placed in the unit square so that thumbnails 0.1 across do not overlap."""
+    state.picture(id)
+    return as_json(state.shown.neighbours(id))
+
+
+def _query_of(state: State, asked: Matching, **rest: Any) -> query.Query:
+    like, unlike = (
+        tuple(state.uploads[name].content if name.startswith(PREFIX) else name for name in names)
+        for names in (asked.like, asked.unlike)
+    )
+    rest |= {"meaning": asked.meaning, "by": asked.by or None, "sort": asked.sort, "colours": tuple(asked.colour)}
+    return query.Query(words=asked.q, like=like, unlike=unlike, where=tuple(asked.where), **rest)
+
+
+def _exported(state: State, asked: Exporting) -> Generator[bytes]:
+    hits = state.shown.export(_query_of(state, asked, limit=None, scores=asked.scores))
+    lines: Iterable[bytes] = (orjson.dumps(hit.as_dict()) + b"\n" for hit in hits)
+    if asked.format == "csv":
+        rows = csv_lines(state.shown.columns().rows(hits, asked.scores))
+        # Without the mark, Excel reads "Dürer" in the machine's own code page.
+        lines = (row.encode("utf-8" if number else "utf-8-sig") for number, row in enumerate(rows))
+    with closing(cast(Generator[query.Hit], hits)):
+        while chunk := b"".join(islice(lines, LINES_PER_CHUNK)):
+            yield chunk
