@@ -18,12 +18,9 @@ from scipy.sparse.csgraph import connected_components
 from sklearn.metrics.cluster import pair_confusion_matrix
 
 from indexer.matching.neighbours import nearest_neighbours
-from indexer.pipeline.families import group_if_stale
-from indexer.progress import no_progress
-from indexer.store import derived
-from indexer.store.database import Database
-from indexer.store.folder import Store
-from indexer.store.snapshot import Snapshot
+from indexer.pipeline.group.stage import group_families
+from indexer.pipeline.run import Run
+from indexer.store import Snapshot, Store
 from mappings.vectors import to_unit
 from mappings.work import Work
 
@@ -64,15 +61,13 @@ def vector_groups(vectors: np.ndarray) -> list[np.ndarray]:
 
 def seconds_to_group(store: Store) -> float:
     """Processor time, the workers' included."""
-    with store.exclusive():
-        with store.writing() as db:
-            db.run("DELETE FROM meta WHERE key IN ('grouped', 'compared')")
+    with store.turn(wait=True):
         before = sum(os.times()[:4])
-        group_if_stale(store, no_progress)
+        group_families(Run(store), f"a method never used before: {os.urandom(8).hex()}")
         return sum(os.times()[:4]) - before
 
 
-def contact_sheet(db: Database, works: list[Work]) -> Image.Image:
+def contact_sheet(snapshot: Snapshot, works: list[Work]) -> Image.Image:
     """A row for each of the largest families: works evenly spaced through its plates, marked with their plate."""
     members = defaultdict(list)
     for work in sorted(works, key=lambda work: work.plate or work.id):
@@ -82,8 +77,7 @@ def contact_sheet(db: Database, works: list[Work]) -> Image.Image:
     for down, family in enumerate(sorted(members.values(), key=len, reverse=True)[:SHEET_FAMILIES]):
         for across, place in enumerate(np.unique(np.linspace(0, len(family) - 1, SHEET_WORKS).astype(int))):
             work, left, top = family[place], across * SHEET_SIDE, down * SHEET_SIDE
-            digest = db.value("SELECT digest FROM works WHERE id = ?", work.id)
-            picture = Image.open(io.BytesIO(derived.thumbnail(db, digest)))
+            picture = Image.open(io.BytesIO(snapshot.thumbnail(snapshot.row_of(work.id))))
             sheet.paste(ImageOps.contain(picture, (SHEET_SIDE - 4, SHEET_SIDE - 14)), (left, top + 12))
             pen.text((left, top), (work.plate or "-")[:4] + ("" if across else f"  {len(family)} works"), "black")
     return sheet
@@ -96,13 +90,12 @@ def contact_sheet(db: Database, works: list[Work]) -> Image.Image:
 def main(data: Path, folder: Path, sheet: Path | None) -> None:
     store = Store(folder)
     seconds = seconds_to_group(store)
-    with store.reading() as db:
-        snapshot = Snapshot(db)
+    with store.read() as snapshot:
         works = [work for _, work in snapshot.works(snapshot.rows.in_id_order.tolist())]
         baselines = vector_groups(snapshot.vectors("composition", snapshot.rows.in_id_order))
-        compared = db.value("SELECT count(*) FROM comparisons")
+        compared = len(snapshot.families.pairs(least=0))
         if sheet:
-            contact_sheet(db, works).save(sheet)
+            contact_sheet(snapshot, works).save(sheet)
     print(f"{len(works)} works, {compared} pairs, {1000 * seconds / len(works):.1f} ms a work")
     for level in ("plate", "family"):
         sizes = Counter(name for work in works if (name := getattr(work, level)))

@@ -7,9 +7,7 @@ import sys
 from pathlib import Path
 from statistics import mean
 
-from indexer.store.folder import Store
-from indexer.store.postings import Postings
-from indexer.store.snapshot import Snapshot
+from indexer.store import Store
 from search.backends.embedded import EmbeddedBackend
 from search.meaning import meaning_ranker
 
@@ -37,17 +35,16 @@ NONSENSE = ["asdfghjkl", "xqzzy wvut", "blorf", "qwerty", "zzzz", "kjhsdf 8734",
 
 
 def report(folder: str, column: str, queries: dict[str, list[str]]) -> None:
-    with Store(Path(folder).resolve()).reading() as db:
-        snapshot = Snapshot(db)
+    with Store(Path(folder).resolve()).read() as snapshot:
 
         def found(words: str) -> set[int]:
             return set(meaning_ranker(snapshot, words).matches(EmbeddedBackend(snapshot)).tolist())
 
-        truth = Postings.of(db, f"catalogue.{column}")
+        truth = snapshot.facet(f"catalogue.{column}")
         pairs = [(found(words), set(truth.rows_with(value).tolist())) for value in queries for words in queries[value]]
         precision = mean(len(hits & right) / max(len(hits), 1) for hits, right in pairs)
         recall = mean(len(hits & right) / len(right) for hits, right in pairs)
-        nonsense = mean(len(found(words)) for words in NONSENSE) / len(snapshot.rows.in_id_order)
+        nonsense = mean(len(found(words)) for words in NONSENSE) / len(snapshot)
     print(f"{column}: {len(pairs)} queries, precision {precision:.2f}, recall {recall:.2f}; nonsense {nonsense:.2%}")
 
 

@@ -56,7 +56,7 @@ class Reference:
     def embed_subjects(self, images: list[Image.Image]) -> list[Embedding]:
         embedding = self.siglip.vision_model(**self.for_siglip(images, return_tensors="pt"))
         patches = embedding.last_hidden_state.float().numpy().reshape(len(images), 14, 14, -1)
-        return list(map(Embedding, embedding.pooler_output.float().numpy(), patches))
+        return list(map(Embedding, embedding.pooler_output.float().numpy(), patches, strict=False))
 
     @torch.inference_mode()
     def embed_structures(self, images: list[Image.Image], grid: tuple[int, int] = (16, 16)) -> list[Embedding]:

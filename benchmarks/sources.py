@@ -17,10 +17,9 @@ import numpy as np
 from benchmarks.keypoints import inliers, keypoints_of
 from benchmarks.tile_panels import photograph, repaint
 from indexer.features.networks import DINO, SIGLIP
-from indexer.pipeline.examples import describe_example
+from indexer.pipeline.describe.examples import describe_example
 from indexer.reading.pictures import jpeg_of, read_picture
-from indexer.store.folder import Store
-from indexer.store.snapshot import Snapshot
+from indexer.store import Snapshot, Store
 from mappings.arrays import Vectors
 from mappings.fields import SPACES
 from mappings.vectors import cosines
@@ -148,7 +147,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
 }
 
 if __name__ == "__main__":
-    with Store(Path(sys.argv[2]).resolve()).reading() as db:
-        bench = Bench(Path(sys.argv[1]).resolve(), Snapshot(db))
+    with Store(Path(sys.argv[2]).resolve()).read() as snapshot:
+        bench = Bench(Path(sys.argv[1]).resolve(), snapshot)
         for part in sys.argv[3:] or PARTS:
             PARTS[part](bench)

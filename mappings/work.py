@@ -1,10 +1,12 @@
 """The published form of a work: what is searched, exported and sent to Elasticsearch."""
 
 from dataclasses import dataclass, field
-from typing import Any, SupportsInt
+from typing import Any, Literal, SupportsInt
 
 Years = tuple[int | None, int | None]  # earliest and latest; None is an open end
 ByColumn = dict[str, list[str]]
+Relation = Literal["same-plate", "copy", "partial", "unrelated"]  # of two pictures, by a scholar's verdict
+Region = tuple[int, int, int, int]  # x, y, width, height
 
 ID_DIGITS = 12  # hexadecimal
 OPEN_END = 99_999  # stands for an open end wherever a year must be a number

@@ -8,13 +8,15 @@ for hit in collection.search(like=["print.jpg"], where={"theme": "Annunciation"}
     print(hit.work.file, hit.why)
 """
 
+import os
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from indexer.errors import PrintroomError as PrintroomError
-    from indexer.pipeline.indexing import NotSentError as NotSentError
-    from indexer.pipeline.summary import Summary as Summary
+    from indexer.pipeline.jobs import NotSentError as NotSentError
+    from indexer.pipeline.run import Summary as Summary
     from mappings.work import Work as Work
     from printroom.collection import Collection as Collection
     from printroom.colours import colours_of as colours_of
@@ -26,15 +28,20 @@ if TYPE_CHECKING:
 _HOMES = {
     "Collection": "printroom.collection",
     "Hit": "search.query",
-    "NotSentError": "indexer.pipeline.indexing",
+    "NotSentError": "indexer.pipeline.jobs",
     "PrintroomError": "indexer.errors",
     "Query": "search.query",
     "Results": "search.query",
-    "Summary": "indexer.pipeline.summary",
+    "Summary": "indexer.pipeline.run",
     "Work": "mappings.work",
     "colours_of": "printroom.colours",
 }
 __all__ = list(_HOMES)
+
+for _spec in filter(None, map(find_spec, ("mappings", "indexer", "search"))):
+    if _spec.origin != os.path.join(os.path.dirname(os.path.dirname(__file__)), _spec.name, "__init__.py"):
+        _other = _spec.origin or next(iter(_spec.submodule_search_locations or ()))
+        raise ImportError(f"{_other} hides printroom's own package '{_spec.name}'. Rename it.")
 
 
 def __getattr__(name: str) -> object:

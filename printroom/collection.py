@@ -4,24 +4,23 @@ import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any
 
 from indexer.errors import QueryError
+from indexer.pipeline.run import Run, Summary
 from indexer.progress import Progress, no_progress
-from indexer.store import derived
-from indexer.store.folder import Store
-from indexer.store.snapshot import Snapshot
+from indexer.reading.pictures import jpeg_of, read_named
+from indexer.store import Snapshot, Store
+from indexer.store.snapshot import DAMAGED
 from mappings.work import Work
-from printroom.asking import Asked, PathLike, Where, example_of, filters_of, listed, query_of
 from printroom.tables import Columns
 from search.backends.choice import BackendName, backend_for
 from search.backends.embedded import EmbeddedBackend
 from search.engine import Search
-from search.query import Hit, Query, Results
+from search.query import Hit, PathLike, Query, Results, Where, example_of, filters_of, listed
 
 if TYPE_CHECKING:
-    from indexer.pipeline.summary import Summary
-    from indexer.store.verdicts import Region
+    from mappings.work import Region
     from printroom.decisions import Decisions
     from printroom.evaluation.cross_validation import Evaluation
     from printroom.labels import Labels
@@ -51,8 +50,8 @@ class Collection:
         return f"Collection({str(self.folder)!r})"
 
     def __len__(self) -> int:
-        with self._store.reading() as db:
-            return len(Snapshot(db).rows.in_id_order)
+        with self._store.read() as snapshot:
+            return len(snapshot)
 
     @property
     def exists(self) -> bool:
@@ -61,20 +60,23 @@ class Collection:
     @property
     def revision(self) -> int:
         """It grows whenever a work, its labels or its predictions change."""
-        with self._store.reading() as db:
-            return int(db.get("revision", 0))
+        with self._store.read() as snapshot:
+            return int(snapshot.version("revision"))
 
-    def index(self, *sources: PathLike, **options: Any) -> "Summary":
+    def index(self, *sources: PathLike, **options: Any) -> Summary:
         """Add these folders, files or IIIF addresses, and bring everything up to date. Options: see IndexOptions."""
         from indexer.pipeline.files import is_address
-        from indexer.pipeline.indexing import index
+        from indexer.pipeline.jobs import index
         from indexer.pipeline.options import IndexOptions, absolute
 
         named = [str(source) if is_address(source) else absolute(source) for source in sources]
-        return index(self._store, named, IndexOptions(**options), self._progress)
+        return index(self._run(), named, IndexOptions(**options))
+
+    def _run(self) -> Run:
+        return Run(self._store, self._progress)
 
     @property
-    def labels(self) -> "Labels":
+    def labels(self) -> Labels:
         """Confirming, rejecting, adding and renaming labels."""
         from printroom.labels import Labels
 
@@ -82,79 +84,72 @@ class Collection:
 
     def annotate(self, method: str | None = None, features: str | None = None, neighbours: int | None = None) -> int:
         """Predict labels for every work, remembering the method. Returns how many works have scores."""
-        from indexer.pipeline.annotating import Method, annotate
-        from indexer.pipeline.syncing import sync
+        from indexer.pipeline.jobs import annotate
+        from indexer.pipeline.predict.stage import Method
 
-        with self._store.exclusive():
-            with self._store.writing() as db:
-                Method(method, features, neighbours).applied(Snapshot(db)).save(db)
-            count = annotate(self._store, self._progress, everything=True)
-            sync(self._store, self._progress)
-        return count
+        return annotate(self._run(), Method(method, features, neighbours))
 
     def predict(self, *pictures: PathLike | bytes, **method: Any) -> list[dict[str, Any]]:
         """Label pictures without indexing them. It takes the options of `annotate`, and remembers nothing."""
-        from indexer.pipeline.annotating import Method, annotate_pictures
+        from indexer.pipeline.predict.stage import Method, annotate_pictures
+        from indexer.pipeline.stages import STAGES
 
         given = [picture if isinstance(picture, bytes) else Path(picture).expanduser() for picture in pictures]
-        with self._store.reading() as db:
-            return annotate_pictures(Snapshot(db), given, Method(**method))
+        with self._store.read() as snapshot:
+            return annotate_pictures(snapshot, given, Method(**method), STAGES["predict"].method(snapshot))
 
-    def evaluate(self, **options: Any) -> "Evaluation":
+    def evaluate(self, **options: Any) -> Evaluation:
         """Cross-validate the annotation methods on this collection's labels."""
         from printroom.evaluation.cross_validation import evaluate
 
-        with self._store.reading() as db:
-            return evaluate(Snapshot(db), progress=self._progress, **options)
+        with self._store.read() as snapshot:
+            return evaluate(snapshot, progress=self._progress, **options)
 
-    def search(self, words: str | Query = "", *, histogram: bool = False, **asked: Unpack[Asked]) -> Results:
+    def search(self, words: str | Query = "", **asked: Any) -> Results:
         """One page of matches, with facet counts, and with `histogram` counts by date."""
-        query = query_of(words, asked)
-        with self._store.reading() as db:
-            snapshot = Snapshot(db)
+        query = Query.of(words, asked)
+        with self._store.read() as snapshot:
             backend, notices = backend_for(snapshot, self._backend)
-            results = Search(snapshot, backend, replace(query, histogram=True) if histogram else query).results()
+            results = Search(snapshot, backend, query).results()
+            notices += [f"Results may be incomplete: {DAMAGED}"] * bool(snapshot.damaged)
         return replace(results, notices=notices + results.notices)
 
-    def export(self, words: str | Query = "", **asked: Unpack[Asked]) -> Iterator[Hit]:
+    def export(self, words: str | Query = "", **asked: Any) -> Iterator[Hit]:
         """Every match, read from the collection itself, so that it is never behind and needs no server."""
-        with self._store.reading() as db:
-            snapshot = Snapshot(db)
+        with self._store.read() as snapshot:
             backend, _ = backend_for(snapshot, self._backend or "embedded")
-            yield from Search(snapshot, backend, query_of(words, asked, limit=None)).hits()
+            yield from Search(snapshot, backend, Query.of(words, asked, paged=False)).hits()
 
     def sources(
         self,
         picture: PathLike | bytes,
         *,
-        region: "Region | None" = None,
+        region: Region | None = None,
         where: Where = (),
         before: int | bool | None = None,
         limit: int = 10,
         collapse: bool = True,
-    ) -> "Sources":
+    ) -> Sources:
         """What a picture, an indexed work or a region (x, y, width, height) of either may have been copied from.
 
         `before` keeps the works that may be of that year or earlier; True stands for the indexed work's own date.
         """
         from search.sources.trace import QueryPicture, trace
 
-        with self._store.reading() as db:
-            snapshot = Snapshot(db)
+        with self._store.read() as snapshot:
             backend, _ = backend_for(snapshot, self._backend)
             copy = QueryPicture(snapshot, example_of(picture), region)
             return trace(copy, backend, filters_of(where), before, limit, collapse)
 
     def compare(
-        self, picture: PathLike | bytes, source: str, *, region: "Region | None" = None, figure: PathLike | None = None
-    ) -> "Match":
+        self, picture: PathLike | bytes, source: str, *, region: Region | None = None, figure: PathLike | None = None
+    ) -> Match:
         """The best alignment of one pair, however weak. `figure` names a file to draw it in."""
         from search.sources.trace import QueryPicture
 
-        with self._store.reading() as db:
-            snapshot = Snapshot(db)
+        with self._store.read() as snapshot:
             copy, row = QueryPicture(snapshot, example_of(picture), region), snapshot.row_of(source)
-            match = copy.match(row)
+            match = copy.match(row, backend_for(snapshot, self._backend)[0])
             if figure is not None:
                 from printroom.comparison_figure import write_figure
 
@@ -162,122 +157,126 @@ class Collection:
         return match
 
     @property
-    def verdicts(self) -> "Verdicts":
+    def verdicts(self) -> Verdicts:
         """Recording and listing verdicts on pairs."""
         from printroom.verdicts import Verdicts
 
         return Verdicts(self._store, self._progress)
 
     @property
-    def decisions(self) -> "Decisions":
+    def decisions(self) -> Decisions:
         """Exporting and importing the log of decisions, and writing them back into the catalogue."""
         from printroom.decisions import Decisions
 
         return Decisions(self._store, self._progress)
 
     def work(self, work_id: str) -> Work:
-        with self._store.reading() as db:
-            snapshot = Snapshot(db)
+        with self._store.read() as snapshot:
             return snapshot.work(snapshot.row_of(work_id), scores=True)
 
     def thumbnail(self, work_id: str) -> bytes:
         """A small JPEG, kept even when the file is missing."""
-        with self._store.reading() as db:
-            row = Snapshot(db).row_of(work_id)
-            return derived.thumbnail(db, db.value("SELECT digest FROM works WHERE row = ?", row))
+        with self._store.read() as snapshot:
+            if jpeg := snapshot.thumbnail(snapshot.row_of(work_id)):
+                return jpeg
+        raise QueryError(f"{work_id}: {DAMAGED}")
 
-    def image(self, picture: PathLike | bytes, *, side: int = 2000, region: "Region | None" = None) -> bytes:
+    def image(self, picture: PathLike | bytes, *, side: int = 2000, region: Region | None = None) -> bytes:
         """A JPEG of a work's scan or another picture, or of a region of it, at most `side` pixels a side."""
-        from indexer.pipeline.examples import read_named, read_work
-        from indexer.reading.pictures import jpeg_of
-
         given = example_of(picture)
         if not isinstance(given, str):
             return jpeg_of(read_named(given, side, region).pixels, side, _ZOOM_QUALITY)
-        with self._store.reading() as db:
-            snapshot = Snapshot(db)
+        with self._store.read() as snapshot:
             work = snapshot.work(row := snapshot.row_of(given))
             if region and not (min(region[2:]) > 0 and region[0] < work.width and region[1] < work.height):
                 raise QueryError(f"The region has nothing of the picture's {work.width} × {work.height} pixels.")
-            return jpeg_of(read_work(snapshot, row, side, region).pixels, side, _ZOOM_QUALITY)
+            return jpeg_of(snapshot.picture(row).read(side, region).pixels, side, _ZOOM_QUALITY)
 
     def relatives(self, work_id: str) -> list[Work]:
         """The other works of its family, impressions of its own plate first."""
-        with self._store.reading() as db:
-            snapshot = Snapshot(db)
+        with self._store.read() as snapshot:
             return list(snapshot.relatives(snapshot.work(snapshot.row_of(work_id))).values())
 
     def neighbours(self, work_id: str) -> dict[str, list[dict[str, Any]]]:
         """The work and those most like it, as `nodes` placed in the unit square, and `edges`."""
         from search.neighbourhood import neighbourhood
 
-        with self._store.reading() as db:
-            snapshot = Snapshot(db)
+        with self._store.read() as snapshot:
             return neighbourhood(snapshot, backend_for(snapshot, self._backend)[0], snapshot.row_of(work_id))
 
-    def map(self, words: str | Query = "", *, feature: str | None = None, **asked: Unpack[Asked]) -> dict[str, Any]:
+    def map(self, words: str | Query = "", *, feature: str | None = None, **asked: Any) -> dict[str, Any]:
         """The matches laid out on a grid by one feature. With examples or colours, the best-ranked thousand."""
         from printroom.study.maps import map_of
 
-        with self._store.reading() as db:
-            snapshot = Snapshot(db)
-            search = Search(snapshot, backend_for(snapshot, self._backend)[0], query_of(words, asked))
+        with self._store.read() as snapshot:
+            search = Search(snapshot, backend_for(snapshot, self._backend)[0], Query.of(words, asked))
             return map_of(snapshot, search.leading_rows(), feature).as_dict(snapshot)
 
-    def study(self, by: str, **options: Any) -> "Study":
+    def study(self, by: str, **options: Any) -> Study:
         """Write a report on how colour differs between the groups of a column."""
         from printroom.study.study import write_study
 
-        return write_study(self._store, by, progress=self._progress, **options)
+        return write_study(self._run(), by, **options)
 
     def overview(self) -> dict[str, Any]:
         """Its columns, the facets worth counting, and the ways in which pictures can be compared."""
         from search.overview import overview_of
 
-        with self._store.reading() as db:
-            return {"name": self.folder.name, **overview_of(Snapshot(db))}
+        with self._store.read() as snapshot:
+            return {"name": self.folder.name, **overview_of(snapshot)}
 
     def remove(self, ids: str | Iterable[str] = (), *, where: Where = ()) -> int:
         """Take out these works, and those that match `where`. No file and no decision is deleted."""
-        from indexer.pipeline.following import catch_up
-        from indexer.pipeline.indexing import remove
-        from indexer.pipeline.syncing import sync
+        from indexer.pipeline.jobs import remove
 
         ids, filters = listed(ids), filters_of(where)
         if not ids and not filters:
             raise QueryError("Nothing to remove. Give ids, or filters such as missing=yes.")
-        with self._store.exclusive():
-            with self._store.reading() as db:
-                snapshot = Snapshot(db)
-                rows = set(map(snapshot.row_of, ids))
-                if filters:
-                    rows.update(Search(snapshot, EmbeddedBackend(snapshot), Query(where=filters)).rows().tolist())
-            remove(self._store, sorted(rows))
-            catch_up(self._store, self._progress)
-            sync(self._store, self._progress)
-        return len(rows)
+
+        def chosen(snapshot: Snapshot) -> list[int]:
+            matches = (
+                Search(snapshot, EmbeddedBackend(snapshot), Query(where=filters)).rows().tolist() if filters else []
+            )
+            return sorted({*map(snapshot.row_of, ids), *matches})
+
+        return remove(self._run(), chosen)
+
+    def removed(self) -> dict[str, str]:
+        """The files of the removed works, by id."""
+        with self._store.read() as snapshot:
+            return {record.id: record.path for record in snapshot.records.removed()}
+
+    def restore(self, ids: str | Iterable[str]) -> Summary:
+        """Bring removed works back, with their decisions, by an index run. One whose file is away returns with it."""
+        from indexer.pipeline.jobs import index
+        from indexer.pipeline.options import IndexOptions
+
+        wanted = {one.lower() for one in listed(ids)}
+        if unknown := wanted - self.removed().keys():
+            raise QueryError(f"{min(unknown)!r}: no removed work has this id. `printroom restore` lists them.")
+        return index(self._run(), [], IndexOptions(), wanted)
 
     def status(self) -> dict[str, Any]:
         from printroom.status import status_of
 
-        with self._store.reading() as db:
-            return status_of(Snapshot(db))
+        with self._store.read() as snapshot:
+            return status_of(snapshot)
 
     def columns(self) -> Columns:
         """The columns that a table of this collection's works needs."""
-        with self._store.reading() as db:
-            return Columns.of(Snapshot(db))
+        with self._store.read() as snapshot:
+            return Columns.of(snapshot)
 
     def kibana(self, url: str, *, base: str | None = None) -> list[str]:
         """Install the dashboards, and return links to them. `base` is where browsers reach `printroom serve`."""
         from printroom.kibana import DEFAULT_BASE, install
 
-        with self._store.reading() as db:
-            return install(Snapshot(db), url, DEFAULT_BASE if base is None else base)
+        with self._store.read() as snapshot:
+            return install(snapshot, url, DEFAULT_BASE if base is None else base)
 
     def kibana_objects(self, *, base: str | None = None) -> list[dict[str, Any]]:
         """The saved objects that `kibana` installs."""
         from printroom.kibana import DEFAULT_BASE, saved_objects
 
-        with self._store.reading() as db:
-            return saved_objects(Snapshot(db), DEFAULT_BASE if base is None else base)
+        with self._store.read() as snapshot:
+            return saved_objects(snapshot, DEFAULT_BASE if base is None else base)

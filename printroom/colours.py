@@ -7,6 +7,7 @@ from typing import Any
 
 from indexer.errors import PictureError
 from indexer.pipeline.workers import Workers
+from indexer.reading.pictures import read_named
 from indexer.reading.pictures.folders import find_pictures
 
 _WORTH_PROCESSES = 60  # fewer pictures are done before workers could start
@@ -27,7 +28,6 @@ def colours_of(pictures: Iterable[str | os.PathLike[str]]) -> Iterator[tuple[Pat
 
 def _describe(path: Path) -> dict[str, Any] | PictureError:
     from indexer.features.colour import describe_colour
-    from indexer.pipeline.examples import read_named
 
     try:
         return dict(describe_colour(read_named(path).pixels).attributes)

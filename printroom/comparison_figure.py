@@ -9,12 +9,10 @@ import cv2
 import numpy as np
 
 from indexer.errors import PrintroomError
-from indexer.pipeline.examples import read_work
 from indexer.reading.pictures import Picture
-from indexer.store.snapshot import Snapshot
-from indexer.store.verdicts import Region
+from indexer.store import Snapshot
 from mappings.arrays import Floats, Pixels
-from mappings.work import Work
+from mappings.work import Region, Work
 from search.sources import Match
 from search.sources.trace import QueryPicture
 
@@ -35,7 +33,7 @@ def write_figure(copy: QueryPicture, row: int, match: Match, path: Path) -> None
     snapshot = copy.snapshot
     _check(snapshot, copy, path)
     source = snapshot.work(row)
-    left, right = copy.read(_SIDE), read_work(snapshot, row, _SIDE)
+    left, right = copy.read(_SIDE), snapshot.picture(row).read(_SIDE)
     overlay = _overlay(left, right, match)
 
     shapes = [pixels.shape[1] / pixels.shape[0] for pixels in (left.pixels, right.pixels, overlay)]
@@ -62,7 +60,7 @@ def write_figure(copy: QueryPicture, row: int, match: Match, path: Path) -> None
 def _check(snapshot: Snapshot, copy: QueryPicture, path: Path) -> None:
     if path.suffix.lower() not in FORMATS:
         raise PrintroomError(f"{path}: a figure's name ends in one of {', '.join(FORMATS)}.")
-    indexed = snapshot.db.value("SELECT 1 FROM works WHERE path = ?", str(path.resolve()))
+    indexed = path.exists() and str(path.resolve()) in {record.path for record in snapshot.records.all()}
     if indexed or (isinstance(copy.given, Path) and copy.given.resolve() == path.resolve()):
         raise PrintroomError(f"{path}: is one of your pictures. Give the figure another name.")
 
@@ -73,7 +71,7 @@ def _caption(snapshot: Snapshot, work: Work) -> str:
     return ", ".join(filter(None, told)) or os.path.basename(work.file)
 
 
-def _show(panel: "Axes", picture: Picture, region: Region, ink: Floats) -> None:
+def _show(panel: Axes, picture: Picture, region: Region, ink: Floats) -> None:
     from matplotlib.patches import Rectangle
 
     panel.imshow(picture.pixels, extent=(0, picture.width, picture.height, 0))

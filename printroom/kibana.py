@@ -9,7 +9,7 @@ from urllib.parse import quote
 import orjson
 
 from indexer.errors import ServerDownError, ServerError
-from indexer.store import elastic
+from indexer.store import Snapshot, elastic
 from indexer.store.elastic.connection import (
     CONNECT_TIMEOUT_SECONDS,
     CREDENTIALS,
@@ -18,11 +18,11 @@ from indexer.store.elastic.connection import (
     address,
     authorization,
 )
-from indexer.store.postings import Postings, stored_facets
-from indexer.store.snapshot import Snapshot
+from indexer.store.postings import Postings
 from mappings import kibana
 from mappings.elasticsearch import Json
 from mappings.text import fold
+from printroom.access import thumbnail_key
 
 if TYPE_CHECKING:
     from ssl import SSLContext
@@ -42,8 +42,6 @@ def saved_objects(snapshot: Snapshot, base: str = DEFAULT_BASE) -> list[Json]:
     base = _address(base, "The base address", DEFAULT_BASE)
     thumbnail = base + "/api/pictures/{{value}}/thumbnail"
     if token := os.environ.get("PRINTROOM_TOKEN"):
-        from printroom.web.access import thumbnail_key
-
         thumbnail += f"?key={thumbnail_key(token)}"
     return kibana.objects(_outline(snapshot), thumbnail, base + "/works/{{value}}")
 
@@ -69,15 +67,15 @@ def _outline(snapshot: Snapshot) -> kibana.Outline:
     settings, rows = snapshot.settings, snapshot.rows
     if settings.server is None:
         raise ServerError(
-            f"{snapshot.db.folder}: has no copy in Elasticsearch for Kibana to read. "
+            f"{snapshot.folder}: has no copy in Elasticsearch for Kibana to read. "
             "Make one with `printroom index --elasticsearch URL`."
         )
-    if elastic.lag(snapshot.db):
+    if elastic.lag(snapshot):
         raise ServerError(
             f"{settings.server.url}: '{settings.server.index}' is behind the collection, and may lack fields. "
             "Run `printroom index` first."
         )
-    filled = frozenset(stored_facets(snapshot.db))
+    filled = frozenset(snapshot.facet_names())
     captions = [f"catalogue.{settings.roles[role]}" for role in ("title", "maker", "date") if role in settings.roles]
     dated = bool((rows.dated & rows.live).any())
     groupings = _groupings(snapshot, filled)
@@ -95,7 +93,7 @@ def _groupings(snapshot: Snapshot, filled: frozenset[str]) -> list[str]:
     recurring = {
         column: works
         for column, facet in facets.items()
-        if column not in roles.values() and (works := _works_grouped(Postings.of(snapshot.db, facet)))
+        if column not in roles.values() and (works := _works_grouped(snapshot.facet(facet)))
     }
     others = sorted(recurring, key=lambda column: -recurring[column])
     movement = [column for column in others if _MOVEMENT.search(fold(column).replace("_", " "))][:1]
@@ -121,7 +119,7 @@ def _address(url: str, what: str, example: str) -> str:
         raise ServerError(f"{what} is malformed or holds credentials. Write it like {example}.") from None
 
 
-def _trust(url: str) -> "SSLContext":
+def _trust(url: str) -> SSLContext:
     """The system's authorities and the cluster's own, as Kibana's certificate may come from either."""
     import ssl
 
@@ -134,7 +132,7 @@ def _trust(url: str) -> "SSLContext":
     return context
 
 
-def _post(url: str, content: bytes) -> "Response":
+def _post(url: str, content: bytes) -> Response:
     import httpx2
 
     try:
@@ -157,7 +155,7 @@ def _post(url: str, content: bytes) -> "Response":
         raise ServerDownError(f"{url}: Kibana does not answer. Check the address, and that it has started.") from error
 
 
-def _answer(url: str, response: "Response") -> Json:
+def _answer(url: str, response: Response) -> Json:
     """Kibana's report on an import, if that is what came back."""
     status = response.status_code
     if 300 <= status < 400:

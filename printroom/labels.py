@@ -3,30 +3,24 @@
 from collections.abc import Iterable
 
 from indexer.errors import PrintroomError, QueryError, did_you_mean
-from indexer.pipeline.following import follow
-from indexer.progress import Progress
-from indexer.store import decisions
-from indexer.store.decisions import Decision, Recorded
-from indexer.store.folder import Store
-from indexer.store.publishing import publish, publish_decided
-from indexer.store.snapshot import Snapshot
+from indexer.store import Snapshot, Transaction
+from indexer.store.log import NAMING, Decision
 from mappings.fields import MAX_VALUE_LENGTH
 from mappings.text import fold
-from printroom.asking import listed
+from printroom.recorder import Recorded, Recorder
+from printroom.status import label_counts
 from search.names import Names
+from search.query import listed
 from search.suggestions import Suggestion, suggestions
 
 NEW_COLUMN = "subjects"  # for a first label in a collection that has no label column
 
 
-class Labels:
+class Labels(Recorder):
     """A label is written `COLUMN=LABEL`, or `LABEL` alone where that is clear.
 
     `who` defaults to the user's login name. With `follow=False` predictions wait for a later `follow()`.
     """
-
-    def __init__(self, store: Store, progress: Progress) -> None:
-        self._store, self._progress = store, progress
 
     def confirm(self, label: str, ids: str | Iterable[str], *, who: str | None = None, follow: bool = True) -> Recorded:
         """These works have the label. In a one-of column it takes the place of the one they had."""
@@ -38,78 +32,79 @@ class Labels:
 
     def add(self, label: str, description: str = "", *, who: str | None = None, follow: bool = True) -> Recorded:
         """Make a label, or describe one that exists. A description stands for the name when pictures are compared."""
-        with self._store.writing() as db:
-            snapshot = Snapshot(db)
+        with self._store.write() as transaction:
             try:
-                column, name = _existing(snapshot, label)
+                column, name = _existing(transaction, label)
             except QueryError:
-                column, name = _new(snapshot, label)
-            detail = {"column": column, "label": name, "description": description.strip()[:MAX_VALUE_LENGTH]}
-            batch = decisions.record(db, "add", [(None, detail)], who)
-            db.advance("evidence")
+                column, name = _new(transaction, label)
+            described = description.strip()[:MAX_VALUE_LENGTH]
+            batch = _record(transaction, "add", {"column": column, "label": name, "description": described}, who)
         return Recorded(batch, 1, follow and self.follow())
 
     def rename(self, label: str, to: str, *, who: str | None = None, follow: bool = True) -> Recorded:
         """Renaming to a label that exists merges the two. The catalogue's cells stay as typed."""
-        with self._store.writing() as db:
-            snapshot = Snapshot(db)
-            column, name = _existing(snapshot, label)
-            others = [one for one in Names(snapshot).known_values(f"labels.{column}") if one != name]
-            to = next((one for one in others if fold(one) == fold(to.strip())), _checked(snapshot, column, to))
-            batch = decisions.record(db, "rename", [(None, {"column": column, "label": name, "to": to})], who)
-            publish_decided(db, decisions.logged(db, "batch = ?", batch))
+        with self._store.write() as transaction:
+            column, name = _existing(transaction, label)
+            others = [one for one in Names(transaction).known_values(f"labels.{column}") if one != name]
+            to = next((one for one in others if fold(one) == fold(to.strip())), _checked(transaction, column, to))
+            batch = _record(transaction, "rename", {"column": column, "label": name, "to": to}, who)
+        return Recorded(batch, 1, follow and self.follow())
+
+    def rename_column(self, column: str, to: str, *, who: str | None = None, follow: bool = True) -> Recorded:
+        """Give a column that only decisions have another name, or merge it into a label column."""
+        with self._store.write() as transaction:
+            own = [one for one in transaction.label_columns if one not in transaction.settings.labels]
+            found = next((one for one in own if fold(one) == fold(column.strip())), None)
+            if found is None:
+                raise PrintroomError(
+                    f"{column!r} is not a column that only decisions have. {did_you_mean(column, own)}"
+                )
+            to = _checked(transaction, found, _column_for(transaction, to.strip()))
+            batch = _record(transaction, "respell", {"column": found, "label": None, "to": to}, who)
         return Recorded(batch, 1, follow and self.follow())
 
     def undo(self, batch: int | None = None, *, follow: bool = True) -> Recorded:
         """Take back a batch of decisions, by default the latest. They stay in the history."""
-        with self._store.writing() as db:
-            undone = decisions.undo(db, batch, ("label", "add", "rename"))
-            publish_decided(db, undone)
+        with self._store.write() as transaction:
+            undone = transaction.log.undo(batch, "label", *NAMING)
         return Recorded(undone[0].batch, len(undone), follow and self.follow())
 
     def keep(self, ids: str | Iterable[str]) -> int:
         """Let these works' held decisions stand for the pictures that they now show."""
-        with self._store.writing() as db:
-            ids = [work.lower() for work in listed(ids)]
-            rows = list(map(Snapshot(db).row_of, ids))
-            release = "UPDATE decisions SET state = 'active' WHERE work = ? AND state = 'held'"
-            count = sum(db.run(release, work).rowcount for work in ids)
-            publish(db, rows)
+        with self._store.write() as transaction:
+            count = sum(transaction.log.release(transaction.records[transaction.row_of(one)].id) for one in listed(ids))
         self.follow()
         return count
 
-    def follow(self) -> bool:
-        """Bring predictions up to date. False if another run is writing, which will then do it."""
-        return follow(self._store, self._progress)
-
     def suggestions(self, label: str | None = None, *, limit: int = 20, unsure: bool = False) -> list[Suggestion]:
         """What is most worth reviewing: the likeliest, or with `unsure` those that would teach the most."""
-        with self._store.reading() as db:
-            snapshot = Snapshot(db)
+        with self._store.read() as snapshot:
             return suggestions(snapshot, _existing(snapshot, label) if label else None, limit, unsure)
 
     def counts(self) -> list[dict[str, object]]:
         """Every label, with its description and the number of works that have, lack or are predicted it."""
-        from printroom.status import label_counts
-
-        with self._store.reading() as db:
-            return label_counts(Snapshot(db))
+        with self._store.read() as snapshot:
+            return label_counts(snapshot)
 
     def history(self) -> list[Decision]:
-        with self._store.reading() as db:
-            return decisions.logged(db, "TRUE")
+        with self._store.read() as snapshot:
+            return snapshot.log.all()
 
     def _judge(self, label: str, ids: str | Iterable[str], present: bool, who: str | None, follow: bool) -> Recorded:
         works = list(dict.fromkeys(work.lower() for work in listed(ids)))
         if not works:
             raise QueryError("No work was named. Give the ids that `printroom search` lists.")
-        with self._store.writing() as db:
-            snapshot = Snapshot(db)
-            (column, name), rows = _existing(snapshot, label), list(map(snapshot.row_of, works))
+        with self._store.write() as transaction:
+            (column, name), labelling = _existing(transaction, label), transaction.labelling()
             detail = {"column": column, "label": name, "present": present}
-            batch = decisions.record(db, "label", [(work, detail) for work in works], who)
-            publish(db, rows)
+            found = (work for _, work in transaction.works(map(transaction.row_of, works)))
+            entries = [(work.id, detail, labelling.refs("label", detail, work.catalogue)) for work in found]
+            batch = transaction.log.record("label", entries, who)
         return Recorded(batch, len(works), follow and self.follow())
+
+
+def _record(transaction: Transaction, kind: str, detail: dict[str, str | None], who: str | None) -> int:
+    return transaction.log.record(kind, [(None, detail, transaction.labelling().refs(kind, detail))], who)
 
 
 def _existing(snapshot: Snapshot, typed: str) -> tuple[str, str]:
@@ -135,10 +130,15 @@ def _new(snapshot: Snapshot, typed: str) -> tuple[str, str]:
         if len(open_columns) > 1 or (not open_columns and taken):
             raise PrintroomError(f"Which column is {label!r} for? Write COLUMN={label}. {did_you_mean('?', columns)}")
         column = open_columns[0] if open_columns else NEW_COLUMN
-    column = next((one for one in columns if fold(one) == fold(column)), column)
-    if column not in columns and fold(column) in map(fold, settings.columns):
-        raise PrintroomError(f"{column!r} is a catalogue column. Make it one of labels: `index --labels {column}`.")
+    column = _column_for(snapshot, column)
     return column, _checked(snapshot, column, label)
+
+
+def _column_for(snapshot: Snapshot, typed: str) -> str:
+    column = next((one for one in snapshot.label_columns if fold(one) == fold(typed)), typed)
+    if column not in snapshot.label_columns and fold(column) in map(fold, snapshot.settings.columns):
+        raise PrintroomError(f"{column!r} is a catalogue column. Make it one of labels: `index --labels {column}`.")
+    return column
 
 
 def _checked(snapshot: Snapshot, column: str, label: str) -> str:

@@ -2,29 +2,30 @@
 
 from typing import Any
 
-from indexer.store import derived
-from indexer.store.decisions import Labelling
-from indexer.store.postings import Postings
-from indexer.store.snapshot import Snapshot
+from indexer.pipeline.run import Findings
+from indexer.store import Snapshot
+from indexer.store.derived import DRAFT
 from search.names import Names
 
 
 def status_of(snapshot: Snapshot) -> dict[str, Any]:
-    db, settings, names = snapshot.db, snapshot.settings, Names(snapshot)
+    from indexer.pipeline.stages import stale
+
+    settings, names, behind = snapshot.settings, Names(snapshot), stale(snapshot)
 
     def works_with(facet: str) -> int:
-        return len(set(Postings.of(db, facet).rows.tolist()))
+        return len(set(snapshot.facet(facet).rows.tolist()))
 
-    decisions = dict(db.run("SELECT state, count(*) FROM decisions GROUP BY state").fetchall())
+    decisions = snapshot.log.counts()
     server = None
     if settings.server:
         from indexer.store import elastic
 
-        server = {**vars(settings.server), "lag": elastic.lag(db), **elastic.status(db)}
+        server = {**vars(settings.server), "lag": elastic.lag(snapshot), **elastic.status(snapshot)}
     return {
-        "collection": str(db.folder),
-        "works": len(snapshot.rows.in_id_order),
-        "missing": len(Postings.of(db, "work.missing").rows_with("yes")),
+        "collection": str(snapshot.folder),
+        "works": len(snapshot),
+        "missing": len(snapshot.facet("work.missing").rows_with("yes")),
         "sources": [*settings.harvests, *settings.sources],
         "catalogues": settings.catalogue_files,
         "columns": settings.columns,
@@ -39,25 +40,23 @@ def status_of(snapshot: Snapshot) -> dict[str, Any]:
             }
             for column in snapshot.label_columns
         },
-        "steps": list(derived.stamps(db)),
+        "steps": [step for step in snapshot.derived.stamps() if not step.endswith(DRAFT)],
+        "stale": behind,
         "decisions": decisions.get("active", 0),
         "held": decisions.get("held", 0),
-        "findings": db.get("last_run", {}).get("findings"),
+        "findings": vars(Findings.of(snapshot)) if snapshot.findings("join") else None,
         "elasticsearch": server,
     }
 
 
 def label_counts(snapshot: Snapshot) -> list[dict[str, object]]:
-    labelling, names = Labelling(snapshot.db, snapshot.settings), Names(snapshot)
+    labelling, names = snapshot.labelling(), Names(snapshot)
     groups = {"labelled": "labels", "predicted": "predicted", "rejected": "rejected"}
     return [
         {
             "column": column,
             "label": label,
-            **{
-                key: len(Postings.of(snapshot.db, f"{group}.{column}").rows_with(label))
-                for key, group in groups.items()
-            },
+            **{key: len(snapshot.facet(f"{group}.{column}").rows_with(label)) for key, group in groups.items()},
             "description": described if (described := labelling.description(column, label)) != label else None,
         }
         for column in snapshot.label_columns

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from indexer.store.snapshot import Snapshot
+from indexer.store import Snapshot
 from mappings import colour
 from search.query import Hit
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from indexer.errors import QueryError, did_you_mean
 from indexer.features.swatches import SIDE, likeness, zone_vector
-from indexer.store.snapshot import Snapshot
+from indexer.store import Snapshot
 from mappings.arrays import Floats, Integers, Pixels
 from mappings.colour import HUE_SWATCHES
 from mappings.vectors import to_bytes, to_unit
@@ -104,7 +104,7 @@ class ColourRanker:
         rows = backend.nearest(SPACE, to_bytes(vector), selection, SHORTLIST).rows
         rows = np.sort(rows[rows < self.snapshot.size])
         met = [one.satisfaction(found) for one, found in zip(self.targets, self._shares(rows), strict=True)]
-        return rows[np.argsort(-np.prod(np.add(met, 1e-4), axis=0), kind="stable")][:depth]
+        return np.asarray(rows[np.argsort(-np.prod(np.add(met, 1e-4), axis=0), kind="stable")][:depth])
 
     def explain(self, rows: Integers) -> list[str]:
         places = [f" at the {one.place}" if one.place else "" for one in self.targets]

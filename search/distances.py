@@ -7,8 +7,7 @@ from functools import partial
 import numpy as np
 
 from indexer.errors import QueryError, did_you_mean
-from indexer.store.database import Arrays
-from mappings.arrays import Floats, Vectors
+from mappings.arrays import Arrays, Floats, Vectors
 from mappings.fields import SPACES
 from mappings.text import fold
 from mappings.vectors import cosines, to_histograms

@@ -12,7 +12,7 @@ from typing import Protocol
 import numpy as np
 
 from indexer.errors import QueryError
-from indexer.store.snapshot import Snapshot
+from indexer.store import Snapshot
 from mappings.arrays import Integers
 from mappings.fields import FIXED_FACETS, LABEL_GROUPS
 from mappings.text import query_terms
@@ -31,6 +31,7 @@ from search.backends.protocol import (
     Scored,
     Selection,
 )
+from search.examples import example_rankers
 from search.filters import DATED, Filter, parse_filter, select
 from search.histogram import date_bins
 from search.meaning import meaning_ranker
@@ -38,7 +39,6 @@ from search.names import DATE, ID, Names
 from search.query import Hit, Query, Results
 from search.ranking import FIRST, HEAD, Ranker, ScoreRanker, WordRanker, leading
 from search.reasons import filter_reasons, word_reasons
-from search.remembering import remembered_rankers
 
 _HITS_PER_FETCH = 500
 
@@ -54,7 +54,7 @@ class Search:
         self._names = Names(snapshot)
         self._filters = [parse_filter(text, snapshot, self._names) for text in query.where]
         self._terms = query_terms(query.words)
-        self._examples: list[ExplainingRanker] = [*remembered_rankers(snapshot, query)]
+        self._examples: list[ExplainingRanker] = [*example_rankers(snapshot, query)]
         if query.colours:
             from search.colours import colour_rankers
 

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from indexer.errors import QueryError
-from indexer.store.snapshot import NONE, Snapshot
+from indexer.store import NONE, Snapshot
 from mappings.arrays import Floats, Integers
 from mappings.fields import NETWORK_STEPS, SPACES
 from mappings.vectors import to_bytes, to_unit
@@ -101,6 +101,8 @@ def example_rankers(snapshot: Snapshot, query: Query) -> list[ExampleRanker]:
             option = _OPTIONS.get(SPACES[space].step, "")
             raise QueryError(f"The collection has no {space} vectors yet. `printroom index{option}` makes them.")
     found = [_records_of(snapshot, example, spaces) for example in query.like + query.unlike]
+    if not any(records.any() for one in found for records in one.values()):
+        raise QueryError(f"The example is blank, so nothing is like it by {' or '.join(spaces)}. Try --by colours.")
     stacked = {space: np.concatenate([records[space] for records in found]) for space in spaces}
     if query.by and len(mix) > 1:
         stacked = {query.by: np.hstack(list(stacked.values()))}
@@ -114,12 +116,11 @@ def _records(snapshot: Snapshot, measure: Measure, rows: Integers) -> Floats:
 def _records_of(snapshot: Snapshot, example: Example, spaces: list[str]) -> dict[str, Floats]:
     """By space, (1, values)."""
     if not isinstance(example, str):
-        from indexer.pipeline.examples import describe_example
+        from indexer.pipeline.describe.examples import describe_example
 
         arrays = describe_example(snapshot, example, {SPACES[space].step for space in spaces})
         return {space: Measure(space).records({name: one[None] for name, one in arrays.items()}) for space in spaces}
     row = np.array([snapshot.row_of(example)])
-    records = {space: _records(snapshot, Measure(space), row) for space in spaces}
-    if not all(record.any() for record in records.values()):
+    if any(snapshot.slots(SPACES[space].step)[row] == NONE for space in spaces):
         raise QueryError(f"{example}: has not been described yet. Let `printroom index` finish.")
-    return records
+    return {space: _records(snapshot, Measure(space), row) for space in spaces}

@@ -7,7 +7,7 @@ from typing import Literal
 
 from indexer.errors import QueryError
 from indexer.reading.catalogue.dates import parse_date
-from indexer.store.snapshot import Snapshot
+from indexer.store import Snapshot
 from mappings.work import OPEN_END, SCORE_UNIT, closed
 from search.backends.protocol import AllOf, Among, AnyOf, Filled, Has, Not, Overlaps, Scored, Selection
 from search.names import DATE, ID, Names

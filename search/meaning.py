@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from indexer.store.snapshot import Snapshot
+from indexer.store import Snapshot
 from mappings.arrays import Integers, Vectors
 from mappings.vectors import to_bytes
 from search.backends.protocol import Backend, Selection

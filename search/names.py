@@ -4,9 +4,7 @@ import os
 from functools import cached_property
 
 from indexer.errors import QueryError, did_you_mean
-from indexer.store.decisions import Labelling
-from indexer.store.postings import Postings
-from indexer.store.snapshot import Snapshot
+from indexer.store import Snapshot
 from mappings.fields import FIXED_FACETS, LABEL_GROUPS, MAX_VALUE_LENGTH
 from mappings.text import fold
 from search.backends.protocol import Has
@@ -72,15 +70,15 @@ class Names:
         if field in FIXED_FACETS and FIXED_FACETS[field].vocabulary:
             return list(FIXED_FACETS[field].vocabulary)
         if group not in LABEL_GROUPS:
-            return Postings.of(self._snapshot.db, field).values
-        used = (Postings.of(self._snapshot.db, f"{group}.{column}").values for group in ("labels", "rejected"))
+            return self._snapshot.facet(field).values
+        used = (self._snapshot.facet(f"{group}.{column}").values for group in ("labels", "rejected"))
         scored = [label for scored_column, label in self._snapshot.scored_labels if scored_column == column]
-        return sorted(set(scored).union(*used, Labelling(self._snapshot.db, self._snapshot.settings).added(column)))
+        return sorted(set(scored).union(*used, self._snapshot.labelling().added.get(column, ())))
 
     def values(self, field: str, typed: str) -> list[str]:
         """The value as typed if there is one, else those that differ from it only in case and accents."""
         typed = typed.strip()[:MAX_VALUE_LENGTH]
-        if Postings.of(self._snapshot.db, field).code_of(typed) is not None:
+        if self._snapshot.facet(field).code_of(typed) is not None:
             return [typed]
         known, folded = self.known_values(field), fold(typed)
         found = [value for value in known if fold(value) in (folded, _AMERICAN.get(folded))]
@@ -96,7 +94,7 @@ class Names:
         column, typed = self._snapshot.settings.roles.get("inventory"), " ".join(words.split())
         if column is None or not any(map(str.isdigit, typed)):
             return None
-        found = Postings.of(self._snapshot.db, f"catalogue.{column}").in_any_case(typed)
+        found = self._snapshot.facet(f"catalogue.{column}").in_any_case(typed)
         return Has(f"catalogue.{column}", found) if found else None
 
     def scored_label(self, typed: str) -> tuple[str, str]:

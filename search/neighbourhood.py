@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from indexer.store.snapshot import Snapshot
+from indexer.store import Snapshot
 from mappings.arrays import Floats
 from mappings.vectors import to_unit
 from mappings.work import Work

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from indexer.store import Snapshot
 from indexer.store.postings import Postings
-from indexer.store.snapshot import Snapshot
 from mappings.colour import HUE_SWATCHES
 from mappings.fields import FIXED_FACETS, SPACES
 from search.names import Names
@@ -18,7 +18,7 @@ def overview_of(snapshot: Snapshot) -> dict[str, Any]:
     columns = [f"catalogue.{column}" for column in settings.columns if column not in uncounted]
     fields = [
         *(f"either.{column}" for column in snapshot.label_columns),
-        *(field for field in columns if _recurs(Postings.of(snapshot.db, field))),
+        *(field for field in columns if _recurs(snapshot.facet(field))),
         *(
             field
             for group in ("colour.", "work.")
@@ -27,7 +27,7 @@ def overview_of(snapshot: Snapshot) -> dict[str, Any]:
         ),
     ]
     return {
-        "works": len(snapshot.rows.in_id_order),
+        "works": len(snapshot),
         "roles": settings.roles,
         "columns": settings.columns,
         "label_columns": snapshot.label_columns,
@@ -39,7 +39,7 @@ def overview_of(snapshot: Snapshot) -> dict[str, Any]:
                 "field": names.short(field),
                 "name": field.partition(".")[2],
                 "group": field.partition(".")[0],
-                "values": len(Postings.of(snapshot.db, field).values),
+                "values": len(snapshot.facet(field).values),
             }
             for field in fields
         ],

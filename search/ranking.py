@@ -59,4 +59,4 @@ def blend(heads: Sequence[Integers]) -> Integers:
         return heads[0]
     rows, position = np.unique(np.concatenate(heads), return_inverse=True)
     earned = np.bincount(position, np.concatenate([1 / (_DAMPING + 1 + np.arange(len(head))) for head in heads]))
-    return rows[np.argsort(-earned, kind="stable")]
+    return np.asarray(rows[np.argsort(-earned, kind="stable")])

@@ -5,8 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from indexer.store.postings import Postings
-from indexer.store.snapshot import Snapshot
+from indexer.store import Snapshot
 from mappings.arrays import Integers, Mask
 from mappings.work import SCORE_UNIT, Work
 
@@ -28,7 +27,7 @@ class Suggestion:
 def suggestions(snapshot: Snapshot, only: tuple[str, str] | None, limit: int, unsure: bool) -> list[Suggestion]:
     """Labels take turns, so that common ones do not crowd out the rest."""
     from indexer.annotation.problem import PRESENT, UNKNOWN
-    from indexer.pipeline.problems import problems_of
+    from indexer.pipeline.predict.problems import problems_of
 
     rows = snapshot.rows.in_id_order
     problems = problems_of(snapshot, rows, named=False, to_learn=False)
@@ -55,7 +54,7 @@ def suggestions(snapshot: Snapshot, only: tuple[str, str] | None, limit: int, un
 
 
 def _has(snapshot: Snapshot, facet: str, label: str, rows: Integers) -> Mask:
-    return np.isin(rows, Postings.of(snapshot.db, facet).rows_with(label))
+    return np.isin(rows, snapshot.facet(facet).rows_with(label))
 
 
 def _suggestion(snapshot: Snapshot, work: Work, column: str, label: str, score: float) -> Suggestion:

@@ -19,9 +19,8 @@ from indexer.annotation.features import Features
 from indexer.annotation.harmonic import harmonic
 from indexer.annotation.problem import PRESENT, UNKNOWN, States
 from indexer.annotation.space import Space
-from indexer.pipeline.problems import features_of, problems_of
-from indexer.store.folder import Store
-from indexer.store.snapshot import Snapshot
+from indexer.pipeline.predict.problems import features_of, problems_of
+from indexer.store import Store
 from mappings.arrays import Floats, Integers, Mask
 from printroom import Collection
 
@@ -53,8 +52,7 @@ def measure(bench: Bench) -> Iterator[Line]:
 
 def _beside_scikit_learn(folder: Path, task: Task) -> Ratio:
     """Both sides go from the same vectors in memory to scores."""
-    with Store(folder).reading() as db:
-        snapshot = Snapshot(db)
+    with Store(folder).read() as snapshot:
         features, problems = features_of(snapshot, "networks", task.rows), problems_of(snapshot, task.rows, True)
     annotations, ours = timed(lambda: harmonic(features, [*problems.values()]))
     scored = spread(np.flatnonzero(task.truth[task.hidden].any(axis=0)), PEERS_LABELS)
@@ -110,14 +108,13 @@ def _least_sure(folder: Path, task: Task, label: int) -> str:
     works = np.flatnonzero(task.hidden & task.truth[:, label])
     work = works[np.abs(_scores(folder, task)[works, label] - 500_000).argmin()]
     task.hidden[work] = False
-    with Store(folder).reading() as db:
-        return Snapshot(db).work(int(task.rows[work])).id
+    with Store(folder).read() as snapshot:
+        return snapshot.work(int(task.rows[work])).id
 
 
 def _task(bench: Bench, folder: Path) -> Task:
     real = true_labels(real_works(bench.real()))
-    with Store(folder).reading() as db:
-        snapshot = Snapshot(db)
+    with Store(folder).read() as snapshot:
         rows, labels = snapshot.rows.in_id_order, snapshot.scored_labels
         states = np.hstack([problem.states for problem in problems_of(snapshot, rows, named=False).values()])
         numbers = [number_of(work) for _, work in snapshot.works(rows.tolist())]
@@ -127,8 +124,8 @@ def _task(bench: Bench, folder: Path) -> Task:
 
 
 def _scores(folder: Path, task: Task) -> Integers:
-    with Store(folder).reading() as db:
-        return Snapshot(db).scores(task.rows)
+    with Store(folder).read() as snapshot:
+        return snapshot.scores(task.rows)
 
 
 def _label_spreading(features: Features, known: States) -> tuple[Floats, float, float]:

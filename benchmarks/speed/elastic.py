@@ -17,12 +17,9 @@ from benchmarks.speed.bench import Bench
 from benchmarks.speed.elastic_default import INDEX, SETTINGS, Default
 from benchmarks.speed.lines import Line, Ratio, in_turn, timed
 from benchmarks.speed.questions import FACETS, SPACE, Answer, Question, draw_questions, mean_recall, side_by_side
-from indexer.pipeline.syncing import sync
-from indexer.progress import no_progress
-from indexer.store import arrays
+from indexer.store import Store, arrays
+from indexer.store.elastic import sync
 from indexer.store.elastic.connection import TIMEOUT_SECONDS
-from indexer.store.folder import Store
-from indexer.store.snapshot import Snapshot
 from mappings.arrays import Floats, Vectors
 from mappings.fields import SPACES, facet_values
 from mappings.vectors import to_unit
@@ -66,16 +63,15 @@ def loading(folder: Path, url: str) -> Iterator[Line]:
     works = f"{summary.sent:,} works"
     yield f"Sending {works} with every vector: {seconds:.1f} s, {settled_megabytes(url, OURS):,.0f} MB"
 
-    with store.exclusive():
-        with store.writing() as db:
+    with store.turn(wait=True):
+        with store.write() as transaction:
             for space in SPACES.keys() - {SPACE}:
-                arrays.discard(db, space)
-        _, our_seconds = timed(lambda: sync(store, no_progress, rebuild=True))
+                arrays.discard(transaction._db, space)
+        _, our_seconds = timed(lambda: sync(store, lambda done, total: None, rebuild=True))
     our_disk = settled_megabytes(url, OURS)
 
     (ours,) = client.indices.get_mapping(index=OURS).body.values()
-    with store.reading() as db:
-        snapshot = Snapshot(db)
+    with store.read() as snapshot:
         rows = np.flatnonzero(snapshot.rows.live)
         vectors = _as_floats(snapshot.vectors(SPACE, rows))
         _, seconds = timed(lambda: Default(url).load(snapshot, rows.tolist(), vectors, ours["mappings"]["properties"]))
@@ -94,8 +90,7 @@ def _as_floats(vectors: Vectors) -> Floats:
 
 def searching(folder: Path, url: str) -> Iterator[Line]:
     collection, default = Collection(folder, backend="elasticsearch"), Default(url)
-    with Store(folder).reading() as db:
-        snapshot = Snapshot(db)
+    with Store(folder).read() as snapshot:
         rows = np.flatnonzero(snapshot.rows.live)
         vectors, works = to_unit(snapshot.vectors(SPACE, rows)), [work for _, work in snapshot.works(rows.tolist())]
         ids, values = [work.id for work in works], [facet_values(work, snapshot.settings.separators) for work in works]

@@ -12,9 +12,9 @@ from elasticsearch import Elasticsearch, helpers
 from elasticsearch.serializer import OrjsonSerializer
 
 from benchmarks.speed.questions import FACETS, SPACE, TOP, Answer
+from indexer.store import Snapshot
 from indexer.store.elastic.bulk import documents
 from indexer.store.elastic.connection import TIMEOUT_SECONDS
-from indexer.store.snapshot import Snapshot
 from mappings import elasticsearch as schema
 from mappings.arrays import Floats
 from mappings.elasticsearch import Json

@@ -16,8 +16,7 @@ from benchmarks.speed.bench import Bench
 from benchmarks.speed.embedded_lancedb import INDICES, Lance, Works
 from benchmarks.speed.lines import Line, in_turn
 from benchmarks.speed.questions import FACETS, SPACE, TOP, Answer, Question, draw_questions, mean_recall, side_by_side
-from indexer.store.folder import Store
-from indexer.store.snapshot import Snapshot
+from indexer.store import Store
 from mappings.fields import facet_values
 from mappings.vectors import to_unit
 from printroom import Collection
@@ -84,8 +83,7 @@ def _tuned(tables: list[Lance], works: Works, questions: list[Question]) -> Setu
 
 
 def _works(folder: Path) -> Works:
-    with Store(folder).reading() as db:
-        snapshot = Snapshot(db)
+    with Store(folder).read() as snapshot:
         rows = np.flatnonzero(snapshot.rows.live)
         works = [work for _, work in snapshot.works(rows.tolist())]
         values = [facet_values(work, snapshot.settings.separators, tuple(FACETS.values())) for work in works]

@@ -21,8 +21,7 @@ from PIL import Image
 from benchmarks.speed.bench import Bench
 from benchmarks.speed.lines import Line, Ratio, timed
 from benchmarks.speed.running import command, compiled
-from indexer.store.folder import Store
-from indexer.store.snapshot import Snapshot
+from indexer.store import Store
 from mappings.colour import VALUES
 from mappings.fields import NETWORK_BLOCKS
 from mappings.vectors import to_unit
@@ -99,8 +98,7 @@ def _ratio(
     goal: float | None,
 ) -> Ratio:
     described, seconds, working = theirs
-    with Store(ours[0]).reading() as db:
-        snapshot = Snapshot(db)
+    with Store(ours[0]).read() as snapshot:
         works = sorted(snapshot.works(snapshot.rows.in_id_order.tolist()), key=lambda pair: pair[1].file)
         rows = np.array([row for row, _ in works])
         both = {

@@ -27,9 +27,9 @@ from benchmarks.networks import Reference
 from benchmarks.words import keypoints
 from indexer.features.pooling import subject_blocks
 from indexer.features.sift import WORKING_SIDE
-from indexer.pipeline.describing import SAMPLE
+from indexer.pipeline.describe.stage import SAMPLE
+from indexer.pipeline.describe.steps import STEPS
 from indexer.pipeline.options import DEFAULT_TILES
-from indexer.pipeline.steps import STEPS
 from indexer.reading.pictures import Picture
 from indexer.store.derived import Derived
 from indexer.store.settings import Settings

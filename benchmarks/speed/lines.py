@@ -4,10 +4,6 @@ import statistics
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import TypeVar
-
-Outcome = TypeVar("Outcome")
-Given = TypeVar("Given")
 
 
 @dataclass(frozen=True)
@@ -44,13 +40,15 @@ class Ratio:
 Line = Ratio | str
 
 
-def timed(job: Callable[[], Outcome]) -> tuple[Outcome, float]:
+def timed[Outcome](job: Callable[[], Outcome]) -> tuple[Outcome, float]:
     """With the seconds that passed."""
     start = time.perf_counter()
     return job(), time.perf_counter() - start
 
 
-def in_turn(inputs: Iterable[Given], *sides: Callable[[Given], Outcome]) -> list[tuple[list[Outcome], float]]:
+def in_turn[Given, Outcome](
+    inputs: Iterable[Given], *sides: Callable[[Given], Outcome]
+) -> list[tuple[list[Outcome], float]]:
     """Each side's outcomes and median seconds. The sides take turns, so that a busy moment slows them alike."""
     runs = [[timed(lambda side=side, given=given: side(given)) for side in sides] for given in inputs]
     return [

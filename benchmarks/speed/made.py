@@ -18,15 +18,12 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
-import orjson
 
 from benchmarks.speed.running import command
-from indexer.pipeline.files import DIGEST_DIGITS
-from indexer.store import derived
-from indexer.store.database import Database
+from indexer.reading.pictures.indexed import DIGEST_DIGITS
+from indexer.store import Snapshot, Store, Transaction
 from indexer.store.derived import Derived
-from indexer.store.folder import Store
-from indexer.store.snapshot import Snapshot
+from indexer.store.records import File
 from mappings.arrays import Floats, Integers, Vectors
 from mappings.fields import split_cell
 from mappings.vectors import to_bytes, to_unit
@@ -58,7 +55,7 @@ class Recipe:
         first[:kept], share[:kept] = np.arange(kept) * real // kept, 1
         return cls(first, second, share)
 
-    def __getitem__(self, part: slice) -> "Recipe":
+    def __getitem__(self, part: slice) -> Recipe:
         return Recipe(self.first[part], self.second[part], self.share[part])
 
 
@@ -76,8 +73,7 @@ def mixed(real: Vectors, recipe: Recipe) -> Vectors:
 
 
 def real_works(real: Path) -> list[Work]:
-    with Store(real).reading() as db:
-        snapshot = Snapshot(db)
+    with Store(real).read() as snapshot:
         return [work for _, work in snapshot.works(snapshot.rows.in_id_order.tolist())]
 
 
@@ -102,13 +98,13 @@ def make_collection(real: Path, folder: Path, count: int) -> tuple[float, float]
     _write_catalogue(works, recipe, paths, folder / "catalogue.csv")
     store = Store(folder / "collection")
     store.create()
-    with Store(real).reading() as source:
-        with store.writing() as db:
-            for step, stamp in derived.stamps(source).items():
-                derived.restart(db, step, stamp["version"], derived.model_of(source, step) or None, stamp["fitted_on"])
+    with Store(real).read() as source:
+        with store.write() as transaction:
+            for step, stamp in source.derived.stamps().items():
+                transaction.derived.begin(step, stamp._replace(arrays=(), slots=0), source.derived.model(step) or None)
         for start in range(0, count, BATCH):
-            with store.writing() as db:
-                _describe(Snapshot(source), db, recipe[start : start + BATCH], paths[start : start + BATCH])
+            with store.write() as transaction:
+                _describe(source, transaction, recipe[start : start + BATCH], paths[start : start + BATCH])
     options = "--catalogue", folder / "catalogue.csv", "--labels", "genre", "--labels", "subjects"
     return command(store.folder, "index", folder / "pictures", *options)
 
@@ -145,23 +141,25 @@ def _write_catalogue(works: list[Work], recipe: Recipe, paths: list[Path], file:
             writer.writerow([path.name, title, cells.get("artist"), date, cells.get("movement"), *places, *known])
 
 
-def _describe(real: Snapshot, db: Database, recipe: Recipe, paths: list[Path]) -> None:
+def _describe(real: Snapshot, transaction: Transaction, recipe: Recipe, paths: list[Path]) -> None:
     rows = real.rows.in_id_order
-    parents = [real.db.value("SELECT digest FROM works WHERE row = ?", row) for row in rows[recipe.first].tolist()]
+    parents = [real.records[row].digest for row in rows[recipe.first].tolist()]
     digests = [
         parent if share == 1 else hashlib.sha256(path.name.encode()).hexdigest()[:DIGEST_DIGITS]
         for parent, share, path in zip(parents, recipe.share, paths, strict=True)
     ]
-    for path, digest in zip(paths, digests, strict=True):
-        db.run("INSERT INTO files VALUES (?, ?, ?, ?)", str(path), path.stat().st_size, path.stat().st_mtime_ns, digest)
-    for step, stamp in derived.stamps(real.db).items():
-        arrays = {name: _array(real, name, recipe) for name in stamp["arrays"]}
+    files = (
+        File(path.stat().st_size, path.stat().st_mtime_ns, digest) for path, digest in zip(paths, digests, strict=True)
+    )
+    transaction.records.save_files(dict(zip(map(str, paths), files, strict=True)))
+    for step, stamp in real.derived.stamps().items():
+        arrays = {name: _array(real, name, recipe) for name in stamp.arrays}
         results = {}
         for at, (parent, digest) in enumerate(zip(parents, digests, strict=True)):
-            facts = orjson.loads(real.db.value("SELECT facts FROM derived WHERE step = ? AND digest = ?", step, parent))
-            thumbnail = derived.thumbnail(real.db, parent) if step == "picture" else None
-            results[digest] = Derived(facts, {name: array[at] for name, array in arrays.items()}, thumbnail)
-        derived.add(db, step, results)
+            own = {name: array[at] for name, array in arrays.items()}
+            thumbnail = real.derived.thumbnail(parent) if step == "picture" else None
+            results[digest] = Derived(real.derived.facts(step, parent), own, thumbnail)
+        transaction.derived.add(step, results)
 
 
 def _array(real: Snapshot, name: str, recipe: Recipe) -> Vectors:

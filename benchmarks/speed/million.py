@@ -16,12 +16,11 @@ from benchmarks.speed.elastic import FILTERS, HEAP, RECALL, settled_megabytes
 from benchmarks.speed.lines import Line, in_turn, timed
 from benchmarks.speed.made import BOXES, ROOMS, Recipe, mixed, real_works, true_labels
 from benchmarks.speed.questions import FACETS, SPACE, TOP, Answer, Question, draw_questions, mean_recall
+from indexer.store import Store
 from indexer.store.elastic.bulk import IF_DOWN, index_action, load
 from indexer.store.elastic.connection import connected
 from indexer.store.elastic.indices import Indices, filling_alias, new_token
-from indexer.store.folder import Store
 from indexer.store.settings import Server, Settings
-from indexer.store.snapshot import Snapshot
 from mappings.arrays import Integers, Vectors
 from mappings.elasticsearch import document, mapping
 from mappings.fields import facet_values
@@ -43,8 +42,8 @@ class Crowd:
         real, self.size = real_works(bench.real()), TIMES_LARGER * bench.works
         self.parents = [_with_facets_only(work, labels) for work, labels in zip(real, true_labels(real), strict=True)]
         recipe, chance = Recipe.of(len(real), self.size), np.random.default_rng(0)
-        with Store(bench.real()).reading() as db:
-            self.vectors: Vectors = mixed(Snapshot(db).vectors(SPACE, Snapshot(db).rows.in_id_order), recipe)
+        with Store(bench.real()).read() as snapshot:
+            self.vectors: Vectors = mixed(snapshot.vectors(SPACE, snapshot.rows.in_id_order), recipe)
         self.first, self.ids = recipe.first, list(map(id_of, range(self.size)))
         genres = ["".join(work.predicted["genre"]) for work in self.parents]
         self.cells = {
@@ -76,7 +75,7 @@ class Crowd:
         }
 
 
-def _cells(values: list[str], chosen: Integers) -> "np.typing.NDArray[np.object_]":
+def _cells(values: list[str], chosen: Integers) -> np.typing.NDArray[np.object_]:
     return np.array(values, object)[chosen]
 
 
@@ -90,9 +89,11 @@ def measure(bench: Bench) -> Iterator[Line]:
     with running_server(heap=HEAP) as node, bench.scratch() as scratch:
         store, server = Store(scratch), Server(node.url)
         store.create()
-        with store.writing() as db:
-            Settings(server=server).save(db)
-            db.run("INSERT INTO documents VALUES (?, 0, '', NULL)", crowd.size)  # later rows would not be shown
+        with store.write() as transaction:
+            transaction.save_settings(Settings(server=server))
+            transaction._db.run(
+                "INSERT INTO documents VALUES (?, 0, '', NULL)", crowd.size
+            )  # later rows would not be shown
         _, seconds = timed(lambda: loading(crowd, store, server))
         disk, merging = timed(lambda: settled_megabytes(node.url, server.index))
         took = f"{seconds:.0f} s, then {merging:.0f} s of merging"
@@ -102,8 +103,8 @@ def measure(bench: Bench) -> Iterator[Line]:
 
 def loading(crowd: Crowd, store: Store, server: Server) -> None:
     facets = [*FACETS.values(), *crowd.cells, "predicted.subjects"]
-    with store.reading() as db, connected(server, IF_DOWN) as client:
-        indices = Indices(client, server, db.get("uuid"))
+    with store.read() as snapshot, connected(server, IF_DOWN) as client:
+        indices = Indices(client, server, snapshot.uuid)
         name = indices.create(mapping(facets, works_per_shard=crowd.size), new_token())
         load(client, server, filling_alias(name), crowd.actions(), lambda done: None)
         client.indices.refresh(index=name)
@@ -113,8 +114,8 @@ def loading(crowd: Crowd, store: Store, server: Server) -> None:
 def searching(crowd: Crowd, store: Store) -> Iterator[Line]:
     def ask(question: Question) -> Answer:
         selection = AllOf(tuple(Has(field, (value,)) for field, value in question.where.items()))
-        with store.reading() as db:
-            backend, vector, rows = ElasticsearchBackend(Snapshot(db)), crowd.vectors[question.example], []
+        with store.read() as snapshot:
+            backend, vector, rows = ElasticsearchBackend(snapshot), crowd.vectors[question.example], []
             totals, facets = backend.count(
                 [selection],
                 [FacetRequest(one, selection, TOP) for one in FACETS.values()],

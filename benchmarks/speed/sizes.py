@@ -14,9 +14,9 @@ from benchmarks.speed.bench import Bench
 from benchmarks.speed.lines import Line, timed
 from benchmarks.speed.memory import anonymous
 from benchmarks.speed.running import command, compiled, served, settled
+from indexer.store import Store
 from indexer.store.elastic.state import SyncState
-from indexer.store.folder import Store
-from indexer.store.settings import Server, Settings
+from indexer.store.settings import Server
 from mappings.elasticsearch import mapping_version
 from printroom import Collection
 
@@ -146,9 +146,12 @@ def _commands(folder: Path, names: dict[str, str], lines: str) -> Figures:
 def _pretend_sent(folder: Path) -> None:
     """Kibana's objects are made from the folder alone, but only for a collection that has been sent to a server."""
     server = Server("http://localhost:9200")
-    with Store(folder).writing() as db:
-        replace(Settings.of(db), server=server).save(db)
-        SyncState(server.url, server.index, server.shards, mapping_version(), db.get("revision"), []).save(db)
+    with Store(folder).write() as transaction:
+        transaction.save_settings(replace(transaction.stored_settings, server=server))
+        sent = SyncState(
+            server.url, server.index, server.shards, mapping_version(), transaction.version("revision"), []
+        )
+    sent.save(Store(folder))
 
 
 def _endpoints(folder: Path, rounds: list[dict[str, str]]) -> Figures:

@@ -29,7 +29,7 @@ class Examples:
     states: States
     weights: Floats
 
-    def by_known_works(self) -> Iterator[tuple[Integers, "Examples"]]:
+    def by_known_works(self) -> Iterator[tuple[Integers, Examples]]:
         """Labels that are known for the very same works, with those works. Labels with no positive are left out."""
         alike: dict[bytes, list[int]] = {}
         for label in np.flatnonzero((self.states == PRESENT).any(axis=0)).tolist():

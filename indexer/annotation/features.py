@@ -23,5 +23,5 @@ class Features:
     def __len__(self) -> int:
         return len(next(iter(self.blocks.values())))
 
-    def of(self, works: Integers) -> "Features":
+    def of(self, works: Integers) -> Features:
         return Features(self.kind, {name: block[works] for name, block in self.blocks.items()})

@@ -25,7 +25,7 @@ def split(states: States, groups: Integers, most: int) -> list[Integers]:
         fold_of = _deal(states[known] == PRESENT, group_of, count)[group_of]
         folds = [known[fold_of == fold] for fold in range(count)]
         if all(scorable(states[fold]).any() for fold in folds):
-            return folds
+            return [*folds]
     return []
 
 

@@ -26,7 +26,7 @@ def measure(truth: States, annotation: Annotation) -> Floats:
         found[label] = (
             average_precision_score(present, annotation.scores[known, label]),
             right / present.sum(),
-            right / max(predicted.sum(), 1),
+            right / max(int(predicted.sum()), 1),
             2 * right / (present.sum() + predicted.sum()),
         )
     return found

@@ -18,15 +18,15 @@ Annotator = Callable[[Sequence["Problem"], "Integers"], list["Annotation"]]  # a
 
 
 def annotate_with(
-    method: str, features: "Features", problems: Sequence["Problem"], neighbours: int = NEIGHBOURS
-) -> list["Annotation"]:
+    method: str, features: Features, problems: Sequence[Problem], neighbours: int = NEIGHBOURS
+) -> list[Annotation]:
     """Annotate every work for each problem. `neighbours` concerns label propagation alone."""
     import numpy as np
 
     return annotator(method, features, neighbours)(problems, np.arange(len(features))) if problems else []
 
 
-def annotator(method: str, features: "Features", neighbours: int = NEIGHBOURS) -> Annotator:
+def annotator(method: str, features: Features, neighbours: int = NEIGHBOURS) -> Annotator:
     """The method, with all that does not depend on labels done once."""
     if method not in METHODS:
         raise PrintroomError(f"{method!r} is not an annotation method. {did_you_mean(method, METHODS)}")
@@ -39,7 +39,7 @@ def annotator(method: str, features: "Features", neighbours: int = NEIGHBOURS) -
     return partial(paper.annotate, method, neighbours, space.Space(features))
 
 
-def _harmonic(features: "Features") -> Annotator:
+def _harmonic(features: Features) -> Annotator:
     from indexer.annotation.harmonic import build_graph, harmonic
     from indexer.annotation.problem import Annotation
 

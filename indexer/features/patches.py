@@ -6,15 +6,11 @@ is whitened by PCA. The constants are ours; docs/sources-method.md says how they
 """
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mappings.arrays import Floats, Vectors
+from mappings.arrays import Arrays, Floats, Vectors
 from mappings.vectors import to_bytes, to_unit
-
-if TYPE_CHECKING:
-    from indexer.store.database import Arrays
 
 Window = tuple[float, float, float, float]  # left, top, right, bottom, as shares of a picture's sides
 WHOLE: Window = (0, 0, 1, 1)
@@ -32,7 +28,7 @@ _MOTIF_ROUNDS = 12
 _TINY = 1e-6
 
 
-def fit_projection(samples: Sequence[Floats]) -> "Arrays":
+def fit_projection(samples: Sequence[Floats]) -> Arrays:
     """The model for `project` and `motifs_of`, from some pictures' patches, each (rows, columns, 384)."""
     mean = np.mean([patches.mean(axis=(0, 1), dtype=np.float32) for patches in samples], axis=0)
     scatter, by_place = np.zeros((len(mean), len(mean))), np.zeros(samples[0].shape).reshape(-1, len(mean))
@@ -49,7 +45,7 @@ def fit_projection(samples: Sequence[Floats]) -> "Arrays":
     return {**model, "motifs": _cluster(points)}
 
 
-def project(patches: Floats, model: "Arrays", own_mean: float = OWN_MEAN) -> Vectors:
+def project(patches: Floats, model: Arrays, own_mean: float = OWN_MEAN) -> Vectors:
     """(rows, columns, DIMENSIONS), from DINOv2's (rows, columns, 384). An `own_mean` of 1 suits a foreign medium."""
     return to_bytes(_centred(patches, model["mean"], own_mean) @ model["axes"])
 
@@ -66,7 +62,7 @@ def grid_vector(patches: Vectors, window: Window = WHOLE) -> Vectors:
     return to_bytes((to_unit(cells) * filled[..., None]).ravel())
 
 
-def motifs_of(patches: Vectors, model: "Arrays") -> Vectors:
+def motifs_of(patches: Vectors, model: Arrays) -> Vectors:
     """What is there, wherever it lies: for each of the collection's motifs, how these patches differ from it (VLAD)."""
     points, centres = to_unit(patches).reshape(-1, DIMENSIONS), model["motifs"]
     shares = np.exp(_MOTIF_SHARPNESS * (points @ to_unit(centres).T))

@@ -17,12 +17,12 @@ CAPTIONS = ("an artwork depicting {}", "a painting of {}.", "an engraving of {}.
 WORD = re.compile(r"\b[^\W\d_]{2,}\b|[^\W\d\x00-\u2e7f]")  # two letters apart from digits, or one East Asian sign
 
 
-def subject_blocks(embedding: "Embedding") -> dict[str, Floats]:
+def subject_blocks(embedding: Embedding) -> dict[str, Floats]:
     """What is stored of SigLIP 2's view. The variety among its patches keeps small things that its vector drops."""
     return {"subject": to_unit(embedding.vector), "variety": to_unit(to_unit(embedding.patches).std(axis=(0, 1)))}
 
 
-def structure_blocks(embedding: "Embedding") -> dict[str, Floats]:
+def structure_blocks(embedding: Embedding) -> dict[str, Floats]:
     """What is stored of DINOv2's view."""
     return {"composition": np.concatenate([to_unit(embedding.vector), to_unit(embedding.patches.mean(axis=(0, 1)))])}
 

@@ -39,7 +39,9 @@ def describe_patches(pixels: Pixels) -> Descriptors:
     corners = integral.reshape(-1, ORIENTATIONS).take(corner_numbers, axis=0)
     cells = np.diff(np.diff(corners, axis=1), axis=2).reshape(PATCHES, DIMENSIONS)
     areas = (rows[:, -1] - rows[:, 0]) * (columns[:, -1] - columns[:, 0])
-    return _normalised(cells, least_length=(FAINTEST_GRADIENT / CELLS * areas).astype(np.float32))
+    return _normalised(
+        np.asarray(cells, np.float32), least_length=(FAINTEST_GRADIENT / CELLS * areas).astype(np.float32)
+    )
 
 
 def cell_edges(height: int, width: int) -> tuple[Integers, Integers]:

@@ -79,7 +79,7 @@ def fit_vocabulary(descriptors: Sequence[Descriptors]) -> Vocabulary:
     visitors = sum(unweighted.visits(picture) > 0 for picture in descriptors)
     # ln(pictures / visitors), smoothed so that it is finite where no picture goes and above zero where all do.
     entropy = np.log((len(descriptors) + 1) / (visitors + 0.5))
-    return Vocabulary(centres, (entropy**ENTROPY_POWER).astype(np.float32))
+    return Vocabulary(centres, np.asarray(entropy**ENTROPY_POWER, np.float32))
 
 
 def _children(node: int) -> slice:

@@ -65,7 +65,7 @@ def _soft_matches(query: Floats, patches: Floats) -> Floats:
     """(pictures, side, side, rows, columns): the geometric mean of the softmax each way."""
     width = query.shape[-1]
     weights = patches.reshape(-1, width) @ (_SHARPNESS * query.reshape(-1, width).T)
-    weights = np.exp(weights, out=weights).reshape(len(patches), -1, weights.shape[-1])
+    weights = np.asarray(np.exp(weights, out=weights)).reshape([len(patches), -1, weights.shape[-1]])
     by_query, by_other = np.einsum("bpq->bq", weights), np.einsum("bpq->bp", weights)
     weights *= by_query[:, None] ** -0.5
     weights *= by_other[..., None] ** -0.5

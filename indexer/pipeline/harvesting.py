@@ -7,7 +7,7 @@ import csv
 import hashlib
 import io
 import os
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
@@ -23,9 +23,8 @@ from indexer.reading.iiif.manifests import COLUMNS, FILE, IMAGE, MANIFEST
 from indexer.reading.iiif.walk import Found, Walk, walk
 from indexer.reading.iiif.zones import Zone
 from indexer.reading.pictures.folders import PICTURE_SUFFIXES, suffix_of
-from indexer.store.database import Database
-from indexer.store.folder import Store
-from indexer.store.publishing import publish
+from indexer.store import Store
+from indexer.store.records import Record
 from indexer.store.settings import Settings
 from mappings.text import fold
 
@@ -58,12 +57,17 @@ def harvest(
     settings = replace(settings, harvests=settings.harvests | {url: int(one.zone) for url, one in named.items()})
     for url in named:
         harvest_folder(store.folder, url).mkdir(parents=True, exist_ok=True)
-    with store.writing() as db:
-        _follow_collection(db, [harvest_folder(store.folder, url) for url in settings.harvests])
-        indexed = {os.path.basename(path) for (path,) in db.run("SELECT path FROM works WHERE state != 'removed'")}
-        # So that a bare run resumes this one. Options that change existing works wait until those are published.
-        stored = Settings.of(db)
-        replace(stored if indexed else settings, harvests=settings.harvests, server=stored.server).save(db)
+    with store.write() as transaction:
+        works = transaction.records.all()
+        transaction.records.update(
+            list(_strayed(works, [harvest_folder(store.folder, url) for url in settings.harvests]))
+        )
+        indexed = {os.path.basename(work.path) for work in works if work.state != "removed"}
+        # So that a bare run resumes this one. Options that change existing works wait until they are checked.
+        stored = transaction.stored_settings
+        transaction.save_settings(
+            replace(stored if indexed else settings, harvests=settings.harvests, server=stored.server)
+        )
     failures: dict[str, str] = {}
     catalogues = dict(settings.catalogues)
     for url, zone in settings.harvests.items():
@@ -73,7 +77,7 @@ def harvest(
         try:
             with ThreadPoolExecutor(CONNECTIONS) as threads, closing(Fetcher()) as fetcher:
                 walked = named.get(url) or walk(fetcher, Link(url, Zone(zone)), progress)
-                failures |= _refresh(folder, walked, indexed, fetcher, threads, progress)
+                failures |= _download(folder, walked, indexed, fetcher, threads, progress)
         except FetchError as error:
             failures[url] = str(error)
         except OSError as error:
@@ -83,18 +87,15 @@ def harvest(
     return replace(settings, catalogues=catalogues), failures
 
 
-def _follow_collection(db: Database, folders: list[Path]) -> None:
+def _strayed(works: list[Record], folders: list[Path]) -> Iterator[Record]:
     """When the collection has moved, so have its harvested works, the missing and the removed among them."""
     for folder in folders:
         ending, here = os.path.join("", *folder.parts[-2:], ""), os.path.join(folder, "")
-        strayed = "SELECT row, path FROM works WHERE instr(path, ?) AND instr(path, ?) != 1"
-        moves = [(here + os.path.basename(path), row) for row, path in db.run(strayed, ending, here)]
-        if moves:
-            db.run_many("UPDATE works SET path = ? WHERE row = ?", moves)
-            publish(db, [row for _, row in moves])
+        moved = (work for work in works if ending in work.path and not work.path.startswith(here))
+        yield from (work._replace(path=here + os.path.basename(work.path)) for work in moved)
 
 
-def _refresh(
+def _download(
     folder: Path,
     walked: Walk,
     indexed: Container[str],

@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Literal
 
 from indexer.errors import CatalogueError, PrintroomError
-from indexer.pipeline.cataloguing import column_named, columns_of, infer_column, read_together
 from indexer.pipeline.files import HARVESTED_CATALOGUE, harvest_folder, is_address, within
+from indexer.pipeline.join.catalogues import column_named, read_together
+from indexer.pipeline.join.respelling import renamed_columns
 from indexer.reading.catalogue.columns import Catalogue
+from indexer.store.labelling import Spellings
 from indexer.store.settings import LabelColumn, Server, Settings
 from mappings.fields import EMBEDDED
 
@@ -43,7 +45,10 @@ class IndexOptions:
 
 
 def absolute(path: PathLike) -> str:
-    return os.path.realpath(os.path.expanduser(path))
+    found = os.path.realpath(os.path.expanduser(path))
+    if found != (readable := found.encode(errors="replace").decode()):
+        raise PrintroomError(f"{readable}: its name is not UTF-8. Rename it.")
+    return found
 
 
 def checked_tiles(tiles: tuple[int, int]) -> tuple[int, int]:
@@ -78,27 +83,25 @@ def with_sources(settings: Settings, sources: Sequence[str], options: IndexOptio
     return settings
 
 
-def with_catalogues(settings: Settings, options: IndexOptions) -> tuple[Settings, list[Catalogue]]:
+def with_columns(settings: Settings, options: IndexOptions, spellings: Spellings) -> tuple[Settings, list[Catalogue]]:
+    """The chosen roles and label columns, by the headings that the catalogues now have."""
     if not settings.catalogue_files:
         if options.roles:
             raise CatalogueError("There is no catalogue to take columns from. Name it with --catalogue.")
-        kept = {column: how for column, how in settings.labels.items() if column.startswith(EMBEDDED)}
-        settings = replace(settings, chosen_roles={}, labels=kept)
+        kept = {column: how for column, how in settings.chosen_labels.items() if column.startswith(EMBEDDED)}
+        settings = replace(settings, chosen_roles={}, chosen_labels=kept)
     chosen_roles = {role: column for role, column in {**settings.chosen_roles, **options.roles}.items() if column}
     catalogues = read_together(list(map(Path, settings.catalogue_files)), chosen_roles)
-    kinds = {column_named(catalogues, name): kind for name, kind in options.kinds.items()}
-    names = settings.labels if options.labels is None else options.labels
+    renamed = renamed_columns(settings, spellings, catalogues)
+    remembered = {renamed.get(column, column): how for column, how in settings.chosen_labels.items()}
+    kinds = {column_named(catalogues, name): kind == "one-of" for name, kind in options.kinds.items()}
+    names = remembered if options.labels is None else options.labels
     labels = {}
     for name in [*([names] if isinstance(names, str) else filter(None, names)), *kinds]:
-        column = column_named(catalogues, name)
-        chosen = settings.labels.get(column) or settings.labels.get(name) or LabelColumn()
-        if column in kinds:
-            chosen = replace(chosen, one_of=kinds[column] == "one-of", kind_chosen=True)
-        chosen = replace(chosen, separators=options.separators or chosen.separators)
-        labels[column] = infer_column(catalogues, column, chosen)
-    roles = {role: column for one in catalogues for role, column in one.roles.items()}
-    columns = columns_of(catalogues)
-    return replace(settings, columns=columns, roles=roles, chosen_roles=chosen_roles, labels=labels), catalogues
+        column = column_named(catalogues, renamed.get(name, name))
+        how = remembered.get(column) or remembered.get(name) or LabelColumn()
+        labels[column] = LabelColumn(kinds.get(column, how.one_of), options.separators or how.separators)
+    return replace(settings, chosen_roles=chosen_roles, chosen_labels=labels), catalogues
 
 
 def _with_harvest_folders(settings: Settings, addresses: Sequence[str], collection: Path) -> Settings:

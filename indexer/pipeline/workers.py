@@ -10,10 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import contextmanager, suppress
 from itertools import islice
-from typing import Any, Self, TypeVar
-
-Job = TypeVar("Job")
-Outcome = TypeVar("Outcome")
+from typing import Any, Self
 
 # One thread to a process: the pictures keep the cores busy, and threads would only contend for them.
 _ONE_THREAD = dict.fromkeys(
@@ -34,11 +31,16 @@ class Workers:
     def __exit__(self, *_: object) -> None:
         self._stop()
 
-    def map(self, work: Callable[[Job], Outcome], jobs: Iterable[Job]) -> Iterator[tuple[Job, Outcome | None]]:
-        """Each job with its outcome, in order; None for one that kills its process even when it runs alone."""
+    def map[Job, Outcome](
+        self, work: Callable[[Job], Outcome], jobs: Iterable[Job], each: int = 0
+    ) -> Iterator[tuple[Job, Outcome | None]]:
+        """Each job with its outcome, in order; None for one that kills its process even when it runs alone.
+
+        `each` is how many jobs may wait for each worker, where they are too large for the usual number.
+        """
         waiting = iter(jobs)
         running: deque[tuple[Job, Future[Outcome]]] = deque()
-        ahead = _JOBS_AHEAD * (os.cpu_count() or 1)
+        ahead = (each or _JOBS_AHEAD) * (os.cpu_count() or 1)
         while True:
             running.extend((job, self._submit(work, job)) for job in islice(waiting, ahead - len(running)))
             if not running:
@@ -52,13 +54,13 @@ class Workers:
                 job = running.popleft()[0]
                 yield job, self._alone(work, job)
 
-    def _alone(self, work: Callable[[Job], Outcome], job: Job) -> Outcome | None:
+    def _alone[Job, Outcome](self, work: Callable[[Job], Outcome], job: Job) -> Outcome | None:
         with suppress(BrokenExecutor):
             return self._submit(work, job).result()
         self._stop()
         return None
 
-    def _submit(self, work: Callable[[Job], Outcome], job: Job) -> Future[Outcome]:
+    def _submit[Job, Outcome](self, work: Callable[[Job], Outcome], job: Job) -> Future[Outcome]:
         if self._pool is None:
             import loky  # unlike multiprocessing, it does not run the user's script again in each process
 

@@ -6,6 +6,7 @@ would kill the process.
 """
 
 import os
+import zlib
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
@@ -19,49 +20,71 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 FOLDER = "arrays"
+IF_FULL = "Check the disk and its free space, and run this again; finished work is kept."
 
 
-def mapped(db: Database, name: str) -> "NDArray[Any] | None":
+def mapped(db: Database, name: str) -> NDArray[Any] | None:
+    """None if there is no such array, or if its file is gone or cut short."""
     header = db.get("arrays", {}).get(name)
     if header is None:
         return None
     stamp = header["file"], header["shape"][0]
     entry = db.mapped.get(name) or db.cache.get(f"arrays/{name}")
     if entry is None or entry[0] != stamp:
-        entry = stamp, _map(db, header)
+        try:
+            entry = stamp, _map(db, header)
+        except FileNotFoundError, ValueError:
+            return None
     db.mapped[name] = db.cache[f"arrays/{name}"] = entry
     return cast("NDArray[Any]", entry[1])
 
 
-def _map(db: Database, header: dict[str, Any]) -> "NDArray[Any]":
+def _map(db: Database, header: dict[str, Any]) -> NDArray[Any]:
     if 0 in header["shape"]:
         return np.zeros(header["shape"], header["dtype"])
     return np.asarray(np.memmap(db.folder / FOLDER / header["file"], header["dtype"], "r", shape=header["shape"]))
 
 
-def append(db: Database, name: str, rows: "NDArray[Any]") -> None:
-    headers = db.get("arrays", {})
-    header = headers.get(name) or {
-        "file": f"{name}-{os.urandom(6).hex()}.bin",
-        "dtype": rows.dtype.str,
-        "shape": [0, *rows.shape[1:]],
-    }
+def append(db: Database, name: str, rows: NDArray[Any]) -> None:
+    headers, rows = db.get("arrays", {}), np.ascontiguousarray(rows)
+    new = {"file": f"{name.rstrip('+')}-{os.urandom(6).hex()}.bin", "dtype": rows.dtype.str, "checksum": 0}
+    header: dict[str, Any] = headers.get(name) or new | {"shape": [0, *rows.shape[1:]]}
     count, *row_shape = header["shape"]
     path = db.folder / FOLDER / header["file"]
     try:
         _write(path, count, rows)
     except OSError as error:
-        remedy = "Check the disk and its free space, and run this again; finished work is kept."
-        raise PrintroomError(f"{path}: {error.strerror}. {remedy}") from error
-    db.put("arrays", {**headers, name: {**header, "shape": [count + len(rows), *row_shape]}})
+        raise PrintroomError(f"{path}: {error.strerror}. {IF_FULL}") from error
+    grown = {"shape": [count + len(rows), *row_shape], "modified": path.stat().st_mtime_ns}
+    if "checksum" in header:
+        grown["checksum"] = zlib.crc32(rows, header["checksum"])
+    db.put("arrays", {**headers, name: header | grown})
 
 
-def _write(path: Path, start: int, rows: "NDArray[Any]") -> None:
+def verify(db: Database) -> list[str]:
+    """The arrays that are gone or altered. One is read only if its file's time is not that of our last write."""
+    headers, damaged = dict(db.get("arrays", {})), []
+    for name, header in headers.items():
+        try:
+            content, modified = _map(db, header), (db.folder / FOLDER / header["file"]).stat().st_mtime_ns
+        except FileNotFoundError, ValueError:
+            damaged.append(name)
+            continue
+        if modified != header.get("modified"):
+            checksum = zlib.crc32(content)
+            damaged += [name] * (checksum != header.get("checksum", checksum))  # format 1 kept none
+            headers[name] = header | {"modified": modified, "checksum": checksum}
+    if headers != db.get("arrays", {}):
+        db.put("arrays", headers)
+    return damaged
+
+
+def _write(path: Path, start: int, rows: NDArray[Any]) -> None:
     path.parent.mkdir(exist_ok=True)
     path.touch()
     with path.open("r+b") as file:
         file.seek(start * rows[:1].nbytes)
-        file.write(np.ascontiguousarray(rows).data)
+        file.write(rows.data)
         file.flush()
         os.fsync(file.fileno())
     if start == 0 and os.name == "posix":  # a new file's name must survive a power cut too
@@ -70,9 +93,9 @@ def _write(path: Path, start: int, rows: "NDArray[Any]") -> None:
         os.close(descriptor)
 
 
-def discard(db: Database, name: str) -> None:
+def discard(db: Database, *names: str) -> None:
     """The next append starts a new file; the old one serves current readers until it is swept."""
-    db.put("arrays", {other: header for other, header in db.get("arrays", {}).items() if other != name})
+    db.put("arrays", {name: header for name, header in db.get("arrays", {}).items() if name not in names})
 
 
 def sweep(db: Database) -> None:

@@ -5,17 +5,19 @@ import os
 import sqlite3
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import orjson
 
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
+from mappings.arrays import Arrays
 
-Parsed = TypeVar("Parsed")
-Arrays = dict[str, "NDArray[Any]"]
+if TYPE_CHECKING:
+    pass
+
 Cache = dict[str, tuple[object, object]]  # name → (stamp, what was parsed or mapped)
+NONE = -1  # no slot, or no score
+AMONG = "IN (SELECT value FROM json_each(?))"  # takes a list, through `to_json`
 
 
 def to_json(value: object) -> str:
@@ -28,7 +30,13 @@ class Database:
     def __init__(self, connection: sqlite3.Connection, folder: Path, cache: Cache) -> None:
         self.connection, self.folder, self.cache = connection, folder, cache
         self.mapped: Cache = {}  # holds array files open, even if a writer deletes them meanwhile
+        self.changed: dict[tuple[str, ...], set[int]] = {}
+        self.released = False  # whether some picture's derived data was dropped
         self._meta: dict[str, Any] = {}
+
+    def mark(self, rows: Iterable[int], facets: tuple[str, ...] = ()) -> None:
+        """Have the commit publish these rows. `facets` begin the names of all that changed, if it is only those."""
+        self.changed.setdefault(facets, set()).update(rows)
 
     def run(self, sql: str, *parameters: object) -> sqlite3.Cursor:
         return self.connection.execute(sql, parameters)
@@ -39,6 +47,9 @@ class Database:
     def value(self, sql: str, *parameters: object) -> Any:
         found = self.run(sql, *parameters).fetchone()
         return found[0] if found else None
+
+    def column(self, sql: str, *parameters: object) -> list[Any]:
+        return [value for (value,) in self.run(sql, *parameters)]
 
     def get(self, key: str, default: Any = None) -> Any:
         if key not in self._meta:
@@ -57,7 +68,7 @@ class Database:
         names = self.run("SELECT name FROM blobs WHERE substr(name, 1, ?) = ? ORDER BY name", len(prefix), prefix)
         return [name.removeprefix(prefix) for (name,) in names]
 
-    def load(self, name: str, parse: Callable[[Arrays], Parsed]) -> Parsed | None:
+    def load[Parsed](self, name: str, parse: Callable[[Arrays], Parsed]) -> Parsed | None:
         """A blob's read-only arrays, as `parse` makes them up. Parsed once for as long as the blob stays the same."""
         stamp = self.value("SELECT stamp FROM blobs WHERE name = ?", name)
         if stamp is None:
@@ -70,8 +81,15 @@ class Database:
     def save(self, name: str, arrays: Arrays) -> None:
         self.run("INSERT OR REPLACE INTO blobs VALUES (?, ?, ?)", name, int.from_bytes(os.urandom(7)), _pack(arrays))
 
-    def drop(self, name: str) -> None:
-        self.run("DELETE FROM blobs WHERE name = ?", name)
+    def drop(self, *names: str) -> None:
+        self.run(f"DELETE FROM blobs WHERE name {AMONG}", to_json(names))
+
+
+class Part:
+    """The tables of one topic. Its writing methods work only within a Transaction."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
 
 
 def _pack(arrays: Arrays) -> bytes:

@@ -1,17 +1,22 @@
-"""What the indexing steps made from each picture, keyed by its content and stamped with the step's version."""
+"""What the indexing steps made from each picture, keyed by its content and stamped with the step's version.
+
+A step that is done again writes a draft, named with a plus, which takes its place only when it is whole.
+"""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
 
+from indexer.reading.pictures.indexed import IndexedPicture
 from indexer.store import arrays
-from indexer.store.database import Arrays, Database, to_json
-from indexer.store.snapshot import NONE, Snapshot
+from indexer.store.database import AMONG, NONE, Part, to_json
+from mappings.arrays import Arrays
 
+DRAFT = "+"
 _ROWS_PER_COPY = 4096
 
 
@@ -24,83 +29,134 @@ class Derived:
     thumbnail: bytes | None = None
 
 
-def stamps(db: Database) -> dict[str, dict[str, Any]]:
-    """By step: its `version`, the number of pictures it was `fitted_on`, its `arrays` and their length, `slots`."""
-    return dict(db.get("steps", {}))
+class Stamp(NamedTuple):
+    version: str
+    fitted_on: int = 0  # pictures in the collection at the time
+    refits: int = 0  # that had been asked for by then
+    arrays: tuple[str, ...] = ()
+    slots: int = 0  # the length of each of those
 
 
-def restart(db: Database, step: str, version: str, model: Arrays | None = None, fitted_on: int = 0) -> None:
-    """Forget all that a step made, and stamp what it makes from now on."""
-    for name in stamps(db).get(step, {}).get("arrays", ()):
-        arrays.discard(db, name)
-    db.run("DELETE FROM derived WHERE step = ?", step)
-    db.drop(f"slots/{step}")
-    if model is not None:
-        db.save(f"model/{step}", model)
-    db.put("steps", {**stamps(db), step: {"version": version, "fitted_on": fitted_on, "arrays": [], "slots": 0}})
+class DerivedData(Part):
+    def stamps(self) -> dict[str, Stamp]:
+        return {step: Stamp(**stamp) for step, stamp in self._db.get("steps", {}).items()}
 
+    def _stamp(self, step: str, stamp: Stamp | None) -> None:
+        stamps = self.stamps() | {step: stamp}
+        self._db.put("steps", {name: one._asdict() for name, one in stamps.items() if one})
 
-def model_of(db: Database, step: str) -> Arrays:
-    return db.load(f"model/{step}", dict) or {}
+    def model(self, step: str) -> Arrays:
+        return self._db.load(f"model/{step}", dict) or {}
 
+    def model_ids(self) -> tuple[int, ...]:
+        """They change when a model is fitted anew."""
+        return tuple(self._db.column("SELECT stamp FROM blobs WHERE name GLOB 'model/*'"))
 
-def done(db: Database, step: str) -> set[str]:
-    return set(orjson.loads(db.value("SELECT json_group_array(digest) FROM derived WHERE step = ?", step)))
+    def done(self, step: str) -> set[str]:
+        return set(orjson.loads(self._db.value("SELECT json_group_array(digest) FROM derived WHERE step = ?", step)))
 
+    def facts(self, step: str, digest: str) -> dict[str, Any]:
+        stored = self._db.value("SELECT facts FROM derived WHERE step = ? AND digest = ?", step, digest)
+        return dict(orjson.loads(stored or "{}"))
 
-def add(db: Database, step: str, results: Mapping[str, Derived]) -> None:
-    if not results:
-        return
-    stamp, names = stamps(db)[step], list(next(iter(results.values())).arrays)
-    for name in names:
-        arrays.append(db, name, np.stack([result.arrays[name] for result in results.values()]))
-    db.run_many(
-        "INSERT OR REPLACE INTO derived VALUES (?, ?, ?, ?)",
-        [(step, digest, slot, to_json(results[digest].facts)) for slot, digest in enumerate(results, stamp["slots"])],
-    )
-    db.run_many(
-        "INSERT OR REPLACE INTO thumbnails VALUES (?, ?)",
-        [(digest, result.thumbnail) for digest, result in results.items() if result.thumbnail],
-    )
-    db.put("steps", {**stamps(db), step: {**stamp, "arrays": names, "slots": stamp["slots"] + len(results)}})
+    def thumbnail(self, digest: str) -> bytes:
+        """Empty if there is none."""
+        return bytes(self._db.value("SELECT jpeg FROM thumbnails WHERE digest = ?", digest) or b"")
 
+    def picture(self, digest: str, path: str) -> IndexedPicture:
+        stat = self._db.run("SELECT size, modified FROM files WHERE path = ? AND digest = ?", path, digest).fetchone()
+        return IndexedPicture(path, digest, stat, self.thumbnail(digest), self.facts("picture", digest))
 
-def thumbnail(db: Database, digest: str) -> bytes:
-    return bytes(db.value("SELECT jpeg FROM thumbnails WHERE digest = ?", digest))
+    def unreadable(self) -> dict[str, str]:
+        """Causes by digest."""
+        return dict(self._db.run("SELECT * FROM unreadable"))
 
+    def save_unreadable(self, causes: Mapping[str, str]) -> None:
+        self._db.run("DELETE FROM unreadable")
+        self._db.run_many("INSERT INTO unreadable VALUES (?, ?)", causes.items())
 
-def release(db: Database, digests: Iterable[str]) -> None:
-    """Drop what was made from those of these pictures that no work shows.
+    def begin(self, step: str, stamp: Stamp, model: Arrays | None = None) -> str:
+        """Start a step from nothing, and return the name to `add` its results under."""
+        name = step + DRAFT * (step in self.stamps())
+        self.drop(name)
+        if model is not None:
+            self._db.save(f"model/{name}", model)
+        self._stamp(name, stamp)
+        return name
 
-    The pictures that decisions were made on keep their thumbnails, for review.
-    """
-    shown = "SELECT 1 FROM works WHERE digest = ? AND state != 'removed'"
-    if unused := [digest for digest in digests if not db.value(shown, digest)]:
-        db.run_many("DELETE FROM derived WHERE step = ? AND digest = ?", product(stamps(db), unused))
-        undecided = "SELECT value FROM json_each(?) EXCEPT SELECT digest FROM decisions"
-        db.run(f"DELETE FROM thumbnails WHERE digest IN ({undecided})", to_json(unused))
+    def add(self, name: str, results: Mapping[str, Derived]) -> None:
+        db, stamp, parts = self._db, self.stamps()[name], tuple(next(iter(results.values())).arrays)
+        draft = DRAFT * name.endswith(DRAFT)
+        for part in parts:
+            arrays.append(db, part + draft, np.stack([result.arrays[part] for result in results.values()]))
+        db.run_many(
+            "INSERT OR REPLACE INTO derived VALUES (?, ?, ?, ?)",
+            [(name, digest, slot, to_json(results[digest].facts)) for slot, digest in enumerate(results, stamp.slots)],
+        )
+        db.run_many(
+            "INSERT OR REPLACE INTO thumbnails VALUES (?, ?)",
+            [(digest, result.thumbnail) for digest, result in results.items() if result.thumbnail],
+        )
+        self._stamp(
+            name, stamp._replace(arrays=tuple(part + draft for part in parts), slots=stamp.slots + len(results))
+        )
+        if not draft:
+            db.mark(
+                db.column(f"SELECT row FROM works WHERE state != 'removed' AND digest {AMONG}", to_json([*results]))
+            )
 
+    def promote(self, draft: str) -> None:
+        db, step, stamp = self._db, draft.removesuffix(DRAFT), self.stamps()[draft]
+        self.drop(step)
+        db.run("UPDATE derived SET step = ? WHERE step = ?", step, draft)
+        db.run("UPDATE blobs SET name = ? WHERE name = ?", f"model/{step}", f"model/{draft}")
+        names = {name: name.removesuffix(DRAFT) for name in stamp.arrays}
+        db.put("arrays", {names.get(name, name): header for name, header in db.get("arrays", {}).items()})
+        self._stamp(step, stamp._replace(arrays=tuple(names.values())))
+        self._stamp(draft, None)
 
-def tidy(db: Database) -> None:
-    """Rewrite the arrays that are more than half released."""
-    for step, stamp in stamps(db).items():
-        if stamp["arrays"] and 2 * db.value("SELECT count(*) FROM derived WHERE step = ?", step) < stamp["slots"]:
-            _compact(db, step)
+    def drop(self, name: str) -> None:
+        if stamp := self.stamps().get(name):
+            arrays.discard(self._db, *stamp.arrays)
+            self._db.run("DELETE FROM derived WHERE step = ?", name)
+            self._db.drop(f"slots/{name}", f"model/{name}")
+            self._stamp(name, None)
+            if not name.endswith(DRAFT):
+                self._db.mark(self._db.column("SELECT row FROM works WHERE state != 'removed'"))
 
+    def release(self, digests: Iterable[str]) -> None:
+        """Drop what was made from those of these pictures that no work shows or is about to show.
 
-def _compact(db: Database, step: str) -> None:
-    stamp = stamps(db)[step]
-    kept = db.run("SELECT digest, slot FROM derived WHERE step = ? ORDER BY slot", step).fetchall()
-    old_slots = np.array([slot for _, slot in kept], np.int32)
-    for name in stamp["arrays"]:
-        old = arrays.mapped(db, name)
-        arrays.discard(db, name)
-        for start in range(0, len(kept) if old is not None else 0, _ROWS_PER_COPY):
-            arrays.append(db, name, np.asarray(old)[old_slots[start : start + _ROWS_PER_COPY]])
-    db.run_many(
-        "UPDATE derived SET slot = ? WHERE step = ? AND digest = ?",
-        [(slot, step, digest) for slot, (digest, _) in enumerate(kept)],
-    )
-    by_row = Snapshot(db).slots(step)
-    db.save(f"slots/{step}", {"slots": np.where(by_row == NONE, NONE, old_slots.searchsorted(by_row)).astype(np.int32)})
-    db.put("steps", {**stamps(db), step: {**stamp, "slots": len(kept)}})
+        The pictures that decisions were made on keep their thumbnails, for review.
+        """
+        db = self._db
+        shown = """SELECT 1 FROM works WHERE digest = ?1 AND state != 'removed'
+            UNION ALL SELECT 1 FROM arrivals WHERE digest = ?1"""
+        if unused := [digest for digest in digests if not db.value(shown, digest)]:
+            db.released = True
+            db.run_many("DELETE FROM derived WHERE step = ? AND digest = ?", product(self.stamps(), unused))
+            undecided = "SELECT value FROM json_each(?) EXCEPT SELECT digest FROM decisions"
+            db.run(f"DELETE FROM thumbnails WHERE digest IN ({undecided})", to_json(unused))
+
+    def compact(self) -> None:
+        """Rewrite the arrays that are more than half released."""
+        db = self._db
+        for step, stamp in self.stamps().items():
+            if not stamp.arrays or 2 * db.value("SELECT count(*) FROM derived WHERE step = ?", step) >= stamp.slots:
+                continue
+            stored = {name: array for name in stamp.arrays if (array := arrays.mapped(db, name)) is not None}
+            if len(stored) < len(stamp.arrays):  # it awaits repair
+                continue
+            kept = db.run("SELECT digest, slot FROM derived WHERE step = ? ORDER BY slot", step).fetchall()
+            old_slots = np.array([slot for _, slot in kept], np.int32)
+            arrays.discard(db, *stored)
+            for name, start in product(stored, range(0, len(kept), _ROWS_PER_COPY)):
+                arrays.append(db, name, stored[name][old_slots[start : start + _ROWS_PER_COPY]])
+            db.run_many(
+                "UPDATE derived SET slot = ? WHERE step = ? AND digest = ?",
+                [(slot, step, digest) for slot, (digest, _) in enumerate(kept)],
+            )
+            if (by_row := db.load(f"slots/{step}", lambda stored: stored["slots"])) is not None:
+                slots = np.where(by_row == NONE, NONE, old_slots.searchsorted(by_row))
+                db.save(f"slots/{step}", {"slots": slots.astype(np.int32)})
+            self._stamp(step, stamp._replace(slots=len(kept)))

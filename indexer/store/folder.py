@@ -1,131 +1,28 @@
-"""The collection folder: opening it, transactions on it, and the lock that keeps long jobs apart."""
+"""The collection folder: making it, opening it, and transactions on it."""
 
 import os
 import sqlite3
+import tempfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 
 from indexer.errors import BusyError, PrintroomError
 from indexer.store import arrays
 from indexer.store.database import Cache, Database
+from indexer.store.log import Log
+from indexer.store.migrations import FORMAT, create, format_of, migrate
+from indexer.store.snapshot import Snapshot
+from indexer.store.transaction import Transaction
 
-FORMAT = 1
 DATABASE = "collection.sqlite"
+TIMEOUT_SECONDS = 120  # that one transaction waits for another
 _WRITING_CACHE = 64_000  # kB: with the default of 2,000, a transaction writes many pages more than once
-TIMEOUT_SECONDS = 120  # seconds that one transaction waits for another
-
-
-class Store:
-    """Safe to share between threads: each transaction has a connection of its own."""
-
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self._cache: Cache = {}
-
-    @property
-    def exists(self) -> bool:
-        if not (self.folder / DATABASE).is_file():
-            return False
-        with self._connected() as connection:
-            return _format_of(connection) != 0
-
-    def create(self) -> None:
-        """Make the collection, unless it is there already."""
-        if self.exists:
-            return
-        others = self.folder.is_file() or any(self.folder.glob("[!.]*"))
-        if others and not (self.folder / DATABASE).exists():
-            raise PrintroomError(f"{self.folder}: holds other files. Name a new or empty folder for the collection.")
-        self.folder.mkdir(parents=True, exist_ok=True)
-        with self._connected() as connection, self._lock():
-            if _format_of(connection) == 0:
-                connection.execute("PRAGMA journal_mode = WAL")
-                schema = Path(__file__).with_name("schema.sql").read_text("utf-8")
-                connection.executescript(f"""BEGIN; {schema}
-                    INSERT INTO meta VALUES ('uuid', '"{os.urandom(16).hex()}"');
-                    PRAGMA user_version = {FORMAT}; COMMIT;""")
-
-    @contextmanager
-    def reading(self) -> Iterator[Database]:
-        """A view that stays the same while writers go on."""
-        with self._opened() as connection:
-            connection.execute("PRAGMA query_only = ON")
-            yield self._begin_reading(connection)
-
-    @contextmanager
-    def writing(self) -> Iterator[Database]:
-        """A transaction: all of it is committed, or none."""
-        with self._opened() as connection:
-            connection.execute(f"PRAGMA cache_size = -{_WRITING_CACHE}")
-            connection.execute("BEGIN IMMEDIATE")
-            yield Database(connection, self.folder, self._cache)
-            connection.execute("COMMIT")
-
-    @contextmanager
-    def exclusive(self) -> Iterator[None]:
-        """Held by whoever indexes, annotates or removes. Readers and decisions never wait for it."""
-        # An open connection also spares each transaction the checkpoint that the last one to close must make.
-        with self._opened(), self._lock():
-            yield
-            with self.reading() as db:
-                arrays.sweep(db)
-
-    def _begin_reading(self, connection: sqlite3.Connection, attempts: int = 3) -> Database:
-        connection.execute("BEGIN")
-        db = Database(connection, self.folder, self._cache)
-        try:
-            for name in db.get("arrays", {}):
-                arrays.mapped(db, name)
-        except FileNotFoundError as error:  # a writer replaced it just now, unless it is really gone
-            if attempts == 1:
-                raise PrintroomError(f"{error.filename}: is gone. Restore the collection from a copy.") from error
-            connection.execute("ROLLBACK")
-            return self._begin_reading(connection, attempts - 1)
-        return db
-
-    @contextmanager
-    def _lock(self) -> Iterator[None]:
-        from filelock import FileLock, Timeout
-
-        try:
-            held = FileLock(self.folder / ".lock").acquire(timeout=0.2)
-        except Timeout:
-            raise BusyError(f"{self.folder}: another run is writing to it. Try again when that ends.") from None
-        with held:
-            yield
-
-    @contextmanager
-    def _opened(self) -> Iterator[sqlite3.Connection]:
-        absent = PrintroomError(f"{self.folder}: no collection here. Make one with `printroom index FOLDER`.")
-        if not (self.folder / DATABASE).is_file():
-            raise absent
-        with self._connected() as connection:
-            found = _format_of(connection)
-            if found == 0:
-                raise absent
-            if found > FORMAT:
-                raise PrintroomError(f"{self.folder}: has format {found}, from a newer release. Upgrade printroom.")
-            yield connection
-
-    @contextmanager
-    def _connected(self) -> Iterator[sqlite3.Connection]:
-        # On a read-only disk SQLite cannot make its log files, and must be told that it needs none.
-        address = (self.folder / DATABASE).as_uri() + ("" if os.access(self.folder, os.W_OK) else "?immutable=1")
-        try:
-            with closing(sqlite3.connect(address, TIMEOUT_SECONDS, isolation_level=None, uri=True)) as connection:
-                yield connection
-        except sqlite3.DatabaseError as error:
-            remedy = _REMEDIES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
-            if remedy is None:
-                raise
-            raise PrintroomError(f"{self.folder}: {error}. {remedy}") from error
-
-
 _REMEDIES = {
     sqlite3.SQLITE_BUSY: "Try again when the other run ends.",
-    sqlite3.SQLITE_FULL: "Free some space and run this again; finished work is kept.",
-    sqlite3.SQLITE_IOERR: "Check the disk and its free space, and run this again; finished work is kept.",
+    sqlite3.SQLITE_FULL: arrays.IF_FULL,
+    sqlite3.SQLITE_IOERR: arrays.IF_FULL,
     sqlite3.SQLITE_READONLY: "Ask for the right to write there.",
     sqlite3.SQLITE_CANTOPEN: "Check the folder's permissions.",
     sqlite3.SQLITE_CORRUPT: "Restore the collection from a copy.",
@@ -133,5 +30,152 @@ _REMEDIES = {
 }
 
 
-def _format_of(connection: sqlite3.Connection) -> int:
-    return int(connection.execute("PRAGMA user_version").fetchone()[0])
+class Store:
+    """Safe to share between threads: each transaction has a connection of its own."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self._file = folder, folder / DATABASE
+        self._cache: Cache = {}
+
+    @property
+    def exists(self) -> bool:
+        if not self._file.is_file():
+            return False
+        with self._reader(self._file) as connection:
+            return format_of(connection) != 0
+
+    def create(self) -> None:
+        """Make the collection, unless it is there already."""
+        if self.exists:
+            return
+        if (self.folder.is_file() or any(self.folder.glob("[!.]*"))) and not self._file.exists():
+            raise PrintroomError(f"{self.folder}: holds other files. Name a new or empty folder for the collection.")
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with self.turn(wait=True), self._connect(self._file, "mode=rwc") as connection:
+            create(connection)
+
+    @contextmanager
+    def read(self) -> Iterator[Snapshot]:
+        """A view that stays the same while writers go on."""
+        with ExitStack() as stack:
+            connection = stack.enter_context(self._opened())
+            if format_of(connection) < FORMAT:
+                stack.close()
+                connection = stack.enter_context(self._reader(self._migrated()))
+            for _ in range(3):  # a writer may replace an array before it is mapped
+                connection.executescript("BEGIN")
+                snapshot = Snapshot(Database(connection, self.folder, self._cache))
+                if not snapshot.damaged:
+                    break
+            yield snapshot
+
+    @contextmanager
+    def read_log(self) -> Iterator[Log]:
+        """The decisions alone, in any format up to ours, with no need for free space or derived data."""
+        with self._opened() as connection:
+            connection.execute("BEGIN")
+            yield Log(Database(connection, self.folder, {}))
+
+    @contextmanager
+    def write(self) -> Iterator[Transaction]:
+        """All of it is committed and published, or none."""
+        with self._opened(), self._connect(self._file, "mode=rw") as connection:
+            # The log files stay, as those who may only read cannot make them.
+            connection.setconfig(sqlite3.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE)
+            migrate(connection, self.folder)
+            connection.execute(f"PRAGMA cache_size = -{_WRITING_CACHE}")
+            connection.execute("BEGIN IMMEDIATE")
+            transaction = Transaction(Database(connection, self.folder, self._cache))
+            yield transaction
+            transaction.commit()
+            with suppress(sqlite3.OperationalError):  # it is committed, even if the disk is now full
+                connection.executescript("PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)")
+
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        """Held for the whole of a long job, such as an index run. A second one is refused."""
+        from filelock import FileLock, Timeout
+
+        try:
+            with self._opened():  # a mistyped folder is refused, and not made
+                held = FileLock(self.folder / ".run").acquire(timeout=0.2)
+        except Timeout:
+            raise BusyError(f"{self.folder}: another run is writing to it. Try again when that ends.") from None
+        with held:
+            yield
+
+    @contextmanager
+    def turn(self, wait: bool) -> Iterator[bool]:
+        """The right to write derived data. Without `wait`, False if another has it or is waiting for it."""
+        from filelock import FileLock, Timeout
+
+        try:
+            with FileLock(self.folder / ".queue").acquire(timeout=-1 if wait else 0.1):
+                held = FileLock(self.folder / ".lock").acquire(blocking=wait)
+        except Timeout:
+            held = None
+        if held is None:
+            yield False
+            return
+        with held:
+            yield True
+            with self.read() as snapshot:
+                arrays.sweep(snapshot._db)
+
+    def _migrated(self) -> Path:
+        """The database in today's format: the collection's own if that can be written, else a copy."""
+        try:
+            with self.write():
+                return self._file
+        except PrintroomError:
+            copy = Path(self._scratch.name, f"{os.urandom(6).hex()}.sqlite")
+        stamp = [path.stat().st_mtime_ns for path in self.folder.glob(f"{DATABASE}*") if path.suffix != ".sqlite-shm"]
+        if self._cache.get("migrated", [None])[0] != stamp:
+            with self._opened() as original, self._connect(copy, "mode=rwc") as connection:
+                original.backup(connection)
+                migrate(connection, self.folder)
+            self._cache["migrated"] = stamp, copy
+        return Path(str(self._cache["migrated"][1]))
+
+    @cached_property
+    def _scratch(self) -> tempfile.TemporaryDirectory[str]:
+        return tempfile.TemporaryDirectory(prefix="printroom-")
+
+    @contextmanager
+    def _opened(self) -> Iterator[sqlite3.Connection]:
+        absent = PrintroomError(f"{self.folder}: no collection here. Make one with `printroom index FOLDER`.")
+        if not self._file.is_file():
+            raise absent
+        with self._reader(self._file) as connection:
+            if (found := format_of(connection)) == 0:
+                raise absent
+            if found > FORMAT:
+                raise PrintroomError(f"{self.folder}: has format {found}, from a newer release. Upgrade printroom.")
+            yield connection
+
+    @contextmanager
+    def _reader(self, file: Path) -> Iterator[sqlite3.Connection]:
+        with ExitStack() as stack:
+            connection = stack.enter_context(self._connect(file, "mode=ro"))
+            try:
+                format_of(connection)
+            except sqlite3.OperationalError:  # the disk is full or read-only, so the log cannot be indexed there
+                stack.close()
+                log = Path(f"{file}-wal")
+                mode = "mode=ro&readonly_shm=1" if log.exists() and log.stat().st_size else "immutable=1"
+                connection = stack.enter_context(self._connect(file, mode))
+            yield connection
+
+    @contextmanager
+    def _connect(self, file: Path, mode: str) -> Iterator[sqlite3.Connection]:
+        try:
+            address = f"{file.as_uri()}?{mode}"
+            with closing(
+                sqlite3.connect(address, timeout=TIMEOUT_SECONDS, isolation_level=None, uri=True)
+            ) as connection:
+                yield connection
+        except sqlite3.DatabaseError as error:
+            remedy = _REMEDIES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
+            if remedy is None:
+                raise
+            raise PrintroomError(f"{self.folder}: {error}. {remedy}") from error

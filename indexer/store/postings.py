@@ -8,10 +8,8 @@ from functools import cached_property
 import numpy as np
 import orjson
 
-from indexer.store.database import Arrays, Database
-from mappings.arrays import Integers, Mask
+from mappings.arrays import Arrays, Integers, Mask
 
-_PREFIX = "facet/"
 _FEW_VALUES = 256  # up to this many, each value's rows are also held as bits, which are quicker to count
 
 
@@ -24,18 +22,11 @@ class Postings:
     rows: Integers = field(default_factory=lambda: np.zeros(0, np.int32))
 
     @classmethod
-    def of(cls, db: Database, facet: str) -> "Postings":
-        def parse(stored: Arrays) -> "Postings":
-            return cls(orjson.loads(stored["values"].data), stored["starts"], stored["rows"])
+    def unpacked(cls, stored: Arrays) -> Postings:
+        return cls(orjson.loads(stored["values"].data), stored["starts"], stored["rows"])
 
-        return db.load(_PREFIX + facet, parse) or cls()
-
-    def save(self, db: Database, facet: str) -> None:
-        if self.values:
-            values = np.frombuffer(orjson.dumps(self.values), np.uint8)
-            db.save(_PREFIX + facet, {"values": values, "starts": self.starts, "rows": self.rows})
-        else:
-            db.drop(_PREFIX + facet)
+    def packed(self) -> Arrays:
+        return {"values": np.frombuffer(orjson.dumps(self.values), np.uint8), "starts": self.starts, "rows": self.rows}
 
     def code_of(self, value: str) -> int | None:
         code = bisect_left(self.values, value)
@@ -86,7 +77,7 @@ class Postings:
             bits[code] = _packed(has)
         return bits
 
-    def replacing(self, changed: Mask, rows: Sequence[int], values: Sequence[str]) -> "Postings":
+    def replacing(self, changed: Mask, rows: Sequence[int], values: Sequence[str]) -> Postings:
         """With what the `changed` rows had replaced by these pairs; `self` if that makes no difference."""
         stale = np.flatnonzero(changed.take(self.rows))
         stale_codes = self.starts.searchsorted(stale, "right") - 1
@@ -112,7 +103,3 @@ class Postings:
 def _packed(mask: Mask) -> Integers:
     octets = np.packbits(mask)
     return np.concatenate([octets, np.zeros(-len(octets) % 8, np.uint8)]).view(np.uint64)
-
-
-def stored_facets(db: Database) -> list[str]:
-    return db.blob_names(_PREFIX)

@@ -1,26 +1,18 @@
-"""Publishing: from identity, catalogue, decisions and derived data to the documents and arrays that readers see.
-
-Whoever changes a work publishes its row in the same transaction, so readers never see half a change.
-"""
+"""Publishing: from identity, catalogue, decisions and derived data to the documents and arrays that readers see."""
 
 import os
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
 
 import numpy as np
 import orjson
 
-from indexer.reading.catalogue.dates import parse_date
-from indexer.reading.catalogue.makers import makers_of
-from indexer.store import derived
-from indexer.store.database import Database, to_json
-from indexer.store.decisions import Decision, Labelling
-from indexer.store.postings import Postings, stored_facets
-from indexer.store.settings import Settings
-from indexer.store.snapshot import NONE, Snapshot
+from indexer.store.database import NONE, Database, to_json
+from indexer.store.derived import DRAFT
+from indexer.store.snapshot import Snapshot
 from mappings.arrays import Mask
 from mappings.fields import EMBEDDED, MAIN_VIEW, facet_values
 from mappings.text import searchable_text
@@ -39,12 +31,13 @@ _DOCUMENT = """INSERT INTO documents VALUES (?, ?, ?, ?)
     ON CONFLICT DO UPDATE SET revision = excluded.revision, body = excluded.body"""
 
 
-def publish(db: Database, rows: Iterable[int], only: tuple[str, ...] = ()) -> None:
+def publish(before: Snapshot, rows: Iterable[int], only: tuple[str, ...] = ()) -> None:
     """`only` gives the beginnings of the facets' names, where nothing but those derived facets has changed."""
     rows = sorted(set(rows))
     if not rows:
         return
-    before, revision = Snapshot(db), db.advance("revision")
+    db = before._db
+    revision = db.advance("revision")
     size = max(before.size, rows[-1] + 1)
     changed = np.zeros(size, bool)
     changed[rows] = True
@@ -64,39 +57,27 @@ def publish(db: Database, rows: Iterable[int], only: tuple[str, ...] = ()) -> No
             for name, value in _row_entries(work).items():
                 by_row[name][row] = value
 
-    for facet in [name for name in {*stored_facets(db), *pairs} if name.startswith(beginnings)]:
-        postings = Postings.of(db, facet)
+    for facet in [name for name in {*before.facet_names(), *pairs} if name.startswith(beginnings)]:
+        postings = before.facet(facet)
         if (updated := postings.replacing(changed, *pairs[facet])) is not postings:
-            updated.save(db, facet)
+            db.save(f"facet/{facet}", updated.packed()) if updated.values else db.drop(f"facet/{facet}")
     if not only:
         if not all(np.array_equal(array, getattr(before.rows, name)) for name, array in by_row.items()):
             live = np.flatnonzero(by_row["live"])
             db.save("rows", {**by_row, "in_id_order": live[np.argsort(by_row["id"][live])].astype(np.int32)})
         _write_slots(before, changed)
-        db.advance("evidence")  # tells the annotator that it has something new to learn from
-
-
-def publish_all(db: Database) -> None:
-    publish(db, [row for (row,) in db.run("SELECT row FROM works WHERE state != 'removed'")])
-
-
-def publish_decided(db: Database, decided: Sequence[Decision]) -> None:
-    """After these decisions were made or taken back."""
-    named = "SELECT row FROM works WHERE state != 'removed' AND id IN (SELECT value FROM json_each(?))"
-    rows = [row for (row,) in db.run(named, to_json([one.work for one in decided]))]
-    for column in {one.detail["column"] for one in decided if one.kind == "rename"}:
-        # Any work that is known for the column may be reached, through other renamings or a choice among rivals.
-        rows += [row for group in ("labels", "rejected") for row in Postings.of(db, f"{group}.{column}").rows.tolist()]
-    publish(db, rows)
-    db.advance("evidence")
+        db.advance("evidence")
 
 
 def _assembled(snapshot: Snapshot, rows: list[int]) -> Iterator[tuple[int, str, Work | None]]:
-    settings, tiled = Settings.of(snapshot.db), snapshot.uses("descriptors")
-    labelling, date_of = Labelling(snapshot.db, settings, rows), cache(parse_date)
+    from indexer.reading.catalogue.dates import parse_date
+    from indexer.reading.catalogue.makers import makers_of
+
+    settings, tiled = snapshot.stored_settings, snapshot.uses("descriptors")
+    labelling, date_of = snapshot.labelling(rows), cache(parse_date)
     makers_in = cache(lambda cell: [{"name": name, "qualifier": qualifier} for name, qualifier in makers_of(cell)])
     folders_of = cache(lambda folder: _folders(folder, settings.sources))
-    for row, work_id, path, state, plate, family, *stored in snapshot.db.run(_RECORDS, to_json(rows)):
+    for row, work_id, path, state, plate, family, *stored in snapshot._db.run(_RECORDS, to_json(rows)):
         if state == "removed":
             yield row, work_id, None
             continue
@@ -166,8 +147,8 @@ def _row_entries(work: Work | None) -> dict[str, int]:
 
 
 def _write_slots(before: Snapshot, changed: Mask) -> None:
-    db, rows = before.db, to_json(np.flatnonzero(changed))
-    for step in [step for step, stamp in derived.stamps(db).items() if stamp["arrays"]]:
+    db, rows = before._db, to_json(np.flatnonzero(changed))
+    for step in [step for step, stamp in before.derived.stamps().items() if stamp.arrays and not step.endswith(DRAFT)]:
         slots = _grown(before.slots(step), len(changed), NONE)
         slots[changed] = NONE
         for row, slot in db.run(

@@ -11,7 +11,8 @@ CREATE TABLE decisions (
     detail TEXT NOT NULL,
     who TEXT NOT NULL,
     made TEXT NOT NULL,
-    state TEXT NOT NULL DEFAULT 'active' CHECK (state IN ('active', 'held', 'undone'))
+    state TEXT NOT NULL DEFAULT 'active' CHECK (state IN ('active', 'held', 'undone')),
+    refs TEXT  -- the identities of the column and labels that `detail` names
 );
 CREATE INDEX decisions_by_work ON decisions (work);
 CREATE INDEX decisions_by_kind ON decisions (kind);
@@ -26,9 +27,15 @@ CREATE TABLE works (
     former_paths TEXT NOT NULL DEFAULT '[]',
     digest TEXT NOT NULL,
     state TEXT NOT NULL DEFAULT 'present' CHECK (state IN ('present', 'missing', 'removed')),
-    catalogue TEXT NOT NULL DEFAULT '{}'
+    catalogue TEXT NOT NULL DEFAULT '{}',
+    arrived INTEGER NOT NULL DEFAULT 0,  -- larger for the works of a later run
+    restored INTEGER NOT NULL DEFAULT 0,  -- a removed work that is wanted back
+    merged_into TEXT  -- the id of the work whose file this one proved to be
 );
 CREATE INDEX works_by_digest ON works (digest);
+-- Files that become works, or give a work (`row`) new content, once their pictures are described.
+CREATE TABLE arrivals (path TEXT PRIMARY KEY, digest TEXT NOT NULL, row INTEGER, catalogue TEXT NOT NULL);
+CREATE INDEX arrivals_by_digest ON arrivals (digest);
 
 -- Everything below is derived. What comes from pixels is keyed by content, so a moved file is not read again.
 CREATE TABLE files (

@@ -1,21 +1,15 @@
 """The options that a collection remembers from one run to the next."""
 
 import re
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Self
-
-from indexer.store.database import Database
+from typing import Any, Self
 
 
 @dataclass(frozen=True)
 class LabelColumn:
-    """How a column of labels is read. Unless the user chose its kind, that is inferred from the catalogue."""
-
-    one_of: bool = False
+    one_of: bool | None = None  # None: as the catalogue has it
     separators: str = "|;"
-    kind_chosen: bool = False
-    spellings: dict[str, str] = field(default_factory=dict)  # "magi" → "Magi", where the catalogue has both
 
 
 @dataclass(frozen=True)
@@ -36,9 +30,11 @@ class Server:
 class Settings:
     catalogues: dict[str, list[str]] = field(default_factory=dict)  # every source, with the files that describe it
     harvests: dict[str, int] = field(default_factory=dict)  # IIIF address → its network zone when it was named
+    chosen_roles: dict[str, str] = field(default_factory=dict)
+    chosen_labels: dict[str, LabelColumn] = field(default_factory=dict)
+    # These three are as the catalogue was last read.
     columns: list[str] = field(default_factory=list)
     roles: dict[str, str] = field(default_factory=dict)  # file, title, maker, date → column
-    chosen_roles: dict[str, str] = field(default_factory=dict)
     labels: dict[str, LabelColumn] = field(default_factory=dict)
     models: bool = True
     model_folder: str | None = None
@@ -49,15 +45,13 @@ class Settings:
     tiles: tuple[int, int] | None = None  # rows and columns; None: no MPEG-7-style descriptors
 
     @classmethod
-    def of(cls, db: Database) -> Self:
-        stored = db.get("settings", {})
-        labels = {column: LabelColumn(**options) for column, options in stored.get("labels", {}).items()}
-        server = stored.get("server") and Server(**stored["server"])
-        tiles = stored.get("tiles") and tuple(stored["tiles"])
-        return cls(**{**stored, "labels": labels, "server": server, "tiles": tiles})
-
-    def save(self, db: Database) -> None:
-        db.put("settings", asdict(self))
+    def parse(cls, stored: dict[str, Any]) -> Self:
+        parsed = {
+            name: {column: LabelColumn(**how) for column, how in stored.get(name, {}).items()}
+            for name in ("labels", "chosen_labels")
+        }
+        server, tiles = stored.get("server"), stored.get("tiles")
+        return cls(**{**stored, **parsed, "server": server and Server(**server), "tiles": tiles and tuple(tiles)})
 
     @property
     def sources(self) -> list[str]:

@@ -1,26 +1,43 @@
-"""Reading what is published: documents by row, and the arrays that are scanned or sampled by row."""
+"""One moment of a collection, as readers see it: documents, facets, words and arrays, all by row."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import orjson
 
 from indexer.errors import QueryError
+from indexer.reading.pictures.indexed import IndexedPicture
 from indexer.store import arrays
-from indexer.store.database import Database, to_json
-from indexer.store.postings import Postings, stored_facets
+from indexer.store.database import NONE, Database, to_json
+from indexer.store.derived import DRAFT, DerivedData
+from indexer.store.families import Families
+from indexer.store.labelling import Labelling, Spellings
+from indexer.store.log import Log
+from indexer.store.postings import Postings
+from indexer.store.predictions import StoredPredictions
+from indexer.store.records import Records
 from indexer.store.settings import Settings
-from mappings.arrays import Integers, Mask, Vectors
+from mappings.arrays import Floats, Integers, Mask, Vectors
 from mappings.fields import EMBEDDED, EMBEDDED_ROLES, NETWORK_STEPS, SPACES
 from mappings.work import SCORE_UNIT, Work
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-NONE = -1  # no slot, or no score
+DAMAGED = "some of its derived data is damaged or gone. No decision is lost, and `printroom index` rebuilds the rest."
+# What stages depend on. The first two are fingerprints that an index run takes; the others count changes.
+Fact = Literal[
+    "listing", "catalogues", "files", "removals", "arrivals", "refits", "repairs", "evidence", "annotations", "revision"
+]
+# A common word has tens of thousands of matches, which SQLite selects and sorts without making a Python object of each.
+_MENTIONS = "SELECT group_concat(rowid) FROM words WHERE words MATCH ?"
+_BY_WORDS = """
+    SELECT rowid, -bm25(words) AS score FROM words WHERE words MATCH ? AND substr(?, rowid + 1, 1) = x'01'
+    ORDER BY score DESC, rowid LIMIT ?
+"""
 
 
 @dataclass(frozen=True)
@@ -37,24 +54,73 @@ class Rows:
 
 
 class Snapshot:
-    """The collection as readers see it, within one transaction."""
-
     def __init__(self, db: Database) -> None:
-        self.db = db
+        self._db, self.folder = db, db.folder
+        self.records, self.log, self.derived = Records(db), Log(db), DerivedData(db)
+        self.families, self.predictions = Families(db), StoredPredictions(db)
+
+    def __len__(self) -> int:
+        return len(self.rows.in_id_order)
+
+    @property
+    def uuid(self) -> str:
+        return str(self._db.get("uuid"))
+
+    def version(self, fact: Fact) -> Any:
+        return self._db.get(fact, 0)
+
+    def seen(self, stage: str) -> Any:
+        """What a stage recorded when it last ended."""
+        return self._db.get("stages", {}).get(stage)
+
+    def findings(self, stage: str) -> dict[str, Any]:
+        return dict(self._db.get(f"findings/{stage}", {}))
+
+    @cached_property
+    def damaged(self) -> list[str]:
+        """The arrays whose files are gone or cut short. Asking maps the others, which then outlast their files."""
+        return [name for name in self._db.get("arrays", {}) if self.array(name) is None]
+
+    @cached_property
+    def stored_settings(self) -> Settings:
+        return Settings.parse(self._db.get("settings", {}))
 
     @cached_property
     def settings(self) -> Settings:
-        """As stored, with the columns that the pictures themselves supply, which fill any role that is vacant."""
-        stored = Settings.of(self.db)
-        embedded = [EMBEDDED + name for name in self.db.blob_names(f"facet/catalogue.{EMBEDDED}")]
+        """With the columns that the pictures themselves supply, which fill any role that is vacant."""
+        stored = self.stored_settings
+        embedded = [EMBEDDED + name for name in self._db.blob_names(f"facet/catalogue.{EMBEDDED}")]
         roles = {role: column for role, column in EMBEDDED_ROLES.items() if column in embedded}
         return replace(stored, columns=list(dict.fromkeys(stored.columns + embedded)), roles=roles | stored.roles)
+
+    @property
+    def spellings(self) -> Spellings:
+        return dict(self._db.get("spellings", {}))
+
+    def labelling(self, rows: Sequence[int] | None = None) -> Labelling:
+        return Labelling(self.log, self.stored_settings, self.spellings, rows)
+
+    def facet(self, name: str) -> Postings:
+        return self._db.load(f"facet/{name}", Postings.unpacked) or Postings()
+
+    def facet_names(self) -> list[str]:
+        """Of those that some work has."""
+        return self._db.blob_names("facet/")
+
+    def mentioning(self, terms: Iterable[str]) -> Integers:
+        return np.fromstring(self._db.value(_MENTIONS, _phrase(terms)) or "", int, sep=",")
+
+    def best_mentions(self, terms: Iterable[str], among: Mask, limit: int) -> tuple[Integers, Floats]:
+        """Rows and their BM25 scores."""
+        found = self._db.run(_BY_WORDS, _phrase(terms), among.tobytes(), limit)
+        rows, scores = np.array(found.fetchall()).reshape(-1, 2).T
+        return rows.astype(int), scores
 
     @cached_property
     def rows(self) -> Rows:
         flags, numbers = np.zeros(0, bool), np.zeros(0, np.int32)
         empty = Rows(flags, numbers.astype(np.int64), flags, numbers, numbers, numbers, numbers)
-        return self.db.load("rows", lambda stored: Rows(**stored)) or empty
+        return self._db.load("rows", lambda stored: Rows(**stored)) or empty
 
     @property
     def size(self) -> int:
@@ -63,12 +129,12 @@ class Snapshot:
     @cached_property
     def scored_labels(self) -> list[tuple[str, str]]:
         """The (column, label) of each column of `scores`."""
-        return [(column, label) for column, label in self.db.get("scored_labels", [])]
+        return [(column, label) for column, label in self._db.get("scored_labels", [])]
 
     def scores(self, rows: Integers, labels: slice = slice(None)) -> Integers:
         """(rows, labels), in millionths; NONE for a work that has not been annotated."""
         found = np.full((len(rows), len(self.scored_labels[labels])), NONE, np.int32)
-        stored = arrays.mapped(self.db, "scores")
+        stored = arrays.mapped(self._db, "scores")
         if stored is not None:
             inside = rows < len(stored)
             found[inside] = stored[rows[inside], labels]
@@ -76,25 +142,29 @@ class Snapshot:
 
     def slots(self, step: str) -> Integers:
         """By row: where in a step's arrays the work's picture lies, or NONE."""
-        stored = self.db.load(f"slots/{step}", lambda stored: stored["slots"])
+        stored = self._db.load(f"slots/{step}", lambda stored: stored["slots"])
         return np.full(self.size, NONE, np.int32) if stored is None else stored
 
-    def array(self, name: str) -> "NDArray[Any] | None":
+    def array(self, name: str) -> NDArray[Any] | None:
         """One of the steps' arrays, by slot."""
-        return arrays.mapped(self.db, name)
+        return arrays.mapped(self._db, name)
+
+    def array_id(self, name: str) -> str:
+        """It stays the same for as long as each slot keeps its content."""
+        return str(self._db.get("arrays")[name]["file"])
 
     @cached_property
     def steps_by_array(self) -> dict[str, str]:
         """The arrays in use."""
-        steps, stored = self.db.get("steps", {}), self.db.get("arrays", {})
-        return {name: step for step in steps if self.uses(step) for name in steps[step]["arrays"] if name in stored}
+        used = {step: stamp.arrays for step, stamp in self.derived.stamps().items() if self.uses(step)}
+        return {name: step for step, names in used.items() for name in names if self.array(name) is not None}
 
     def uses(self, step: str) -> bool:
         """What a step made lies idle, and is kept, while the step is switched off or set to another grid."""
-        stamp = self.db.get("steps", {}).get(step)
+        stamp, settings = self._db.get("steps", {}).get(step), self.stored_settings
         if stamp and step == "descriptors":
-            return bool(stamp["version"].endswith(f"/{self.settings.grid}"))
-        return stamp is not None and (self.settings.models or step not in NETWORK_STEPS)
+            return bool(stamp["version"].endswith(f"/{settings.grid}"))
+        return stamp is not None and not step.endswith(DRAFT) and (settings.models or step not in NETWORK_STEPS)
 
     @property
     def spaces(self) -> list[str]:
@@ -103,10 +173,9 @@ class Snapshot:
     @cached_property
     def label_columns(self) -> list[str]:
         """The catalogue's label columns, then those that only decisions have."""
-        added = "SELECT json_extract(detail, '$.column') FROM decisions WHERE kind = 'add' AND state = 'active'"
-        groups = (facet.partition(".") for facet in stored_facets(self.db))
+        groups = (facet.partition(".") for facet in self.facet_names())
         decided = [column for group, _, column in groups if group in ("labels", "rejected")]
-        return list(dict.fromkeys([*self.settings.labels, *(column for (column,) in self.db.run(added)), *decided]))
+        return list(dict.fromkeys([*self.settings.labels, *self.labelling().added, *decided]))
 
     def vectors(self, name: str, rows: Integers) -> Vectors:
         """(rows, dimensions) from a space or another of the steps' arrays; all zero for a work that has none yet."""
@@ -119,7 +188,7 @@ class Snapshot:
         return found
 
     def find(self, work_id: str) -> int | None:
-        row = self.db.value("SELECT row FROM works WHERE id = ? AND state != 'removed'", work_id.lower())
+        row = self._db.value("SELECT row FROM works WHERE id = ? AND state != 'removed'", work_id.lower())
         return None if row is None else int(row)
 
     def row_of(self, work_id: str) -> int:
@@ -131,15 +200,23 @@ class Snapshot:
     def work(self, row: int, scores: bool = False) -> Work:
         return next(self.works([row], scores))[1]
 
+    def thumbnail(self, row: int) -> bytes:
+        found = self._db.value("SELECT jpeg FROM works JOIN thumbnails USING (digest) WHERE row = ?", row)
+        return bytes(found or b"")
+
+    def picture(self, row: int) -> IndexedPicture:
+        record = self.records[row]
+        return self.derived.picture(record.digest, record.path)
+
     def relatives(self, work: Work) -> dict[int, Work]:
         """By row: the other works of its family, impressions of its own plate first."""
-        rows = Postings.of(self.db, "work.family").rows_with(work.family or "").tolist()
+        rows = self.facet("work.family").rows_with(work.family or "").tolist()
         others = [(row, other) for row, other in self.works(rows) if other.id != work.id]
         return dict(sorted(others, key=lambda pair: (pair[1].plate != work.plate, pair[1].plate or "", pair[1].id)))
 
     def works(self, rows: Iterable[int], scores: bool = False) -> Iterator[tuple[int, Work]]:
         """Rows with their works, in the order asked; removed ones are left out."""
-        found = self.db.run(
+        found = self._db.run(
             "SELECT row, body FROM json_each(?) AS asked CROSS JOIN documents ON row = asked.value WHERE body NOT NULL",
             to_json(list(rows)),
         )
@@ -154,3 +231,8 @@ class Snapshot:
             if score != NONE:
                 by_column.setdefault(column, {})[label] = score / SCORE_UNIT
         return by_column
+
+
+def _phrase(terms: Iterable[str]) -> str:
+    """Terms hold only letters and digits; the quotes keep AND and NEAR from being read as operators."""
+    return " ".join(f'"{term}"' for term in terms)

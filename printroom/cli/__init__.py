@@ -16,6 +16,7 @@ from printroom.cli import (
     index,
     kibana,
     label,
+    options,
     search,
     serve,
     sources,
@@ -56,9 +57,11 @@ class _Commands(click.Group):
         kibana.kibana,
         index.status,
         index.remove,
+        index.restore,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
+@options.verbose
 @click.version_option(package_name="printroom")
 def main() -> None:
     """Index and search collections of prints and paintings."""

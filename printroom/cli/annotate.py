@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 @click.option("--neighbours", "--neighbors", type=click.IntRange(1), help="Of label propagation.  [default: 10]")
 @options.output_format()
 @options.with_collection
-def annotate(collection: "Collection", pictures: tuple[str, ...], form: str, **method: Any) -> None:
+def annotate(collection: Collection, pictures: tuple[str, ...], form: str, **method: Any) -> None:
     """Predict labels for every work, remembering the method; or label PICTUREs without indexing them."""
     if not pictures:
         count = collection.annotate(**method)

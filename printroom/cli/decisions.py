@@ -22,7 +22,7 @@ def decisions() -> None:
 @decisions.command()
 @click.argument("file")
 @options.with_collection
-def export(collection: "Collection", file: str) -> None:
+def export(collection: Collection, file: str) -> None:
     """Write every decision and verdict to a new file, as JSON Lines."""
     say(f"Wrote {counted(collection.decisions.export(file), 'decision')} to {file}.")
 
@@ -30,7 +30,7 @@ def export(collection: "Collection", file: str) -> None:
 @decisions.command("import")
 @click.argument("file")
 @options.with_collection
-def import_(collection: "Collection", file: str) -> None:
+def import_(collection: Collection, file: str) -> None:
     """Take in exported decisions. Doing so twice changes nothing."""
     imported = collection.decisions.import_(file, follow=False)
     say(f"Imported {counted(imported.added, 'decision')}; {imported.known:,} here already.")
@@ -41,6 +41,10 @@ def import_(collection: "Collection", file: str) -> None:
     if imported.unmatched:
         left_out = counted(sum(imported.unmatched.values()), "decision")
         _name(f"{left_out} matched no work. Index the pictures and import again:", list(imported.unmatched))
+    if imported.stranded:
+        _name(
+            "These labels have decisions and are not in the catalogue; `label rename` joins them:", [*imported.stranded]
+        )
     if not collection.decisions.follow():
         notice("Predictions will follow when the run that is under way ends.")
 
@@ -48,7 +52,7 @@ def import_(collection: "Collection", file: str) -> None:
 @decisions.command()
 @click.argument("file")
 @options.with_collection
-def catalogue(collection: "Collection", file: str) -> None:
+def catalogue(collection: Collection, file: str) -> None:
     """Write the catalogue to a new CSV, with columns of confirmed, rejected and predicted labels."""
     written = collection.decisions.write_catalogue(file)
     say(f"Wrote {counted(written.rows, 'row')} to {file}, adding {', '.join(written.columns) or 'no column'}.")

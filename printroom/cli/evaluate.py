@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 @click.option("--plot", metavar="FILE", help="Draw the learning curve into a .png, .svg or .pdf file.")
 @options.output_format()
 @options.with_collection
-def evaluate(collection: "Collection", per_label: bool, plot: str | None, form: str, **asked: Any) -> None:
+def evaluate(collection: Collection, per_label: bool, plot: str | None, form: str, **asked: Any) -> None:
     """Measure how well each method finds the collection's own labels."""
     from printroom.evaluation.results import HEADINGS, plot_file
 

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from printroom.cli import options
-from printroom.cli.terminal import counted, notice, print_json_lines, say
+from printroom.cli.terminal import counted, notice, print_json_lines, print_records, say
 
 if TYPE_CHECKING:
-    from indexer.pipeline.summary import Summary
+    from indexer.pipeline.run import Summary
     from printroom.collection import Collection
 
 _EXAMPLES = 5
@@ -23,6 +23,8 @@ _FINDINGS = {
     "pictures_without_row": "Pictures without a row",
     "unread_dates": "Dates kept as text only",
     "notes": "Notes on the catalogue",
+    "left_out": "Files of removed works, left out until `printroom restore`",
+    "stranded": "Labels that have decisions and are not in the catalogue (`label rename` or `label add` settles them)",
 }
 _PARAMETERS = (
     click.argument("sources", nargs=-1, metavar="[SOURCE]..."),
@@ -62,15 +64,15 @@ def with_index_options(command: options.Command) -> options.Command:
 @click.command()
 @with_index_options
 @options.with_collection
-def index(collection: "Collection", sources: tuple[str, ...], **given: Any) -> None:
+def index(collection: Collection, sources: tuple[str, ...], **given: Any) -> None:
     """Add folders, files or IIIF addresses, and bring the collection up to date. Options are remembered."""
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     index_and_report(collection, sources, index_options(given))
 
 
-def index_and_report(collection: "Collection", sources: tuple[str, ...], chosen: dict[str, Any]) -> str:
+def index_and_report(collection: Collection, sources: tuple[str, ...], chosen: dict[str, Any]) -> str:
     """Returns the last line that it printed, which sums the run up."""
-    from indexer.pipeline.indexing import NotSentError
+    from indexer.pipeline.jobs import NotSentError
 
     try:
         summary = collection.index(*sources, **chosen)
@@ -102,7 +104,7 @@ def index_options(given: dict[str, Any]) -> dict[str, Any]:
     return given | {"kinds": kinds, "roles": roles, "labels": given["labels"] or None}
 
 
-def _report(summary: "Summary") -> str:
+def _report(summary: Summary) -> str:
     settings = summary.settings
     if settings.roles:
         notice("Columns: " + ", ".join(f"{role} = {column}" for role, column in settings.roles.items()))
@@ -110,6 +112,10 @@ def _report(summary: "Summary") -> str:
         notice(f"Labels: {column} is {'one-of' if how.one_of else 'any-of'}, split on {' or '.join(how.separators)}")
     for line in _finding_lines(vars(summary.findings), _EXAMPLES):
         notice(line)
+    for change in summary.respelt:
+        notice(f"In the catalogue, {change}. Decisions follow; `printroom label undo BATCH` keeps the two apart.")
+    if summary.repaired:
+        notice(f"Rebuilt what was damaged or gone: {', '.join(summary.repaired)}.")
     for source in summary.absent_sources:
         notice(f"{source} is not there. Its works stay, marked missing, until you run `printroom remove --missing`.")
     if summary.held:
@@ -117,6 +123,7 @@ def _report(summary: "Summary") -> str:
     counts = {"added": summary.added, "changed": summary.changed, "moved": summary.moved, "missing": summary.missing}
     counts["skipped"] = len(summary.findings.skipped)
     further = {"recatalogued": summary.recatalogued, "annotated": summary.annotated, "sent to the server": summary.sent}
+    further["removed and left out"] = len(summary.findings.left_out)
     counts |= {what: count for what, count in further.items() if count}
     line = f"{counted(summary.works, 'work')}: {', '.join(f'{count:,} {what}' for what, count in counts.items())}."
     say(line)
@@ -125,7 +132,7 @@ def _report(summary: "Summary") -> str:
 
 def _finding_lines(findings: Mapping[str, Any], most: int | None) -> Iterator[str]:
     for name, heading in _FINDINGS.items():
-        found = findings[name]
+        found = findings.get(name)
         lines = [f"{path}: {cause}" for path, cause in found.items()] if isinstance(found, dict) else found
         if lines:
             yield f"{heading}: {len(lines):,}"
@@ -138,8 +145,8 @@ def _finding_lines(findings: Mapping[str, Any], most: int | None) -> Iterator[st
 @click.option("--all", "everything", is_flag=True, help="List every file and row that the last run remarked on.")
 @options.output_format("table", "jsonl")
 @options.with_collection
-def status(collection: "Collection", everything: bool, form: str) -> None:
-    """Show what the collection holds, and whether Elasticsearch is in step with it."""
+def status(collection: Collection, everything: bool, form: str) -> None:
+    """Show what the collection holds, and what is stale."""
     found = collection.status()
     if form == "jsonl":
         print_json_lines([found])
@@ -152,16 +159,14 @@ def status(collection: "Collection", everything: bool, form: str) -> None:
         ("Columns", ", ".join(found["columns"])),
         *(("Labels", f"{column}: {_in_words(facts)}") for column, facts in found["labels"].items()),
         ("Described by", ", ".join(found["steps"])),
+        ("Stale", found["stale"] and f"{', '.join(found['stale'])}. `printroom index` brings these up to date."),
         ("Decisions", f"{found['decisions']:,} ({found['held']:,} held for review)"),
         ("Elasticsearch", found["elasticsearch"] and _in_words(found["elasticsearch"])),
     ]
     for heading, text in lines:
         if text:
             say(f"{heading:<14}{text}")
-    unfinished = ["The last run has not finished. `printroom index` completes it."]
-    for line in (
-        _finding_lines(found["findings"], None if everything else _EXAMPLES) if found["findings"] else unfinished
-    ):
+    for line in _finding_lines(found["findings"] or {}, None if everything else _EXAMPLES):
         say(line)
 
 
@@ -175,7 +180,22 @@ def _in_words(facts: Mapping[str, object]) -> str:
 @click.option("--missing", is_flag=True, help="The works whose files are gone.")
 @options.where
 @options.with_collection
-def remove(collection: "Collection", ids: tuple[str, ...], missing: bool, where: tuple[str, ...]) -> None:
+def remove(collection: Collection, ids: tuple[str, ...], missing: bool, where: tuple[str, ...]) -> None:
     """Take works out of the collection. No file and no decision is deleted."""
     count = collection.remove(ids, where=[*where, *(["work.missing=yes"] if missing else [])])
     say(f"Removed {counted(count, 'work')}.")
+
+
+@click.command()
+@click.argument("ids", nargs=-1, metavar="[ID]...")
+@click.option("--all", "everything", is_flag=True, help="Every removed work.")
+@options.with_collection
+def restore(collection: Collection, ids: tuple[str, ...], everything: bool) -> None:
+    """Bring removed works back, with their decisions. Without ids, list them."""
+    removed = collection.removed()
+    if not (wanted := [*ids, *(removed if everything else ())]):
+        print_records("table", [{"id": work, "file": file} for work, file in removed.items()], "No work is removed.")
+        return
+    _report(collection.restore(wanted))
+    if away := collection.removed().keys() & set(map(str.lower, wanted)):
+        notice(f"{counted(len(away), 'work')} will return when `printroom index` finds the picture.")

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write an NDJSON file to import by hand instead."
 )
 @options.with_collection
-def kibana(collection: "Collection", url: str | None, base: str | None, output: Path | None) -> None:
+def kibana(collection: Collection, url: str | None, base: str | None, output: Path | None) -> None:
     """Install a data view, a saved search and dashboards in Kibana.
 
     URL is Kibana's address, with any base path and /s/SPACE. A second install replaces the first.

@@ -9,8 +9,8 @@ from printroom.cli import options
 from printroom.cli.terminal import counted, notice, print_records, say
 
 if TYPE_CHECKING:
-    from indexer.store.decisions import Recorded
     from printroom.collection import Collection
+    from printroom.recorder import Recorded
 
 _name = click.argument("name", metavar="[COLUMN=]LABEL")
 _ids = click.argument("ids", nargs=-1, required=True, metavar="ID...")
@@ -26,7 +26,7 @@ def label() -> None:
 @_ids
 @options.who
 @options.with_collection
-def confirm(collection: "Collection", name: str, ids: tuple[str, ...], who: str | None) -> None:
+def confirm(collection: Collection, name: str, ids: tuple[str, ...], who: str | None) -> None:
     """Say that these works have a label."""
     recorded = collection.labels.confirm(name, ids, who=who, follow=False)
     _follow(collection, recorded, f"Confirmed {name} for {counted(recorded.count, 'work')}")
@@ -37,7 +37,7 @@ def confirm(collection: "Collection", name: str, ids: tuple[str, ...], who: str 
 @_ids
 @options.who
 @options.with_collection
-def reject(collection: "Collection", name: str, ids: tuple[str, ...], who: str | None) -> None:
+def reject(collection: Collection, name: str, ids: tuple[str, ...], who: str | None) -> None:
     """Say that these works lack a label. It is never suggested for them again."""
     recorded = collection.labels.reject(name, ids, who=who, follow=False)
     _follow(collection, recorded, f"Rejected {name} for {counted(recorded.count, 'work')}")
@@ -48,7 +48,7 @@ def reject(collection: "Collection", name: str, ids: tuple[str, ...], who: str |
 @click.option("--description", default="", help="What it looks like, where the name does not say, as with a code.")
 @options.who
 @options.with_collection
-def add(collection: "Collection", name: str, description: str, who: str | None) -> None:
+def add(collection: Collection, name: str, description: str, who: str | None) -> None:
     """Make a new label, or describe one that exists."""
     _follow(collection, collection.labels.add(name, description, who=who, follow=False), f"Added {name}")
 
@@ -56,17 +56,19 @@ def add(collection: "Collection", name: str, description: str, who: str | None) 
 @label.command()
 @_name
 @click.argument("to", metavar="NEW")
+@click.option("--column", is_flag=True, help="The names are those of label columns.")
 @options.who
 @options.with_collection
-def rename(collection: "Collection", name: str, to: str, who: str | None) -> None:
+def rename(collection: Collection, name: str, to: str, column: bool, who: str | None) -> None:
     """Rename a label, or merge it into another."""
-    _follow(collection, collection.labels.rename(name, to, who=who, follow=False), f"Renamed {name} to {to}")
+    renaming = collection.labels.rename_column if column else collection.labels.rename
+    _follow(collection, renaming(name, to, who=who, follow=False), f"Renamed {name} to {to}")
 
 
 @label.command()
 @options.batch
 @options.with_collection
-def undo(collection: "Collection", batch: int | None) -> None:
+def undo(collection: Collection, batch: int | None) -> None:
     """Take back the latest batch of decisions, or the one given."""
     recorded = collection.labels.undo(batch, follow=False)
     _follow(collection, recorded, f"Undid {counted(recorded.count, 'decision')}")
@@ -75,7 +77,7 @@ def undo(collection: "Collection", batch: int | None) -> None:
 @label.command()
 @_ids
 @options.with_collection
-def keep(collection: "Collection", ids: tuple[str, ...]) -> None:
+def keep(collection: Collection, ids: tuple[str, ...]) -> None:
     """Let held decisions stand for the pictures that these works now show."""
     say(f"Kept {counted(collection.labels.keep(ids), 'decision')}.")
 
@@ -86,7 +88,7 @@ def keep(collection: "Collection", ids: tuple[str, ...]) -> None:
 @click.option("--limit", type=click.IntRange(1), default=20, show_default=True)
 @options.output_format()
 @options.with_collection
-def suggest(collection: "Collection", name: str | None, unsure: bool, limit: int, form: str) -> None:
+def suggest(collection: Collection, name: str | None, unsure: bool, limit: int, form: str) -> None:
     """List the suggestions most worth reviewing, with labels that the catalogue probably omits."""
     records = [
         {
@@ -103,7 +105,7 @@ def suggest(collection: "Collection", name: str | None, unsure: bool, limit: int
 @label.command("list")
 @options.output_format()
 @options.with_collection
-def list_labels(collection: "Collection", form: str) -> None:
+def list_labels(collection: Collection, form: str) -> None:
     """List every label, with its counts."""
     print_records(form, collection.labels.counts(), "No labels yet. Make one with `printroom label add`.")
 
@@ -111,7 +113,7 @@ def list_labels(collection: "Collection", form: str) -> None:
 @label.command()
 @options.output_format()
 @options.with_collection
-def history(collection: "Collection", form: str) -> None:
+def history(collection: Collection, form: str) -> None:
     """List every decision, with who made it and when."""
     records = [
         {
@@ -123,7 +125,7 @@ def history(collection: "Collection", form: str) -> None:
     print_records(form, records, "No decisions yet.")
 
 
-def _follow(collection: "Collection", recorded: "Recorded", done: str) -> None:
+def _follow(collection: Collection, recorded: Recorded, done: str) -> None:
     """The decision is told first, as it stands even if Elasticsearch then proves to be down."""
     say(f"{done} (batch {recorded.batch}).")
     if not collection.labels.follow():

@@ -6,18 +6,51 @@ from typing import Any
 
 import click
 
-from printroom.cli.terminal import progress_bar
+from printroom.cli.terminal import log_to_terminal, progress_bar
+from search.query import LISTS, PARAMETERS, Query
 
 Command = Callable[..., None]
 
-where = click.option(
-    "--where", multiple=True, metavar="FIELD=VALUE", help="A filter. Also !=, += (required), FIELD= (empty) and A..B."
-)
 batch = click.argument("batch", type=click.IntRange(1, 2**62), required=False)
 who = click.option("--who", metavar="NAME", help="Who decides.  [default: your login name]")
 backend = click.option(
     "--backend", type=click.Choice(["embedded", "elasticsearch"]), help="Search here, whatever the collection has."
 )
+
+
+verbose = click.option(
+    "-v",
+    "--verbose",
+    is_flag=True,
+    expose_value=False,
+    callback=lambda context, option, asked: log_to_terminal() if asked else None,
+    help="Log each stage, and the details of each failure.",
+)
+
+
+def query(*names: str, **overrides: Any) -> Callable[[Command], Command]:
+    """An option for each of these fields of the query."""
+
+    def decorate(command: Command) -> Command:
+        for name in reversed(names):
+            parameter, default = PARAMETERS[name], getattr(Query, name)
+            flag = "--" + (parameter.name or name).replace("_", "-")
+            kind: dict[str, Any] = {"multiple": True} if name in LISTS else {"default": default}
+            if isinstance(default, bool):
+                flag, kind["is_flag"] = flag + f"/--no-{name}" * default, True
+            elif parameter.choices or isinstance(default, int):
+                kind["type"] = click.Choice(parameter.choices) if parameter.choices else click.IntRange(0)
+                kind["show_default"] = True
+            flags = dict.fromkeys([flag, flag.replace("colour", "color")])
+            command = click.option(*flags, name, metavar=parameter.form, help=parameter.help, **kind | overrides)(
+                command
+            )
+        return command
+
+    return decorate
+
+
+where = query("where")
 
 
 def output_format(*choices: str, default: str = "table") -> Callable[[Command], Command]:
@@ -26,9 +59,10 @@ def output_format(*choices: str, default: str = "table") -> Callable[[Command], 
 
 
 def with_collection(command: Command) -> Command:
-    """Adds --collection, and passes the Collection as the first argument."""
+    """Adds --collection and -v, and passes the Collection as the first argument."""
 
     @click.option("--collection", metavar="FOLDER", help="[default: $PRINTROOM_COLLECTION or ./printroom-collection]")
+    @verbose
     @wraps(command)
     def opened(collection: str | None, backend: Any = None, **arguments: object) -> None:
         from printroom.collection import Collection

@@ -16,8 +16,8 @@ from printroom.cli.index import index_and_report, index_options, with_index_opti
 from printroom.cli.terminal import notice, progress_bar, say
 
 if TYPE_CHECKING:
+    from printroom.access import Access
     from printroom.collection import Collection
-    from printroom.web.access import Access
     from search.backends.choice import BackendName
 
 _EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
@@ -31,10 +31,11 @@ _EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 @click.option("--read-only", is_flag=True, help="Take no decisions, and ask for no token.")
 @click.option("--no-open", is_flag=True, help="Do not open the page in a browser.")
 @options.backend
+@options.verbose
 @click.option("--collection", "folder", metavar="FOLDER", help="[default: as for every command]")
 def serve(
     folder: str | None,
-    backend: "BackendName | None",
+    backend: BackendName | None,
     host: str,
     port: int | None,
     names: tuple[str, ...],
@@ -66,7 +67,9 @@ def serve(
     with suppress(KeyboardInterrupt), tempfile.TemporaryDirectory(prefix="printroom-") as scratch:
         say(f"Serving at {address} (Ctrl-C stops it)")
         index = partial(index_and_report, collection, sources, chosen) if asked_to_index else None
-        background.start(lambda: collection.labels.follow(), index)
+        background.start(lambda: collection.labels.follow(wait=True), index)
+        if not read_only and not asked_to_index and collection.exists:  # an earlier run may have been cut short
+            background.refresh_soon()
         if not no_open:  # a browser that runs in the terminal would otherwise hold everything up
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
         with running(State(collection, _blank(Path(scratch)), access, background), listener) as server:
@@ -80,10 +83,10 @@ def serve(
     os._exit(0)  # Python would wait for a network or a download to end; the collection is safe without that
 
 
-def _access(host: str, names: tuple[str, ...], read_only: bool) -> "Access":
+def _access(host: str, names: tuple[str, ...], read_only: bool) -> Access:
     import secrets
 
-    from printroom.web.access import Access, is_loopback
+    from printroom.access import Access, is_loopback
 
     if any(set(name) & set(":/*") for name in names):
         raise click.BadParameter("write the name alone, such as prints.example.org.", param_hint="--allow-host")
@@ -92,7 +95,7 @@ def _access(host: str, names: tuple[str, ...], read_only: bool) -> "Access":
     return Access(token, read_only, frozenset(name.lower() for name in (host, *names)))
 
 
-def _address(host: str, port: int, access: "Access") -> str:
+def _address(host: str, port: int, access: Access) -> str:
     from urllib.parse import urlencode
 
     host = _EVERY_ADDRESS.get(host, host)
@@ -100,8 +103,8 @@ def _address(host: str, port: int, access: "Access") -> str:
     return f"http://{f'[{host}]' if ':' in host else host}:{port}/{signed}"
 
 
-def _blank(folder: Path) -> "Collection":
-    from indexer.store.folder import Store
+def _blank(folder: Path) -> Collection:
+    from indexer.store import Store
     from printroom.collection import Collection
 
     Store(folder).create()

@@ -40,7 +40,7 @@ _source = click.argument("source", metavar="SOURCE-ID")
 @options.output_format()
 @options.backend
 @options.with_collection
-def sources(collection: "Collection", pictures: tuple[str, ...], earlier: bool, form: str, **asked: Any) -> None:
+def sources(collection: Collection, pictures: tuple[str, ...], earlier: bool, form: str, **asked: Any) -> None:
     """Find the works that a picture was copied from, reversed or not, whole or in part."""
     asked["before"] = earlier or asked["before"]
     answers = (collection.sources(picture, **asked) for picture in pictures)
@@ -55,7 +55,7 @@ def sources(collection: "Collection", pictures: tuple[str, ...], earlier: bool, 
             print_rows(form, _rows([answer], title))
 
 
-def _rows(answers: Iterable["Sources"], title: str | None) -> Iterator[list[object]]:
+def _rows(answers: Iterable[Sources], title: str | None) -> Iterator[list[object]]:
     """With the column of titles, a table to be read; without, every field in full."""
     brief = title is not None
     yield [
@@ -91,8 +91,9 @@ def _rows(answers: Iterable["Sources"], title: str | None) -> Iterator[list[obje
 @_source
 @_region
 @click.option("--figure", required=True, metavar="FILE", help="Where to write it: .pdf, .svg, .png or .tif.")
+@options.backend
 @options.with_collection
-def compare(collection: "Collection", query: str, source: str, region: Any, figure: str) -> None:
+def compare(collection: Collection, query: str, source: str, region: Any, figure: str) -> None:
     """Write a figure of a pair, side by side and overlaid."""
     match = collection.compare(query, source, region=region, figure=figure)
     say(f"Wrote {figure}: score {match.score:.2f}{', mirrored' if match.mirrored else ''}.")
@@ -111,7 +112,7 @@ def verdict() -> None:
 @_region
 @options.who
 @options.with_collection
-def record(collection: "Collection", **said: Any) -> None:
+def record(collection: Collection, **said: Any) -> None:
     """Say how a picture stands to a work. Later hits and families obey."""
     say(f"Recorded (batch {collection.verdicts.record(**said, follow=False).batch}).")
     collection.verdicts.follow()
@@ -120,7 +121,7 @@ def record(collection: "Collection", **said: Any) -> None:
 @verdict.command()
 @options.batch
 @options.with_collection
-def undo(collection: "Collection", batch: int | None) -> None:
+def undo(collection: Collection, batch: int | None) -> None:
     """Take back the latest verdict, or the one given."""
     say(f"Undid batch {collection.verdicts.undo(batch, follow=False).batch}.")
     collection.verdicts.follow()
@@ -130,7 +131,7 @@ def undo(collection: "Collection", batch: int | None) -> None:
 @click.option("--photographs", type=click.Path(file_okay=False, path_type=Path), help="Write the photographs here.")
 @options.output_format()
 @options.with_collection
-def list_verdicts(collection: "Collection", photographs: Path | None, form: str) -> None:
+def list_verdicts(collection: Collection, photographs: Path | None, form: str) -> None:
     """Export the verdicts that stand."""
     standing = collection.verdicts.standing()
     print_records(form, [vars(one) for one in standing], "No verdicts yet.")

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 @click.option("--tiles/--no-tiles", default=None, help="Describe the pictures' tiles, if need be.  [default: tiles]")
 @click.option("--map-by", metavar="FEATURE", help="What the map lays the works out by.")
 @options.with_collection
-def study(collection: "Collection", by: str, **asked: Any) -> None:
+def study(collection: Collection, by: str, **asked: Any) -> None:
     """Compare the colour of groups of works, in a report and its tables."""
     written = collection.study(by, **asked)
     for line in written.notices:

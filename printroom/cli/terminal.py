@@ -1,7 +1,6 @@
 """Printing: results to standard output, progress and notices to standard error."""
 
 import re
-import shutil
 import sys
 import time
 from collections.abc import Iterable, Mapping, Sequence
@@ -13,7 +12,6 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_NARROWEST_COLUMN = 12
 _SECONDS_PER_LOG_LINE = 30
 
 
@@ -62,6 +60,14 @@ class _ProgressBar:
 progress_bar = _ProgressBar()
 
 
+def log_to_terminal() -> None:
+    import logging
+
+    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%X")
+    for package in ("indexer", "search", "printroom"):
+        logging.getLogger(package).setLevel(logging.INFO)
+
+
 def say(line: str = "") -> None:
     progress_bar.clear()
     click.echo(printable(line))
@@ -89,16 +95,21 @@ def print_rows(form: str, rows: Iterable[Sequence[object]]) -> None:
         return
     texts = [[_cell_text(cell) for cell in row] for row in rows]
     columns = [column for column in zip(*texts, strict=True) if any(column[1:])]
-    widths = [max(map(len, column)) for column in columns]
-    room = shutil.get_terminal_size().columns - 2 * len(widths) if sys.stdout.isatty() else sum(widths)
-    while sum(widths) > room and max(widths) > _NARROWEST_COLUMN:
-        widths[widths.index(max(widths))] -= 1
-    for number, row in enumerate(zip(*columns, strict=True)):
-        fitted = (
-            text.ljust(width) if len(text) <= width else text[: width - 1] + "…"
-            for text, width in zip(row, widths, strict=True)
+    if not sys.stdout.isatty():  # whole, for grep and its kin
+        padded = ([text.ljust(width) for text in column] for column in columns for width in [max(map(len, column))])
+        sys.stdout.writelines("  ".join(row).rstrip() + "\n" for row in zip(*padded, strict=True))
+    elif columns:
+        from rich.console import Console
+        from rich.table import Column, Table
+
+        table = Table(
+            *(Column(column[0], no_wrap=column[0] == "id", overflow="fold") for column in columns),
+            box=None,
+            pad_edge=False,
         )
-        click.secho("  ".join(fitted).rstrip(), bold=number == 0 or None)
+        for row in list(zip(*columns, strict=True))[1:]:
+            table.add_row(*row)
+        Console(markup=False, emoji=False, highlight=False).print(table)
 
 
 def print_records(form: str, records: Sequence[Mapping[str, object]], if_none: str) -> None:

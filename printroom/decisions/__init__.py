@@ -5,48 +5,38 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from indexer.errors import PrintroomError
-from indexer.pipeline.following import follow
-from indexer.progress import Progress
-from indexer.store.folder import Store
-from indexer.store.snapshot import Snapshot
-from printroom.asking import PathLike
 from printroom.decisions.catalogue import Written, amended_catalogue
-from printroom.decisions.exchange import lines_of, read_log
+from printroom.decisions.exchange import lines_of, read_export
 from printroom.decisions.merge import Imported, merge
+from printroom.recorder import Recorder
+from search.query import PathLike
 
 
-class Decisions:
+class Decisions(Recorder):
     """Only new files are written, so no catalogue, picture or earlier export is ever replaced."""
-
-    def __init__(self, store: Store, progress: Progress) -> None:
-        self._store, self._progress = store, progress
 
     def export(self, path: PathLike) -> int:
         """Write the whole log as JSON Lines, and return how many decisions it holds."""
-        with self._store.reading() as db:
-            _write(_vacant(path), lines_of(db), "utf-8")
-            return int(db.value("SELECT count(*) FROM decisions"))
+        with self._store.read_log() as log:
+            _write(_vacant(path), lines_of(log), "utf-8")
+            return len(log.all())
 
     def import_(self, path: PathLike, *, follow: bool = True) -> Imported:
         """Take in what an export has and this log lacks. With `follow=False` predictions wait for `follow()`."""
-        log = read_log(Path(path).expanduser())
-        with self._store.writing() as db:
-            imported = merge(db, log)
+        export = read_export(Path(path).expanduser())
+        with self._store.write() as transaction:
+            imported = merge(transaction, export)
         if follow:
             self.follow()
         return imported
-
-    def follow(self) -> bool:
-        """Bring predictions and families up to date. False if another run is writing, which will then do it."""
-        return follow(self._store, self._progress)
 
     def write_catalogue(self, path: PathLike) -> Written:
         """Write the catalogue as a CSV, with added columns of confirmed, rejected and predicted labels."""
         target = _vacant(path)
         if target.suffix.lower() != ".csv":
             raise PrintroomError(f"{target}: the catalogue is written as CSV. Give a name that ends in .csv.")
-        with self._store.reading() as db:
-            lines, written = amended_catalogue(Snapshot(db))
+        with self._store.read() as snapshot:
+            lines, written = amended_catalogue(snapshot)
             _write(target, lines, "utf-8-sig")  # without the mark, Excel takes it for a local code page
         return written
 

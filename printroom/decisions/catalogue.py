@@ -9,13 +9,12 @@ from itertools import chain, count
 from pathlib import Path
 
 from indexer.errors import CatalogueError
-from indexer.pipeline.cataloguing import cells_by_work, columns_of, read_together
-from indexer.pipeline.identity import known_works
-from indexer.pipeline.summary import Findings
+from indexer.pipeline.join.catalogues import cells_by_work, columns_of, read_together
+from indexer.pipeline.run import Findings
 from indexer.reading.catalogue.columns import Catalogue
-from indexer.store.decisions import Labelling
+from indexer.store import Snapshot
+from indexer.store.labelling import Labelling
 from indexer.store.settings import Settings
-from indexer.store.snapshot import Snapshot
 from mappings.work import Work
 from printroom.tables import csv_lines
 
@@ -32,12 +31,12 @@ class Written:
 
 def amended_catalogue(snapshot: Snapshot) -> tuple[Iterator[str], Written]:
     """The lines of a CSV. Several catalogues follow one another, under one row of headings."""
-    settings = Settings.of(snapshot.db)
+    settings = snapshot.stored_settings
     if not settings.catalogue_files:
         raise CatalogueError("This collection has no catalogue. `printroom export --format csv` lists its labels.")
     catalogues = read_together(list(map(Path, settings.catalogue_files)), settings.chosen_roles)
     columns, rows = columns_of(catalogues), [row for catalogue in catalogues for row in catalogue.rows]
-    labelling, label_columns = Labelling(snapshot.db, settings), snapshot.label_columns
+    labelling, label_columns = snapshot.labelling(), snapshot.label_columns
     works_of: dict[int, list[Work]] = defaultdict(list)
     without_row = []
     for work, positions in _rows_of_works(snapshot, settings, catalogues):
@@ -62,7 +61,7 @@ def _rows_of_works(
     """Each row carries its position through the very join that an index run makes."""
     positions = count()
     marked = [replace(one, rows=[row | {_POSITION: str(next(positions))} for row in one.rows]) for one in catalogues]
-    known = [work for work in known_works(snapshot.db) if work.state != "removed"]
+    known = [work for work in snapshot.records.all() if work.state != "removed"]
     known.sort(key=lambda work: work.path)
     paths = [[*([""] if work.state == "missing" else []), *work.paths] for work in known]
     cells = cells_by_work(marked, paths, settings, Findings())

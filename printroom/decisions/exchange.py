@@ -1,5 +1,7 @@
 """The log of decisions as JSON Lines: a header that counts the rest, each decision in order, then the photographs."""
 
+import io
+import json
 from base64 import urlsafe_b64encode
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -19,11 +21,12 @@ from pydantic import (
 )
 
 from indexer.errors import PictureError, PrintroomError
-from indexer.store import decisions
-from indexer.store.database import Database, to_json
-from indexer.store.verdicts import Region, Relation
+from indexer.reading.pictures import read_picture
+from indexer.store.database import to_json
+from indexer.store.log import Log
+from mappings.work import Region, Relation
 
-VERSION = 1
+VERSION = 2
 _REMEDY = "Nothing was imported. Give an unchanged file from `printroom decisions export`."
 
 Name = Annotated[str, Field(min_length=1)]
@@ -42,7 +45,7 @@ class _Strict(BaseModel):
 
 class Header(_Strict):
     printroom: Literal["decisions"]
-    version: Literal[1]
+    version: Literal[1, 2]
     lines: int  # after this one; a file that was cut short has fewer
 
 
@@ -67,8 +70,18 @@ class _Added(_Named):
     description: str
 
 
-class _Renamed(_Named):
+class _Renamed(_Strict):
+    column: Name
+    label: Name | None  # None where it is the column that has another name
     to: Name
+
+
+class _Refs(_Strict):
+    column: Name
+    label: Name | None = None
+    into: Name | None = None
+    alias: Name | None = None
+    replaced: list[Name] | None = None
 
 
 class Pair(_Strict):
@@ -85,11 +98,11 @@ class Pair(_Strict):
         return [self.source, self.query] if self.query else [self.source]
 
 
-_DETAILS = {"label": _Judged, "add": _Added, "rename": _Renamed, "pair": Pair}
+_DETAILS = {"label": _Judged, "add": _Added, "rename": _Renamed, "respell": _Renamed, "pair": Pair}
 
 
 class Entry(_Strict):
-    kind: Literal["label", "add", "rename", "pair"]
+    kind: Literal["label", "add", "rename", "respell", "pair"]
     batch: int
     who: Name
     made: Annotated[AwareDatetime, AfterValidator(_in_utc)]
@@ -97,6 +110,7 @@ class Entry(_Strict):
     work: Subject | None
     digest: Name | None  # the picture that they were looking at
     detail: _Judged | _Added | _Renamed | Pair
+    refs: _Refs | None = None  # version 1 has none
 
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
@@ -105,6 +119,12 @@ class Entry(_Strict):
             raise ValueError("its work or detail does not suit its kind")
         if isinstance(detail, Pair) and bool(detail.query) == bool(detail.photograph):
             raise ValueError("a verdict needs either a query or a photograph")
+        if isinstance(detail, _Renamed) and not detail.label and not (self.kind == "respell" and self.refs):
+            raise ValueError("it names no label")
+        if (refs := self.refs) and not isinstance(detail, Pair):
+            target = refs.alias or (refs.into and self.kind == "rename")
+            if bool(refs.label) != bool(detail.label) or bool(target) != isinstance(detail, _Renamed):
+                raise ValueError("its refs do not suit its kind")
         return self
 
 
@@ -117,32 +137,28 @@ class Photograph(_Strict):
 
 
 @dataclass(frozen=True)
-class Log:
+class Export:
     entries: list[Entry]
     photographs: dict[str, Photograph]  # by digest
 
 
-def lines_of(db: Database) -> Iterator[str]:
-    count = db.value("SELECT (SELECT count(*) FROM decisions) + (SELECT count(*) FROM photographs)")
+def lines_of(log: Log) -> Iterator[str]:
+    decisions, works = log.all(), log.works()
+    count = len(decisions) + sum(1 for _ in log.photographs())
     yield to_json({"printroom": "decisions", "version": VERSION, "lines": count}) + "\n"
-    found = db.run("SELECT id, path, digest FROM works WHERE id IN (SELECT work FROM decisions)")
-    works = {work: {"id": work, "file": path, "digest": digest} for work, path, digest in found}
-    for decision in decisions.logged(db, "TRUE"):
+    for decision in decisions:
         entry = {key: getattr(decision, key) for key in Entry.model_fields}
-        yield to_json(entry | {"work": works.get(decision.work)}) + "\n"
-    for digest, width, height, jpeg in db.run("SELECT * FROM photographs ORDER BY digest"):
-        photograph = {"kind": "photograph", "digest": digest, "width": width, "height": height}
-        yield to_json(photograph | {"jpeg": urlsafe_b64encode(jpeg).decode()}) + "\n"
+        yield to_json(entry | {"work": works.get(decision.work or ""), "refs": decision.refs or None}) + "\n"
+    for one in log.photographs():
+        yield to_json({"kind": "photograph", **one._asdict(), "jpeg": urlsafe_b64encode(one.jpeg).decode()}) + "\n"
 
 
-def read_log(path: Path) -> Log:
+def read_export(path: Path) -> Export:
     """The whole file, checked before any of it is used."""
-    from indexer.reading.pictures import read_picture
-
     either: TypeAdapter[Entry | Photograph] = TypeAdapter(Annotated[Entry | Photograph, Field(discriminator="kind")])
-    log, number, count = Log([], {}), 1, 0
+    export, number, count = Export([], {}), 1, 0
     try:
-        with path.open("rb") as file:
+        with path.open("rb") as raw, io.TextIOWrapper(raw, json.detect_encoding(raw.peek(4))) as file:
             header = Header.model_validate_json(file.readline(1000))
             for line in file:
                 number += 1
@@ -150,12 +166,14 @@ def read_log(path: Path) -> Log:
                     continue
                 count += 1
                 if isinstance(read := either.validate_json(line), Entry):
-                    log.entries.append(read)
+                    export.entries.append(read)
                 else:
                     read_picture(read.jpeg)
-                    log.photographs[read.digest] = read
+                    export.photographs[read.digest] = read
     except OSError as error:
         raise PrintroomError(f"{path}: cannot be opened ({error.strerror}). Check its path.") from error
+    except UnicodeError as error:
+        raise PrintroomError(f"{path}: is not in UTF-8, so it was saved by another program. {_REMEDY}") from error
     except PictureError as error:
         raise PrintroomError(f"{path}, line {number}: the photograph is damaged. {_REMEDY}") from error
     except ValidationError as error:
@@ -164,7 +182,7 @@ def read_log(path: Path) -> Log:
         raise PrintroomError(f"{path}, line {number}: is not part of an export ({cause}). {_REMEDY}") from error
     if count != header.lines:
         raise PrintroomError(f"{path}: has {count:,} lines after its header, not {header.lines:,}. {_REMEDY}")
-    wanted = {entry.detail.photograph for entry in log.entries if isinstance(entry.detail, Pair)}
-    if wanted - {None, *log.photographs}:
+    wanted = {entry.detail.photograph for entry in export.entries if isinstance(entry.detail, Pair)}
+    if wanted - {None, *export.photographs}:
         raise PrintroomError(f"{path}: lacks the photograph of a verdict. {_REMEDY}")
-    return log
+    return export

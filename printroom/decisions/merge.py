@@ -9,15 +9,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import accumulate
 from pathlib import PureWindowsPath
-from typing import NamedTuple
 
 import orjson
 
-from indexer.store import decisions
-from indexer.store.database import Database
-from indexer.store.decisions import Decision
-from indexer.store.publishing import publish_decided
-from printroom.decisions.exchange import Entry, Log, Pair, Subject
+from indexer.store import Transaction
+from indexer.store.log import Decision, Photograph
+from indexer.store.records import Record, Records
+from printroom.decisions.exchange import Entry, Export, Pair, Subject
 
 
 @dataclass(frozen=True)
@@ -27,25 +25,21 @@ class Imported:
     known: int  # they were in the log already
     undone: int  # of those known: the file had taken them back
     unmatched: dict[str, int]  # by the file of their work, the decisions that were left out
+    stranded: dict[str, int]  # by label, the decisions on those that neither the catalogue nor a person has made
 
 
-class _Work(NamedTuple):
-    id: str
-    path: str
-    digest: str
-
-
-def merge(db: Database, log: Log) -> Imported:
-    own = decisions.logged(db, "TRUE")
-    subjects = {entry.work.id: entry.work for entry in log.entries if entry.work}
-    works = _matched(db, subjects.values())
+def merge(transaction: Transaction, export: Export) -> Imported:
+    own = transaction.log.all()
+    subjects = {entry.work.id: entry.work for entry in export.entries if entry.work}
+    works = _matched(transaction.records, subjects.values())
     arriving, unmatched = [], Counter[str]()
-    for entry in log.entries:
+    for entry in export.entries:
         if decision := _translated(entry, works):
             arriving.append(decision)
         elif entry.work:
             unmatched[entry.work.file] += 1
 
+    arriving = transaction.labelling().identified(arriving, transaction.records.cells)
     twins = _twins(own, arriving)
     pairs = list(zip(arriving, twins, strict=True))
     batches = {one.batch: twin.batch for one, twin in pairs if twin}
@@ -54,24 +48,25 @@ def merge(db: Database, log: Log) -> Imported:
     new = [one for one, twin in pairs if not twin]
     if new or undone:
         for one in new:
-            batches[one.batch] = batches.get(one.batch) or db.advance("batch")
-            if photograph := log.photographs.get(one.detail.get("photograph", "")):
-                size = photograph.width, photograph.height
-                db.run(
-                    "INSERT OR IGNORE INTO photographs VALUES (?, ?, ?, ?)", photograph.digest, *size, photograph.jpeg
-                )
+            batches[one.batch] = batches.get(one.batch) or transaction.log.new_batch()
+            if photograph := export.photographs.get(one.detail.get("photograph", "")):
+                transaction.log.keep_photograph(Photograph(**photograph.model_dump(exclude={"kind"})))
         merged = _interleaved(own, [twin or replace(one, batch=batches[one.batch]) for one, twin in pairs])
-        decisions.rewrite(db, [replace(one, state="undone") if one.batch in undone_batches else one for one in merged])
-        publish_decided(db, new + undone)
+        transaction.log.rewrite(
+            [replace(one, state="undone") if one.batch in undone_batches else one for one in merged]
+        )
     held = sum(one.state == "held" for one in new)
-    return Imported(len(new), held, len(arriving) - len(new), len(undone), dict(unmatched))
+    return Imported(
+        len(new), held, len(arriving) - len(new), len(undone), dict(unmatched), transaction.labelling().stranded()
+    )
 
 
-def _matched(db: Database, subjects: Iterable[Subject]) -> dict[str, _Work]:
+def _matched(records: Records, subjects: Iterable[Subject]) -> dict[str, Record]:
     """By exported id: the work with that id and digest, else the only one with that digest, else with that id."""
-    here = {work.id: work for work in map(_Work._make, db.run("SELECT id, path, digest FROM works"))}
-    subjects = list(subjects)
-    found = {one.id: here[one.id] for one in subjects if one.id in here and here[one.id].digest == one.digest}
+    here = {work.id: work for work in records.all()}
+    subjects, mergers = list(subjects), records.mergers()
+    by_id = {one.id: work for one in subjects if (work := here.get(mergers.get(one.id, one.id)))}
+    found = {one.id: by_id[one.id] for one in subjects if one.id in by_id and by_id[one.id].digest == one.digest}
     free = defaultdict(list)
     for work in here.values():
         if work.id not in found:
@@ -89,7 +84,7 @@ def _matched(db: Database, subjects: Iterable[Subject]) -> dict[str, _Work]:
     return {one.id: here[one.id] for one in subjects if one.id in unclaimed} | found
 
 
-def _translated(entry: Entry, works: Mapping[str, _Work]) -> Decision | None:
+def _translated(entry: Entry, works: Mapping[str, Record]) -> Decision | None:
     """In this collection's ids, and not yet numbered. None if a work that it needs is not here."""
     detail, state, work_id = entry.detail.model_dump(), entry.state, None
     if entry.work:
@@ -97,12 +92,13 @@ def _translated(entry: Entry, works: Mapping[str, _Work]) -> Decision | None:
         if not all(one in works for one in (entry.work.id, *others)):
             return None
         detail |= {role: works[detail[role]].id for role in ("source", "query") if detail.get(role)}
-        work_id, _, shown = works[entry.work.id]
+        work_id, shown = works[entry.work.id].id, works[entry.work.id].digest
         if state != "undone":
             stands = shown == entry.digest or (state == "active" and shown == entry.work.digest)
             state = "active" if stands else "held"
     made = entry.made.isoformat(timespec="seconds")
-    return Decision(0, entry.batch, entry.kind, work_id, entry.digest, detail, entry.who, made, state)
+    refs = entry.refs.model_dump(exclude_none=True) if entry.refs else {}
+    return Decision(0, entry.batch, entry.kind, work_id, entry.digest, detail, entry.who, made, state, refs)
 
 
 def _twins(own: list[Decision], arriving: list[Decision]) -> list[Decision | None]:

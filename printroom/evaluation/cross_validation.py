@@ -16,14 +16,14 @@ from indexer.annotation.measures import MEASURES, trial
 from indexer.annotation.methods import METHODS, NEIGHBOURS, annotator
 from indexer.annotation.problem import PRESENT, Problem
 from indexer.errors import PrintroomError, did_you_mean
-from indexer.pipeline.problems import described_rows, feature_kinds, features_of, problems_of
+from indexer.pipeline.predict.problems import described_rows, feature_kinds, features_of, problems_of
 from indexer.progress import Progress, no_progress
+from indexer.store import Snapshot
 from indexer.store.postings import Postings
-from indexer.store.snapshot import Snapshot
 from mappings.arrays import Floats, Integers
-from printroom.asking import listed
 from printroom.evaluation.results import Evaluation as Evaluation
 from printroom.evaluation.results import LabelFigures, MethodFigures
+from search.query import listed
 
 PROPAGATIONS = ("lp1", "lp10", "lp20")
 TABLE = (*PROPAGATIONS, "rw", "ch", "ss", "rf", "svm", "harmonic")  # the paper's Table 1, then ours
@@ -150,7 +150,7 @@ def _groups(snapshot: Snapshot, column: str | None) -> Integers:
     if column is not None and column not in snapshot.settings.columns:
         suggestion = did_you_mean(column, snapshot.settings.columns)
         raise PrintroomError(f"Cannot group by {column!r}: the catalogue has no such column. {suggestion}")
-    cells = Postings() if column is None else Postings.of(snapshot.db, f"catalogue.{column}")
+    cells = Postings() if column is None else snapshot.facet(f"catalogue.{column}")
     first_with_value = np.repeat(cells.rows[cells.starts[:-1]], np.diff(cells.starts))
     links = coo_array((np.ones(len(cells.rows)), (cells.rows, first_with_value)), (snapshot.size, snapshot.size))
     return np.asarray(connected_components(links, directed=False)[1])

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from indexer.errors import PrintroomError
 
 if TYPE_CHECKING:
-    from printroom.asking import PathLike
+    from search.query import PathLike
 
 HEADINGS = {"map": "MAP", "recall": "recall", "precision": "precision", "f1": "F1"}
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")
@@ -61,7 +61,7 @@ class Evaluation:
     curve: list[MethodFigures]  # empty unless asked for
     notices: list[str]
 
-    def plot(self, path: "PathLike") -> None:
+    def plot(self, path: PathLike) -> None:
         """Draw the learning curve into a PNG, SVG or PDF file. The bands are one standard deviation wide each way."""
         path = plot_file(path)
         if not self.curve:
@@ -91,7 +91,7 @@ class Evaluation:
         figure.savefig(path, dpi=150)
 
 
-def plot_file(path: "PathLike") -> Path:
+def plot_file(path: PathLike) -> Path:
     """The path, if a plot can go there. Worth asking before a long evaluation."""
     path = Path(path).expanduser()
     if path.suffix.lower() not in PLOT_SUFFIXES:

@@ -47,7 +47,7 @@ class Sums:
     def of(cls, table: Floats) -> Self:
         return cls(len(table), table.sum(axis=0), np.square(table).sum(axis=0), np.count_nonzero(table, axis=0))
 
-    def without(self, part: "Sums") -> "Sums":
+    def without(self, part: Sums) -> Sums:
         return Sums(*(whole - vars(part)[name] for name, whole in vars(self).items()))
 
     @property

@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from indexer.errors import QueryError
+from indexer.store import Snapshot
 from indexer.store.postings import Postings
-from indexer.store.snapshot import Snapshot
 from mappings.arrays import Integers
 from mappings.fields import FIXED_FACETS
 from mappings.text import fold
@@ -49,7 +49,7 @@ class Grouping:
         kept = set(sorted(self.members, key=lambda name: -len(self.members[name]))[:count])
         return [name for name in self.members if name in kept]
 
-    def one_per_plate(self, plates: Postings) -> "Grouping":
+    def one_per_plate(self, plates: Postings) -> Grouping:
         """Without each group's later impressions of a plate, which would pass for further evidence."""
         plate_of = dict(zip(plates.rows.tolist(), np.repeat(plates.values, np.diff(plates.starts)), strict=True))
         firsts: dict[object, int] = {}
@@ -60,7 +60,7 @@ class Grouping:
         kept[list(firsts.values())] = True
         renumbered = kept.cumsum() - 1
         members = {name: renumbered[at[kept[at]]] for name, at in self.members.items()}
-        return replace(self, rows=self.rows[kept], members=members)
+        return replace(self, rows=self.rows[kept], members={**members})
 
     def exclusive(self, names: Sequence[str], fewest: int) -> tuple[Integers, list[str]]:
         """The rows that are in one group only, and the group of each, of such groups as keep `fewest` works."""
@@ -108,7 +108,7 @@ def _values(snapshot: Snapshot, by: str) -> tuple[str, dict[str, Integers]]:
         raise QueryError(f"{by!r} does not make groups. Study by decade, century or a column.")
     if kind == "predicted":
         raise QueryError(f"Predictions are made from the pictures, so they prove nothing. Write labels.{column}.")
-    postings = Postings.of(snapshot.db, f"labels.{column}" if kind == "either" else field)
+    postings = snapshot.facet(f"labels.{column}" if kind == "either" else field)
     scale = FIXED_FACETS[field].vocabulary if field in FIXED_FACETS else ()
     return field, {value: postings.rows_with(value) for value in scale or sorted(postings.values, key=fold)}
 

@@ -12,7 +12,7 @@ import numpy as np
 from indexer.annotation.examples import spread
 from indexer.errors import QueryError, did_you_mean
 from indexer.matching.neighbours import blocks_of
-from indexer.store.snapshot import Snapshot
+from indexer.store import Snapshot
 from mappings.arrays import Floats, Integers
 from mappings.fields import SPACES
 from mappings.vectors import to_unit

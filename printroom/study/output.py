@@ -7,8 +7,8 @@ from tempfile import TemporaryDirectory
 
 from indexer.errors import PrintroomError
 from mappings.text import fold
-from printroom.asking import PathLike
 from printroom.tables import csv_lines
+from search.query import PathLike
 
 REPORT = "report.html"
 SIGNATURE = '<meta name="generator" content="printroom study">'

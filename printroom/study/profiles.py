@@ -6,8 +6,7 @@ from typing import Self
 import numpy as np
 
 from indexer.features.colour.wheel import LEVELS, SHAPE, WARMTH_BY_HUE
-from indexer.store.postings import Postings
-from indexer.store.snapshot import Snapshot
+from indexer.store import Snapshot
 from mappings.arrays import Floats, Integers, Mask
 from mappings.colour import HUES, LIGHTNESSES, VALUES
 
@@ -39,7 +38,7 @@ class Colours:
     def of(cls, snapshot: Snapshot, rows: Integers) -> Self:
         histograms = np.asarray(snapshot.vectors("colour-histogram", rows), np.float32).reshape(-1, *SHAPE)
         facets = {
-            facet: Postings.of(snapshot.db, f"colour.{facet}").matrix(values, snapshot.size)[rows]
+            facet: snapshot.facet(f"colour.{facet}").matrix(values, snapshot.size)[rows]
             for facet, values in VALUES.items()
         }
         return cls(histograms, facets)

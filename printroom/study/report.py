@@ -9,8 +9,7 @@ import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from PIL import Image, ImageOps
 
-from indexer.store import derived
-from indexer.store.snapshot import Snapshot
+from indexer.store import Snapshot
 from mappings.arrays import Integers
 from printroom.study import differences, paints
 from printroom.study.output import SIGNATURE
@@ -71,8 +70,7 @@ def _pictures(snapshot: Snapshot, rows: Integers, side: int, square: bool = Fals
     for row, work in snapshot.works(rows.tolist()):
         title, maker, date = (work.catalogue.get(roles.get(role, "")) for role in ("title", "maker", "date"))
         caption = ", ".join(filter(None, [maker, title, date]))[:_MAX_CAPTION_LENGTH]
-        digest = snapshot.db.value("SELECT digest FROM works WHERE row = ?", row)
-        with Image.open(io.BytesIO(derived.thumbnail(snapshot.db, digest))) as thumbnail:
+        with Image.open(io.BytesIO(snapshot.thumbnail(row))) as thumbnail:
             small = (ImageOps.fit if square else ImageOps.contain)(thumbnail, (side, side))
         small.save(encoded := io.BytesIO(), "WEBP", quality=_QUALITY, method=2)
         source = "data:image/webp;base64," + b64encode(encoded.getvalue()).decode()

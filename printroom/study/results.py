@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from indexer.progress import Progress
-from indexer.store.postings import Postings
-from indexer.store.snapshot import Snapshot
+from indexer.store import Snapshot
 from mappings.arrays import Integers
 from printroom.study.differences import MIN_WORKS, Difference, find_differences
 from printroom.study.groups import Grouping
@@ -59,7 +58,7 @@ def examine(snapshot: Snapshot, grouping: Grouping, map_by: str | None, tiles: b
     progress("Comparing groups", 0, 0)
     colours = Colours.of(snapshot, grouping.rows)
     profiles = {name: colours.profile(members) for name, members in grouping.members.items()}
-    witnesses = grouping.one_per_plate(Postings.of(snapshot.db, "work.plate"))
+    witnesses = grouping.one_per_plate(snapshot.facet("work.plate"))
     repeats = len(grouping.rows) - len(witnesses.rows)
     findings = Findings(grouping, profiles, _differences(snapshot, witnesses), repeats, drawn, grid_map)
     rows, groups = grouping.exclusive(drawn, FOLDS)

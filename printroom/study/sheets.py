@@ -5,7 +5,7 @@ from dataclasses import astuple, fields
 
 import numpy as np
 
-from indexer.store.snapshot import Snapshot
+from indexer.store import Snapshot
 from mappings.work import id_of
 from printroom.study.differences import Difference
 from printroom.study.profiles import HUE_NAMES, LEVEL_NAMES

@@ -3,16 +3,14 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from indexer.pipeline.indexing import add_descriptors
-from indexer.progress import Progress, no_progress
-from indexer.store.folder import Store
-from indexer.store.snapshot import Snapshot
-from printroom.asking import PathLike, Where, filters_of
+from indexer.pipeline.jobs import add_descriptors
+from indexer.pipeline.run import Run
 from printroom.study.groups import group_works
 from printroom.study.output import REPORT, folder_for, write_files
 from printroom.study.report import render
 from printroom.study.results import examine
 from printroom.study.sheets import tables_of
+from search.query import PathLike, Where, filters_of
 
 
 @dataclass(frozen=True)
@@ -25,23 +23,21 @@ class Study:
 
 
 def write_study(
-    store: Store,
+    run: Run,
     by: str,
     *,
     output: PathLike | None = None,
     where: Where = (),
     tiles: tuple[int, int] | bool | None = None,
     map_by: str | None = None,
-    progress: Progress = no_progress,
 ) -> Study:
     """Study the works that pass `where`. Unless `tiles` is False, the collection first gains the descriptors."""
-    filters = filters_of(where)
-    with store.reading() as db:  # a mistake is refused before any picture is read
-        folder = folder_for(output, group_works(Snapshot(db), by, filters).by)
+    store, progress, filters = run.store, run.progress, filters_of(where)
+    with store.read() as snapshot:  # a mistake is refused before any picture is read
+        folder = folder_for(output, group_works(snapshot, by, filters).by)
     if tiles is not False:
-        add_descriptors(store, None if tiles is True else tiles, progress)
-    with store.reading() as db:
-        snapshot = Snapshot(db)
+        add_descriptors(run, None if tiles is True else tiles)
+    with store.read() as snapshot:
         findings = examine(snapshot, group_works(snapshot, by, filters), map_by, tiles is not False, progress)
         progress("Writing the report", 0, 0)
         page = render(snapshot, findings, store.folder.name, filters)

@@ -6,13 +6,13 @@ from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse, HTMLResponse
+from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from indexer.errors import BusyError, PrintroomError, ServerError
-from printroom.web import reference, schemas
+from printroom.web import schemas
 from printroom.web.guard import Guard
 from printroom.web.responses import refusal
 from printroom.web.routes import decisions, pictures, search
@@ -47,8 +47,8 @@ def app_of(state: State) -> FastAPI:
         app.include_router(module.routes, prefix="/api")
     for path in PAGES:
         app.add_route(path, _page, include_in_schema=False)
-    app.add_route("/api/docs", lambda _: HTMLResponse(reference.page_of(app.openapi())), include_in_schema=False)
-    app.add_route("/api/docs.css", lambda _: Response(reference.STYLE, media_type="text/css"), include_in_schema=False)
+    app.add_route("/api/docs", lambda _: FileResponse(STATIC / "reference.html"), include_in_schema=False)
+    app.mount("/static/swagger", StaticFiles(packages=[("fastapi_offline", "static")]))
     app.mount("/static", StaticFiles(directory=STATIC))
     for kind in (PrintroomError, HTTPException, RequestValidationError, ClientDisconnect, TimeoutError):
         app.add_exception_handler(kind, _told)

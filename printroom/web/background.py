@@ -1,8 +1,9 @@
 """The long jobs behind the page: an index run, and predictions and families catching up with decisions.
 
-One thread does both, so they never contend for the writer's lock, and a burst of decisions is followed once.
+One thread does both, so they never contend for the writer's lock, and a burst of decisions needs one refresh.
 """
 
+import logging
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -11,7 +12,7 @@ from typing import Any
 from indexer.errors import PrintroomError
 from indexer.progress import Progress, no_progress
 
-PAUSE = 0.5  # seconds before asking again for a lock that another program holds
+_log = logging.getLogger(__name__)
 
 
 class _Stopped(BaseException):
@@ -25,16 +26,16 @@ class Background:
         self._echo, self._complain = echo, complain
         self._wake, self._stopping = threading.Event(), threading.Event()
         self._thread: threading.Thread | None = None
-        self._asked = self._followed = 0
+        self._asked = self._refreshed = 0
         self._lock = threading.Lock()
         self._indexing = False
         self._stage = "", 0, 0
         self._errors: dict[str, str] = {}
         self._summary: str | None = None
 
-    def start(self, follow: Callable[[], bool], index: Callable[[], str] | None = None) -> None:
+    def start(self, refresh: Callable[[], object], index: Callable[[], str] | None = None) -> None:
         self._indexing = index is not None
-        self._thread = threading.Thread(target=self._run, args=(follow, index), daemon=True)
+        self._thread = threading.Thread(target=self._run, args=(refresh, index), daemon=True)
         self._thread.start()
 
     def stop(self, timeout: float) -> None:
@@ -50,7 +51,7 @@ class Background:
         if self._indexing:
             self._echo(stage, done, total)
 
-    def follow_soon(self) -> None:
+    def refresh_soon(self) -> None:
         with self._lock:
             self._asked += 1
         self._wake.set()
@@ -58,13 +59,13 @@ class Background:
     def state(self) -> dict[str, Any]:
         return {
             "indexing": self._indexing,
-            "updating": self._followed < self._asked,
+            "updating": self._refreshed < self._asked,
             **dict(zip(("stage", "done", "total"), self._stage, strict=True)),
             "error": self._errors.get("Indexing") or self._errors.get("Updating"),
             "summary": self._summary,
         }
 
-    def _run(self, follow: Callable[[], bool], index: Callable[[], str] | None) -> None:
+    def _run(self, refresh: Callable[[], object], index: Callable[[], str] | None) -> None:
         with suppress(_Stopped):
             if index:
                 with self._attempt("Indexing"):
@@ -72,14 +73,10 @@ class Background:
                 self._indexing = False
             while self._wake.wait() and not self._stopping.is_set():
                 self._wake.clear()
-                asked, busy = self._asked, False
+                asked = self._asked
                 with self._attempt("Updating"):
-                    busy = not follow()
-                if busy:
-                    self._stopping.wait(PAUSE)
-                    self._wake.set()
-                else:
-                    self._followed = asked
+                    refresh()
+                self._refreshed = asked
 
     @contextmanager
     def _attempt(self, job: str) -> Iterator[None]:
@@ -89,8 +86,8 @@ class Background:
         except (PrintroomError, OSError) as error:
             self._errors[job] = str(error)
             self._complain(str(error))
-        except Exception:  # a fault of ours: the thread ends with its traceback, and the page must not wait for ever
-            self._errors[job], self._indexing = f"{job} stopped unexpectedly. The terminal says why.", False
-            raise
+        except Exception:  # noqa: BLE001 (a fault of ours: the next decision deserves another try)
+            self._errors[job] = f"{job} stopped unexpectedly. The terminal says why."
+            _log.exception("%s stopped unexpectedly", job)
         finally:
             self._stage = "", 0, 0

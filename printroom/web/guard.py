@@ -8,7 +8,7 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from printroom.web.access import Access
+from printroom.access import Access
 from printroom.web.responses import refusal
 from printroom.web.uploads import MAX_BYTES
 

@@ -1,21 +1,21 @@
 """What requests may say. Pictures are named by patterns that no path or address fits."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, create_model
 
-from indexer.store.verdicts import Region, Relation
 from mappings.fields import MAX_VALUE_LENGTH
-from mappings.work import ID_DIGITS, OPEN_END
+from mappings.work import ID_DIGITS, OPEN_END, Region, Relation
 from printroom.verdicts import MAX_NOTE_LENGTH
 from printroom.web.uploads import PREFIX
-from search.query import MAX_COLOURS, MAX_EXAMPLES, MAX_FILTERS, MAX_WORDS_LENGTH, Sort
+from search.query import EXAMPLES, LISTS, MATCHING, PARAMETERS, Query
 from search.sources.trace import MAX_HITS
 
 MAX_PAGE_SIZE = 200
 MAX_SIDE = 4096
 MAX_DECISIONS = 1000  # in one request
 
+_HIGHEST = {"limit": MAX_PAGE_SIZE, "facet_limit": 10_000, "offset": 10**9}
 _ID = f"[0-9a-f]{{{ID_DIGITS}}}"
 ID_PATTERN, PICTURE_PATTERN = f"^{_ID}$", f"^({_ID}|{PREFIX}[0-9a-f]{{32}})$"
 
@@ -24,7 +24,9 @@ Picture = Annotated[str, Field(pattern=PICTURE_PATTERN, description="A work's id
 RegionText = Annotated[str, Field(pattern="^[0-9]{1,7}(,[0-9]{1,7}){3}$", description="x,y,w,h in full-size pixels.")]
 Text = Annotated[str, Field(max_length=4 * MAX_VALUE_LENGTH)]
 Label = Annotated[Text, Field(min_length=1, description="COLUMN=LABEL, or LABEL where that is clear.")]
-Filters = Annotated[list[Text], Field(max_length=MAX_FILTERS, description="Such as theme=Magi or date=1500..1550.")]
+Filters = Annotated[
+    list[Text], Field(max_length=PARAMETERS["where"].most, description="Such as theme=Magi or date=1500..1550.")
+]
 # In JSON, 12.0 is a whole number, and "12" and true are not.
 _WHOLE = BeforeValidator(lambda given: int(given) if isinstance(given, float) and given.is_integer() else given)
 Batch = Annotated[int, Field(ge=1, le=2**53, strict=True), _WHOLE]
@@ -38,32 +40,34 @@ def region_of(text: str | None) -> Region | None:
     return x, y, width, height
 
 
-class Matching(BaseModel):
-    q: str = Field("", max_length=MAX_WORDS_LENGTH, description="Words.")
-    meaning: bool = Field(True, description="Whether words also find the pictures that show them.")
-    like: list[Picture] = Field([], max_length=MAX_EXAMPLES, description="Examples to rank by.")
-    unlike: list[Picture] = Field([], max_length=MAX_EXAMPLES, description="Examples to rank against.")
-    by: Text | None = Field(None, description="One of the collection's `spaces`, or a mix such as hue:2,lightness.")
-    colour: list[Text] = Field([], max_length=MAX_COLOURS, description="To rank by: COLOUR[:PERCENT][@PLACE].")
-    where: Filters = []
-    sort: Sort = "relevance"
+def _query_model(*names: str) -> Any:
+    """A parameter for each of these fields of the query."""
+    found: dict[str, Any] = {}
+    for name in names:
+        parameter, default = PARAMETERS[name], getattr(Query, name)
+        kind: Any = Literal[parameter.choices] if parameter.choices else str if default == "" else Text | None
+        limits: dict[str, Any] = {"max_length": parameter.most}
+        if name in LISTS:
+            kind, default = list[Picture] if name in EXAMPLES else list[Text], []
+        elif isinstance(default, bool):
+            kind = bool
+        elif isinstance(default, int):
+            kind, default, limits = int, int(default), {"ge": 0, "le": _HIGHEST[name]}
+        told = f"{parameter.help} {parameter.form if parameter.form and name not in EXAMPLES else ''}".strip()
+        found[name] = kind, Field(default, alias=parameter.name, description=told, **limits)
+    return create_model("Query", **found)
 
 
-class Searching(Matching):
-    facet: list[Text] = Field([], max_length=MAX_FILTERS, description="Fields whose values are counted.")
-    facet_limit: int = Field(20, ge=0, le=10_000, description="Values to count in each field.")
-    offset: int = Field(0, ge=0, le=10**9)
-    limit: int = Field(20, ge=0, le=MAX_PAGE_SIZE)
-    histogram: bool = Field(False, description="Whether to count the matches by date.")
+class Searching(_query_model("words", *MATCHING, "facets", "facet_limit", "offset", "limit", "histogram")):  # type: ignore[misc]
+    pass
 
 
-class Mapping(Matching):
+class Mapping(_query_model("words", *MATCHING)):  # type: ignore[misc]
     feature: Text | None = Field(None, description="One of the collection's `spaces`, to lay the works out by.")
 
 
-class Exporting(Matching):
+class Exporting(_query_model("words", *MATCHING, "scores")):  # type: ignore[misc]
     format: Literal["csv", "jsonl"] = "csv"
-    scores: bool = Field(False, description="Whether to add each work's score for every label.")
 
 
 class Zooming(BaseModel):

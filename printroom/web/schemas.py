@@ -5,8 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
-from indexer.store.verdicts import Relation
-from mappings.work import ByColumn, Work
+from mappings.work import ByColumn, Relation, Work
 
 Region = Annotated[list[int], Field(min_length=4, max_length=4)]  # some validators misread a tuple's schema
 

@@ -35,7 +35,7 @@ def listen(host: str, port: int | None) -> socket.socket:
 
 
 @contextmanager
-def running(state: "State", listener: socket.socket) -> Iterator[threading.Thread]:
+def running(state: State, listener: socket.socket) -> Iterator[threading.Thread]:
     import uvicorn
 
     from printroom.web.app import app_of
@@ -61,7 +61,7 @@ def running(state: "State", listener: socket.socket) -> Iterator[threading.Threa
         thread.join(TIMEOUT_SECONDS)
 
 
-def _warm(state: "State") -> None:
+def _warm(state: State) -> None:
     """Loads the text network before anyone types, or as soon as the first run has use for it."""
     with suppress(PrintroomError):  # a real search will tell it
         while "subject" not in state.shown.overview()["spaces"] and state.background.state()["indexing"]:

@@ -8,8 +8,8 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
+from printroom.access import Access
 from printroom.collection import Collection
-from printroom.web.access import Access
 from printroom.web.background import Background
 from printroom.web.responses import or_not_found
 from printroom.web.uploads import MAX_ARRIVING, PREFIX, Uploads

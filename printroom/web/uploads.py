@@ -1,20 +1,19 @@
 """Pictures that visitors bring. They are held in memory, the least recently used giving way, and never written."""
 
-import hashlib
 import io
 import threading
-from collections import OrderedDict
 from dataclasses import dataclass
 
+from cachetools import LRUCache
 from starlette.exceptions import HTTPException
 
-from indexer.pipeline.files import DIGEST_DIGITS
+from indexer.reading.pictures import jpeg_of, read_named
+from indexer.reading.pictures.indexed import digest_of
 
 PREFIX = "upload-"
 MAX_BYTES = 64 * 2**20
 MAX_PIXELS = 120_000_000  # a little over a 108-megapixel phone's
 MAX_BYTES_KEPT = 256 * 2**20
-MAX_KEPT = 500
 MAX_ARRIVING = 4  # at one time, as each is held whole
 THUMBNAIL_SIDE = 400
 
@@ -30,23 +29,16 @@ class Upload:
 
 class Uploads:
     def __init__(self, most_bytes: int = MAX_BYTES_KEPT) -> None:
-        self._most_bytes = most_bytes
-        self._kept: OrderedDict[str, Upload] = OrderedDict()
+        self._kept = LRUCache[str, Upload](most_bytes, lambda upload: len(upload.content) + len(upload.thumbnail))
         self._lock = threading.Lock()
 
     def add(self, content: bytes) -> Upload:
-        from indexer.pipeline.examples import read_named
-        from indexer.reading.pictures import jpeg_of
-
         _check_pixels(content)
         picture = read_named(content, THUMBNAIL_SIDE)
-        name = PREFIX + hashlib.sha256(content).hexdigest()[:DIGEST_DIGITS]  # the digest that verdicts know it by
+        name = f"{PREFIX}{digest_of(content)}"  # the digest that verdicts know it by
         upload = Upload(name, picture.width, picture.height, content, jpeg_of(picture.pixels, THUMBNAIL_SIDE))
         with self._lock:
             self._kept[name] = upload
-            self._kept.move_to_end(name)
-            while len(self._kept) > MAX_KEPT or self._bytes_kept() > self._most_bytes:
-                self._kept.popitem(last=False)
         return upload
 
     def __contains__(self, name: str) -> bool:
@@ -56,11 +48,7 @@ class Uploads:
         with self._lock:
             if name not in self._kept:
                 raise HTTPException(404, "That picture is no longer on the server. Add it again.")
-            self._kept.move_to_end(name)
             return self._kept[name]
-
-    def _bytes_kept(self) -> int:
-        return sum(len(upload.content) + len(upload.thumbnail) for upload in self._kept.values())
 
 
 def _check_pixels(content: bytes) -> None:

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from indexer.errors import QueryError
-from indexer.store.snapshot import Snapshot
+from indexer.store import Snapshot
 from search.backends.embedded import EmbeddedBackend
 from search.backends.protocol import Backend
 
@@ -21,9 +21,9 @@ def backend_for(snapshot: Snapshot, name: BackendName | None) -> tuple[Backend, 
     from indexer.store.elastic.state import is_outdated, lag
     from search.backends.elasticsearch import ElasticsearchBackend
 
-    if name is None and is_outdated(snapshot.db):
+    if name is None and is_outdated(snapshot):
         notice = "Searched locally, as the copy in Elasticsearch has an older mapping. `printroom index` refills it."
         return EmbeddedBackend(snapshot), [notice]
-    behind = lag(snapshot.db)
+    behind = lag(snapshot)
     notices = [f"Elasticsearch is {behind:,} works behind the collection. `printroom index` sends them."]
     return ElasticsearchBackend(snapshot), notices if behind else []

@@ -3,15 +3,15 @@
 import zlib
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from indexer.errors import ServerError
+from indexer.store import Snapshot
 from indexer.store.elastic.connection import SilenceError, connected, gone, refusal
 from indexer.store.elastic.indices import own_alias
-from indexer.store.elastic.state import SyncState, is_outdated
-from indexer.store.snapshot import Snapshot
+from indexer.store.elastic.state import SyncState, is_outdated, last_row
 from mappings.arrays import Integers, Vectors
 from mappings.elasticsearch import MAX_SCANNED, Json
 from search.backends.elasticsearch_requests import (
@@ -29,8 +29,6 @@ from search.backends.protocol import MAX_NEIGHBOURS, AllOf, Counts, FacetRequest
 if TYPE_CHECKING:
     from elasticsearch import Elasticsearch
 
-Asked = ParamSpec("Asked")
-Answer = TypeVar("Answer")
 
 TIMEOUT_SECONDS = 30  # seconds
 IF_DOWN = "Search with --backend embedded until it is back."
@@ -38,7 +36,7 @@ IF_DOWN = "Search with --backend embedded until it is back."
 _WHOLE: Json = {"allow_partial_search_results": False}
 
 
-def _again_if_refused(search: Callable[Asked, Answer]) -> Callable[Asked, Answer]:
+def _again_if_refused[**Asked, Answer](search: Callable[Asked, Answer]) -> Callable[Asked, Answer]:
     """A search fails if a rebuild deletes its index, or a node stops, beneath it. Asked again, it finds another."""
 
     def twice(*arguments: Asked.args, **options: Asked.kwargs) -> Answer:
@@ -54,18 +52,18 @@ def _again_if_refused(search: Callable[Asked, Answer]) -> Callable[Asked, Answer
 
 class ElasticsearchBackend:
     def __init__(self, snapshot: Snapshot) -> None:
-        server, sent = snapshot.settings.server, SyncState.of(snapshot.db)
+        server, sent = snapshot.settings.server, SyncState.of(snapshot)
         if server is None:
             raise ServerError(
                 "This collection has no Elasticsearch copy. Make one with `printroom index --elasticsearch URL`."
             )
-        if is_outdated(snapshot.db):
+        if is_outdated(snapshot):
             raise gone(server)
         self._server = server
-        self._alias = own_alias(server, snapshot.db.get("uuid"))
+        self._alias = own_alias(server, snapshot.uuid)
         self._shards = max(server.shards, sent.shards if sent else 1)  # they differ until a rebuild is swapped in
         # A sync that ends during this search may bring works newer than our view of the collection.
-        self._last_row: int = snapshot.db.value("SELECT coalesce(max(row), -1) FROM documents")
+        self._last_row = last_row(snapshot)
         self._graphed = self._last_row / server.shards >= MAX_SCANNED
         self._riders: list[Json] = []  # counts that go with the next request
         self._counted: list[Json] = []  # their answers
@@ -166,7 +164,7 @@ class ElasticsearchBackend:
             self._riders, self._counted = [], answers[len(lines) // 2 :]
         return answers
 
-    def _connected(self) -> AbstractContextManager["Elasticsearch"]:
+    def _connected(self) -> AbstractContextManager[Elasticsearch]:
         return connected(self._server, IF_DOWN, TIMEOUT_SECONDS)
 
 

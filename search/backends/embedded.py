@@ -7,8 +7,7 @@ from typing import assert_never
 
 import numpy as np
 
-from indexer.store.postings import Postings
-from indexer.store.snapshot import NONE, Snapshot
+from indexer.store import NONE, Snapshot
 from mappings.arrays import Floats, Integers, Mask, Vectors
 from mappings.fields import SPACES
 from mappings.vectors import cosines
@@ -37,12 +36,6 @@ _NARROW = 0.3  # below this share of the collection, copying the selected vector
 _COPIED = 512  # vectors at a time, so that the copy stays in the processor's cache
 _BYTES_PER_THREAD, _MAX_THREADS = 2**21, 4  # less is not worth a thread, and more would only wait for memory
 _STRIDE = 32  # of the sample that sets a floor under the best scores
-# A common word has tens of thousands of matches, which SQLite selects and sorts without making a Python object of each.
-_MENTIONS = "SELECT group_concat(rowid) FROM words WHERE words MATCH ?"
-_BY_WORDS = """
-    SELECT rowid, -bm25(words) AS score FROM words WHERE words MATCH ? AND substr(?, rowid + 1, 1) = x'01'
-    ORDER BY score DESC, rowid LIMIT ?
-"""
 
 
 class EmbeddedBackend:
@@ -76,9 +69,7 @@ class EmbeddedBackend:
         return rows[offset : offset + limit]
 
     def by_words(self, terms: tuple[str, ...], selection: Selection, limit: int) -> Ranking:
-        found = self._snapshot.db.run(_BY_WORDS, _phrase(terms), self._mask(selection).tobytes(), limit)
-        rows, scores = np.array(found.fetchall()).reshape(-1, 2).T
-        return Ranking(rows.astype(int), scores)
+        return Ranking(*self._snapshot.best_mentions(terms, self._mask(selection), limit))
 
     def nearest(self, space: str, vector: Vectors, selection: Selection, limit: int) -> Ranking:
         slots, stored = self._snapshot.slots(SPACES[space].step), self._snapshot.array(space)
@@ -96,9 +87,9 @@ class EmbeddedBackend:
         return Ranking(rows[scores >= least], scores[scores >= least])
 
     def _facet(self, request: FacetRequest) -> dict[str, int]:
-        postings = Postings.of(self._snapshot.db, request.facet)
+        postings = self._snapshot.facet(request.facet)
         selected = self._mask(request.selection)
-        everything = np.count_nonzero(selected) == len(self._snapshot.rows.in_id_order)
+        everything = np.count_nonzero(selected) == len(self._snapshot)
         counts = np.diff(postings.starts) if everything else postings.counts(selected)
         present = np.flatnonzero(counts)
         commonest = _best(present, counts[present], request.limit).rows
@@ -119,18 +110,18 @@ class EmbeddedBackend:
         mask = np.zeros(snapshot.size, bool)
         match selection:
             case Has(facet, values):
-                postings = Postings.of(snapshot.db, facet)
+                postings = snapshot.facet(facet)
                 for value in values:
                     mask[postings.rows_with(value)] = True
             case Filled(facet):
-                mask[Postings.of(snapshot.db, facet).rows] = True
+                mask[snapshot.facet(facet).rows] = True
             case Overlaps(earliest, latest):
                 mask = by_row.dated & (by_row.earliest <= latest) & (by_row.latest >= earliest)
             case Scored(column, label, least, most):
                 scores = self._scores(np.arange(snapshot.size), column, label)
                 mask = (scores >= max(least, 0)) & (scores <= most)
             case Mentions(terms):
-                mask[np.fromstring(snapshot.db.value(_MENTIONS, _phrase(terms)) or "", int, sep=",")] = True
+                mask[snapshot.mentioning(terms)] = True
             case Among(rows):
                 mask[list(rows)] = True
             case AllOf(parts):
@@ -149,11 +140,6 @@ class EmbeddedBackend:
     def _scores(self, rows: Integers, column: str, label: str) -> Integers:
         position = self._snapshot.scored_labels.index((column, label))
         return self._snapshot.scores(rows, slice(position, position + 1))[:, 0]
-
-
-def _phrase(terms: tuple[str, ...]) -> str:
-    """Terms hold only letters and digits; the quotes keep AND and NEAR from being read as operators."""
-    return " ".join(f'"{term}"' for term in terms)
 
 
 def _scan(vector: Vectors, stored: Vectors, slots: Integers | None = None) -> Floats:

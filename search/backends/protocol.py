@@ -60,19 +60,19 @@ class Among:
 class AllOf:
     """With no parts, every work."""
 
-    parts: tuple["Selection", ...] = ()
+    parts: tuple[Selection, ...] = ()
 
 
 @dataclass(frozen=True)
 class AnyOf:
     """With no parts, no work."""
 
-    parts: tuple["Selection", ...] = ()
+    parts: tuple[Selection, ...] = ()
 
 
 @dataclass(frozen=True)
 class Not:
-    part: "Selection"
+    part: Selection
 
 
 Selection = Has | Filled | Overlaps | Scored | Mentions | Among | AllOf | AnyOf | Not

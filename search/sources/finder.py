@@ -10,7 +10,7 @@ import numpy as np
 
 from indexer.matching.geometry import onto
 from indexer.reading.pictures import Picture
-from indexer.store.snapshot import Snapshot
+from indexer.store import Snapshot
 from mappings.arrays import Mask
 from search.backends.protocol import AllOf, Among, Backend, Not, Selection
 from search.sources.alignments import Alignment
@@ -41,8 +41,8 @@ def find_sources(
     picture afresh, in more detail than `query` holds.
     """
     subject = Subject(snapshot, query, region, read)
-    findings = {found.row: found for found in examine(snapshot, backend, subject, selection, depth) if found.score}
-    return [match_of(findings[row], work, subject.to_pixels) for row, work in snapshot.works(findings)]
+    alignments = {found.row: found for found in examine(snapshot, backend, subject, selection, depth) if found.score}
+    return [match_of(alignments[row], work, subject.to_pixels) for row, work in snapshot.works(alignments)]
 
 
 def examine(
@@ -59,20 +59,20 @@ def examine(
         return weigh(snapshot, views, [*rows, *leads], alike)
 
     views, few = subject.both_ways(np.eye(3), SIDE), min(depth, _LOOK_ALIKES)
-    findings = look(views, [motif_probe(views, subject.model), *detail_probes(views), *panel_probes(views)], depth)
-    if not any(finding.score >= CONVINCING for finding in findings):
+    alignments = look(views, [motif_probe(views, subject.model), *detail_probes(views), *panel_probes(views)], depth)
+    if not any(alignment.score >= CONVINCING for alignment in alignments):
         middle = subject.both_ways(_MIDDLE, SIDE, unglazed=True)
-        findings += look(middle, [motif_probe(middle, subject.model)], few)
+        alignments += look(middle, [motif_probe(middle, subject.model)], few)
     tried: list[Mask] = []
-    while len(tried) < _CLOSER_LOOKS and (lead := next_lead(_best(findings), tried)):
+    while len(tried) < _CLOSER_LOOKS and (lead := next_lead(_best(alignments), tried)):
         tried.append(lead.covered())
-        findings += look([subject.view(lead.straightened()[0], SIDE, unglazed=True)], [], few, lead.row)
-    for strip in strips_left(findings):
+        alignments += look([subject.view(lead.straightened()[0], SIDE, unglazed=True)], [], few, lead.row)
+    for strip in strips_left(alignments):
         both = subject.both_ways(strip, SIDE, unglazed=True)
-        findings += look(both, [motif_probe(both, subject.model)], few)
-    return _best(findings)
+        alignments += look(both, [motif_probe(both, subject.model)], few)
+    return _best(alignments)
 
 
-def _best(findings: Sequence[Alignment]) -> list[Alignment]:
-    by_row = {finding.row: finding for finding in sorted(findings, key=lambda finding: finding.score)}
-    return sorted(by_row.values(), key=lambda finding: (-finding.score, finding.row))
+def _best(alignments: Sequence[Alignment]) -> list[Alignment]:
+    by_row = {alignment.row: alignment for alignment in sorted(alignments, key=lambda alignment: alignment.score)}
+    return sorted(by_row.values(), key=lambda alignment: (-alignment.score, alignment.row))

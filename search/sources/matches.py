@@ -26,17 +26,17 @@ class Match:
     transform: list[list[float]]  # 3 x 3, from the query's (x, y, 1) to the hit's, mirroring included
 
 
-def match_of(finding: Alignment, work: Work, query_pixels: Floats) -> Match:
+def match_of(alignment: Alignment, work: Work, query_pixels: Floats) -> Match:
     """`query_pixels` maps the unit square of the query, or of its region, to the full-size picture."""
-    frame, to_work = finding.widened()
+    frame, to_work = alignment.widened()
     to_query, shared = query_pixels @ frame, shared_outline(to_work)
     to_pixels = onto(0, 0, work.width, work.height)
     transform = to_pixels @ to_work @ np.linalg.inv(to_query)
     return Match(
-        row=finding.row,
-        score=finding.score,
+        row=alignment.row,
+        score=alignment.score,
         mirrored=bool(np.linalg.det(to_query) < 0),
-        convincing=finding.score >= CONVINCING,
+        convincing=alignment.score >= CONVINCING,
         region=_region(send(to_pixels, np.clip(send(to_work, shared), 0, 1))),
         query_region=_region(send(to_query, shared)),
         transform=transform.tolist(),

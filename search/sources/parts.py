@@ -17,29 +17,29 @@ _OVERLAP = 0.35  # the most of a part that may be explained already
 _NARROWEST_STRIP = 0.25  # of the query's side
 
 
-def next_lead(findings: Sequence[Alignment], tried: Sequence[Mask]) -> Alignment | None:
+def next_lead(alignments: Sequence[Alignment], tried: Sequence[Mask]) -> Alignment | None:
     """The first of some findings, best first, in a part that has not been `tried` and that no better one explains."""
     explained = np.zeros(COVER_GRID, bool)
-    for finding in findings:
-        if finding.score < _PROMISING:
+    for alignment in alignments:
+        if alignment.score < _PROMISING:
             break
-        covered = finding.covered()
+        covered = alignment.covered()
         if explained[covered].sum() > _OVERLAP * covered.sum():
             continue
         fresh = all((covered & other).sum() < _SAME * (covered | other).sum() for other in tried)
         if fresh and _SMALLEST < covered.mean() <= _LARGEST:
-            return finding
-        if finding.score >= CONVINCING:
+            return alignment
+        if alignment.score >= CONVINCING:
             explained |= covered
     return None
 
 
-def strips_left(findings: Sequence[Alignment]) -> list[Floats]:
+def strips_left(alignments: Sequence[Alignment]) -> list[Floats]:
     """The frames of strips, from edge to edge, that lie beside the convincing findings: other prints of a panel."""
     explained = np.zeros(COVER_GRID, bool)
-    for finding in findings:
-        if finding.score >= CONVINCING:
-            explained |= finding.covered()
+    for alignment in alignments:
+        if alignment.score >= CONVINCING:
+            explained |= alignment.covered()
     if explained.mean(axis=0).max() > _LARGEST:
         return [onto(start, 0, length, 1) for start, length in _gaps(explained.mean(axis=0))]
     if explained.mean(axis=1).max() > _LARGEST:

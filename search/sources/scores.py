@@ -11,7 +11,7 @@ import numpy as np
 
 from indexer.matching.agreement import agree
 from indexer.matching.geometry import is_sound
-from indexer.store.snapshot import Snapshot
+from indexer.store import Snapshot
 from mappings.arrays import Floats, Integers
 from mappings.vectors import to_unit
 from search.sources.alignments import Alignment
@@ -36,13 +36,13 @@ def weigh(snapshot: Snapshot, views: Sequence[View], rows: Sequence[int], alike:
     evidence = np.stack([_evidence(agreement.support, unrelated) for agreement in agreements])
     evidence *= [[is_sound(transform) for transform in agreement.transforms] for agreement in agreements]
     ratios = evidence / (_CONVINCING_RATIO * _chance(evidence[:, unrelated]))
-    scores, wanted, findings = ratios**2 / (1 + ratios**2), set(rows), []
+    scores, wanted, alignments = ratios**2 / (1 + ratios**2), set(rows), []
     for place, (row, best) in enumerate(zip(checked.tolist(), scores.argmax(axis=0), strict=True)):
         if row in wanted:
             support, targets, transform = (part[place] for part in agreements[best])
             score = float(scores[best, place])
-            findings.append(Alignment(row, score, views[best], transform if score else np.eye(3), support, targets))
-    return sorted(findings, key=lambda finding: -finding.score)
+            alignments.append(Alignment(row, score, views[best], transform if score else np.eye(3), support, targets))
+    return sorted(alignments, key=lambda alignment: -alignment.score)
 
 
 def _distinct(snapshot: Snapshot, rows: Integers) -> Integers:

@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from indexer.features.patches import WHOLE, Window, grid_vector, motifs_of
-from indexer.store.database import Arrays
-from mappings.arrays import Vectors
+from mappings.arrays import Arrays, Vectors
 from mappings.vectors import to_bytes, to_unit
 from search.backends.protocol import MAX_NEIGHBOURS, Backend, Selection
 from search.sources.views import View

@@ -1,20 +1,15 @@
 """From verified matches to an answer: filters, a scholar's verdicts, and one hit for each family."""
 
-import hashlib
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 from indexer.errors import PrintroomError, QueryError
-from indexer.pipeline.examples import WORKING_SIDE, read_named, read_work
-from indexer.pipeline.files import DIGEST_DIGITS, digest_of
-from indexer.reading.pictures import Picture
-from indexer.store import verdicts
-from indexer.store.postings import Postings
-from indexer.store.snapshot import Snapshot
-from indexer.store.verdicts import Region, Relation
-from mappings.work import OPEN_END, Work, closed
+from indexer.reading.pictures import WORKING_SIDE, Picture, read_named
+from indexer.reading.pictures.indexed import digest_of
+from indexer.store import Snapshot
+from mappings.work import OPEN_END, Region, Relation, Work, closed
 from search.backends.protocol import AllOf, Among, AnyOf, Backend, Not, Overlaps, Selection
 from search.filters import DATED, parse_filter, select
 from search.names import Names
@@ -86,18 +81,13 @@ class QueryPicture:
         """What verdicts know it by: a work's id, also if a work's very file was given, else the content's digest."""
         if isinstance(self.given, str):
             return self.given.lower()
-        given = self.given
-        digest = (
-            hashlib.sha256(given).hexdigest()[:DIGEST_DIGITS] if isinstance(given, bytes) else digest_of(str(given))
-        )
-        same = "SELECT id FROM works WHERE digest = ? AND state != 'removed' ORDER BY path = ? DESC, row"
-        return str(
-            self.snapshot.db.value(same, str(digest), isinstance(given, Path) and str(given.resolve())) or digest
-        )
+        digest, path = str(digest_of(self.given)), isinstance(self.given, Path) and str(self.given.resolve())
+        same = sorted(self.snapshot.records.showing(digest), key=lambda record: record.path != path)
+        return same[0].id if same else digest
 
     def read(self, longest: int, region: Region | None = None) -> Picture:
         if isinstance(self.given, str):
-            return read_work(self.snapshot, self.snapshot.row_of(self.given), longest, region)
+            return self.snapshot.picture(self.snapshot.row_of(self.given)).read(longest, region)
         return read_named(self.given, longest, region)
 
     def matches(self, backend: Backend, selection: Selection, depth: int) -> list[Match]:
@@ -105,13 +95,13 @@ class QueryPicture:
             self._ready(), backend, self._picture, selection, self.region, depth, partial(self.read, WORKING_SIDE)
         )
 
-    def match(self, row: int) -> Match:
-        return match_pair(self._ready(), self._picture, row, self.region, partial(self.read, WORKING_SIDE))
+    def match(self, row: int, backend: Backend) -> Match:
+        return match_pair(self._ready(), backend, self._picture, row, self.region, partial(self.read, WORKING_SIDE))
 
     def verdicts(self) -> dict[str, Relation]:
         """By the other work's id. What is unrelated to the whole picture is unrelated to its regions too."""
         found = {}
-        for verdict in verdicts.standing(self.snapshot.db):
+        for verdict in self.snapshot.log.verdicts():
             applies = verdict.region == self.region or (verdict.region is None and verdict.relation == "unrelated")
             if applies and self.name in (verdict.query, verdict.photograph):
                 found[verdict.source] = verdict.relation
@@ -139,7 +129,7 @@ def trace(
 
     matches = {match.row: match for match in copy.matches(backend, selection, max(MIN_DEPTH, 2 * limit))}
     upheld = backend.ordered(AllOf((selection, Among(tuple(judged)))), "id", 0, len(judged)).tolist() if judged else []
-    matches |= {row: replace(matches.get(row) or copy.match(row), convincing=True) for row in upheld}
+    matches |= {row: replace(matches.get(row) or copy.match(row, backend), convincing=True) for row in upheld}
     best_first = sorted(matches, key=lambda row: row not in upheld)
 
     groups: dict[object, tuple[int, Work]] = {}
@@ -164,7 +154,7 @@ _MEASURED = ("score", "mirrored", "convincing", "region", "query_region", "trans
 def _ruled_out(snapshot: Snapshot, judged: dict[int, Relation]) -> set[int]:
     """What is unrelated to one impression is unrelated to the others of its plate, unless they were judged too."""
     unrelated = {row for row, relation in judged.items() if relation == "unrelated"}
-    plates = Postings.of(snapshot.db, "work.plate")
+    plates = snapshot.facet("work.plate")
     others = {row for _, work in snapshot.works(unrelated) for row in plates.rows_with(work.plate or "").tolist()}
     return unrelated | (others - judged.keys())
 

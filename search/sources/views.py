@@ -1,21 +1,18 @@
 """The query as the network sees it: whole or in part, mirrored or set straight, on a coarse grid or a fine one."""
 
 from collections.abc import Callable
-from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from indexer.errors import PictureError, QueryError
+from indexer.errors import QueryError
 from indexer.features.networks import DINO
 from indexer.features.patches import OWN_MEAN, project
 from indexer.matching.geometry import MIRROR, cut_out, onto
 from indexer.matching.tiles import unglaze
-from indexer.reading.pictures import Picture, read_picture
+from indexer.reading.pictures import Picture
 from indexer.reading.pictures.frames import Box, plan_frame
-from indexer.store import derived
-from indexer.store.snapshot import Snapshot
+from indexer.store import Snapshot
 from mappings.arrays import Floats, Vectors
 
 Region = Box
@@ -37,13 +34,13 @@ class Subject:
         if "motifs" not in snapshot.spaces:
             raise QueryError("Finding sources needs the networks' vectors. `printroom index --models` makes them.")
         self.row = None if isinstance(query, Picture) else query
-        self.model = derived.model_of(snapshot.db, "structure")
+        self.model = snapshot.derived.model("structure")
         self._model_folder = snapshot.settings.model_path
-        picture = query if isinstance(query, Picture) else picture_of(snapshot, query)
+        picture = query if isinstance(query, Picture) else snapshot.picture(query).read()
         box = plan_frame((picture.width, picture.height), 1, 1, region).box
         self.to_pixels = onto(*box)  # from the unit square to the full-size picture
         if region and not isinstance(query, Picture):
-            picture = _from_file(snapshot, query, box) or _cropped(picture, box)
+            picture = snapshot.picture(query).read(region=box)
         elif region:
             picture = read(box) if read else _cropped(picture, box)
         self.pixels = picture.pixels
@@ -59,21 +56,6 @@ class Subject:
 
     def both_ways(self, frame: Floats, side: int, unglazed: bool = False) -> list[View]:
         return [self.view(frame, side, unglazed), self.view(frame @ MIRROR, side, unglazed)]
-
-
-def picture_of(snapshot: Snapshot, row: int) -> Picture:
-    """A work's picture, from its file or else its thumbnail."""
-    ((_, work),) = snapshot.works([row])
-    digest = snapshot.db.value("SELECT digest FROM works WHERE row = ?", row)
-    found = _from_file(snapshot, row) or read_picture(derived.thumbnail(snapshot.db, digest))
-    return Picture(found.pixels, work.width, work.height)
-
-
-def _from_file(snapshot: Snapshot, row: int, region: Region | None = None) -> Picture | None:
-    ((_, work),) = snapshot.works([row])
-    with suppress(PictureError):
-        return read_picture(Path(work.file), region=region)
-    return None
 
 
 def _cropped(picture: Picture, box: Region) -> Picture:

@@ -9,10 +9,8 @@ import pytest
 from elasticsearch import Elasticsearch
 from PIL import Image
 
-from indexer.store import elastic
+from indexer.store import Store, elastic
 from indexer.store.elastic.indices import own_alias
-from indexer.store.folder import Store
-from indexer.store.snapshot import Snapshot
 from mappings import fields
 from mappings.elasticsearch import mapping_version
 from printroom import Collection
@@ -75,11 +73,11 @@ class QueryPicture:
         return Collection(self.folder).index(catalogue=catalogue, **options)
 
     def read(self, question):
-        with self.store.reading() as db:
-            return question(db)
+        with self.store.read() as snapshot:
+            return question(snapshot)
 
     def ask(self, method, *arguments):
-        return self.read(lambda db: getattr(ElasticsearchBackend(Snapshot(db)), method)(*arguments))
+        return self.read(lambda snapshot: getattr(ElasticsearchBackend(snapshot), method)(*arguments))
 
     def total(self, selection=None):
         return self.ask("count", [selection or AllOf()]).totals[0]
@@ -91,14 +89,14 @@ class QueryPicture:
         return self.read(elastic.status)
 
     def own_alias(self):
-        return self.read(lambda db: own_alias(Snapshot(db).settings.server, db.get("uuid")))
+        return self.read(lambda snapshot: own_alias(snapshot.settings.server, snapshot.uuid))
 
     def works(self):
         """By row, with their scores."""
-        return self.read(lambda db: dict(Snapshot(db).works(Snapshot(db).rows.in_id_order.tolist(), scores=True)))
+        return self.read(lambda snapshot: dict(snapshot.works(snapshot.rows.in_id_order.tolist(), scores=True)))
 
     def vector(self, row):
-        return self.read(lambda db: Snapshot(db).vectors("words", np.array([row]))[0])
+        return self.read(lambda snapshot: snapshot.vectors("words", np.array([row]))[0])
 
     def indices(self):
         return sorted(self.client.indices.get(index=f"{self.name}*").body)

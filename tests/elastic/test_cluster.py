@@ -65,7 +65,7 @@ def test_no_work_is_lost_when_the_master_is_killed_during_loading(cluster, sprea
     monkeypatch.setattr(bulk, "REQUEST_BYTES", 1)
     master, before = cluster.master(), spread.indices()
 
-    with spread.store.exclusive():
+    with spread.store.turn(wait=True):
         sent = elastic.sync(spread.store, lambda done, total: done == 4 and master.stop(), rebuild=True)
     assert (sent, master.running, spread.status()["in_step"]) == (12, False, True)
     assert spread.indices() != before

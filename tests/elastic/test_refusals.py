@@ -3,8 +3,8 @@
 import pytest
 
 from indexer.errors import ServerError
+from indexer.store import Store
 from indexer.store.elastic.connection import address
-from indexer.store.folder import Store
 from mappings.fields import SPACES, Space
 from printroom import Collection
 
@@ -15,8 +15,8 @@ def refusal(unsent, folder, **options):
     with pytest.raises(ServerError) as refused:
         Collection(folder).index(unsent.pictures, models=False, **options)
     if Store(folder).exists:
-        with Store(folder).reading() as db:
-            assert db.value("SELECT count(*) FROM files") == 0
+        with Store(folder).read() as snapshot:
+            assert snapshot.records.files() == {}
     assert "\n" not in str(refused.value)
     return str(refused.value)
 

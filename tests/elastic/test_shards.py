@@ -36,8 +36,8 @@ class Crowd:
         copy.client.indices.put_mapping(index=copy.name, properties=score_properties([("theme", "St. John")]))
         load(copy.client, Server(copy.url), copy.name, self._actions(), lambda done: None)
         copy.client.indices.refresh(index=copy.name)
-        with copy.store.writing() as db:  # rows above the collection's last are not shown
-            db.run("INSERT INTO documents VALUES (?, 0, '', NULL)", FIRST_ROW + MADE_UP)
+        with copy.store.write() as transaction:  # rows above the collection's last are not shown
+            transaction._db.run("INSERT INTO documents VALUES (?, 0, '', NULL)", FIRST_ROW + MADE_UP)
 
     def _actions(self):
         model = next(iter(self.copy.works().values()))

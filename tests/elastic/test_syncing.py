@@ -22,7 +22,7 @@ CORRECTED = Has("catalogue.title", ("Corrected",))
 
 
 def sync(copy, progress, rebuild=False):
-    with copy.store.exclusive():
+    with copy.store.turn(wait=True):
         return elastic.sync(copy.store, progress, rebuild)
 
 

@@ -9,8 +9,6 @@ import pytest
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 from scipy.ndimage import map_coordinates
 
-from indexer.pipeline.families import group_if_stale
-from indexer.store.folder import Store
 from printroom import Collection
 from tests.drawing import draw_scene
 
@@ -140,7 +138,7 @@ def test_newcomers_alone_are_compared_a_killed_run_resumes_and_a_rescan_is_judge
 
 def test_with_nothing_new_nothing_is_done(indexed):
     stages = []
-    assert group_if_stale(Store(indexed / "collection"), lambda *stage: stages.append(stage)) == 0
+    assert Collection(indexed / "collection", progress=lambda *stage: stages.append(stage)).verdicts.follow()
     assert stages == []
 
 

@@ -5,9 +5,7 @@ from pathlib import Path
 
 from PIL import Image, ImageEnhance
 
-from indexer.store import decisions, derived
-from indexer.store.folder import Store
-from indexer.store.publishing import publish_all
+from indexer.store import Store
 from printroom import Collection
 from tests.drawing import save
 
@@ -17,9 +15,8 @@ def by_name(collection):
 
 
 def confirm(collection, work, label):
-    with Store(collection.folder).writing() as db:
-        decisions.record(db, "label", [(work.id, {"column": "subjects", "label": label, "present": True})], "tester")
-        publish_all(db)
+    collection.labels.add(f"subjects={label}", follow=False)
+    collection.labels.confirm(label, work.id, follow=False)
 
 
 def test_an_unchanged_collection_reads_and_publishes_nothing(collection, pictures):
@@ -115,8 +112,8 @@ def test_removing_most_works_frees_their_arrays_and_keeps_the_rest_right(collect
 
 def test_what_was_made_from_a_picture_goes_with_the_last_work_that_shows_it(collection, pictures):
     def kept():
-        with Store(collection.folder).reading() as db:
-            return len(derived.done(db, "words")), db.value("SELECT count(*) FROM thumbnails")
+        with Store(collection.folder).read() as snapshot:
+            return len(snapshot.derived.done("words")), snapshot._db.value("SELECT count(*) FROM thumbnails")
 
     shutil.copy(pictures / "box0/000.png", pictures / "twin.png")
     collection.index()
@@ -133,3 +130,44 @@ def test_a_collection_made_again_has_the_same_works(collection, pictures, tmp_pa
     again = Collection(tmp_path / "again")
     again.index(pictures, catalogue=tmp_path / "catalogue.csv", labels=["theme", "subjects"], models=False)
     assert by_name(again) == by_name(collection)
+
+
+def test_pictures_moved_by_copy_and_delete_keep_their_ids_and_all_decisions(collection, pictures, tmp_path):
+    before = by_name(collection)
+    confirm(collection, before["000.png"], "ox")
+    collection.remove(before.pop("008.png").id)
+    assert collection.index(shutil.copytree(pictures, tmp_path / "new")).added == 8
+    confirm(collection, collection.search("001", where="folder=new").hits[0].work, "ass")
+    collection.decisions.export(tmp_path / "meanwhile.jsonl")
+    shutil.rmtree(pictures)
+    summary, after = collection.index(), by_name(collection)
+    assert (summary.works, summary.moved, summary.missing, len(summary.findings.left_out)) == (8, 8, 0, 1)
+    assert {name: (one.id, one.catalogue) for name, one in after.items()} == {
+        name: (one.id, one.catalogue) for name, one in before.items()
+    }
+    assert "ox" in after["000.png"].labels["subjects"] and "ass" in after["001.png"].labels["subjects"]
+    assert collection.decisions.import_(tmp_path / "meanwhile.jsonl").added == 0
+
+
+def test_equal_files_with_rows_of_their_own_stay_two_works_when_one_is_gone(collection, pictures, tmp_path):
+    shutil.copy(pictures / "box0/000.png", pictures / "twin.png")
+    with (tmp_path / "catalogue.csv").open("a") as catalogue:
+        catalogue.write("twin.png,Another sheet\n")
+    collection.index()
+    (pictures / "box0/000.png").unlink()
+    summary = collection.index()
+    assert (summary.works, summary.missing) == (10, 1)
+
+
+def test_removed_works_stay_out_when_all_moves_and_can_be_restored(collection, pictures, tmp_path, run):
+    work = by_name(collection)["000.png"]
+    confirm(collection, work, "ox")
+    collection.remove(work.id)
+    moved = "--collection", collection.folder.rename(tmp_path / "printroom")
+    assert "0 added, 0 changed, 8 moved" in (told := run("index", pictures.rename(tmp_path / "scans"), *moved).stdout)
+    assert "1 removed and left out" in told
+    assert f"{work.id}  {tmp_path / 'scans/box0/000.png'}" in run("restore", *moved).stdout
+    assert "no removed work" in run("restore", "0123456789ab", *moved, fails=True).stderr
+    assert "9 works: 1 added" in run("restore", "--all", *moved).stdout
+    restored = Collection(moved[1]).work(work.id)
+    assert "ox" in restored.labels["subjects"] and restored.catalogue == work.catalogue

@@ -8,11 +8,10 @@ import pytest
 
 from indexer.annotation.harmonic import incremental, solution
 from indexer.annotation.problem import ABSENT, PRESENT, UNKNOWN
-from indexer.pipeline import solving
-from indexer.pipeline.problems import Pictures, problems_of
-from indexer.store.folder import Store
-from indexer.store.snapshot import Snapshot
-from indexer.store.solutions import stored_graph, stored_solution
+from indexer.pipeline.predict import solving
+from indexer.pipeline.predict.problems import Pictures, problems_of
+from indexer.pipeline.predict.solving import stored_graph, stored_solution
+from indexer.store import Store
 from printroom import Collection, PrintroomError
 from tests.drawing import print_room, save, write_catalogue
 
@@ -41,8 +40,7 @@ def work(collection, number):
 
 
 def states_of(collection, column, number):
-    with Store(collection.folder).reading() as db:
-        snapshot = Snapshot(db)
+    with Store(collection.folder).read() as snapshot:
         rows = snapshot.rows.in_id_order[snapshot.rows.in_id_order == snapshot.row_of(work(collection, number).id)]
         problem = problems_of(snapshot, rows, named=False)[column]
     return dict(zip(problem.labels, problem.states[0].tolist(), strict=True))
@@ -116,7 +114,7 @@ def test_renaming_covers_the_catalogue_and_earlier_decisions_and_survives_indexi
 
 
 def test_labelling_goes_on_while_another_run_writes(collection):
-    with Store(collection.folder).exclusive():
+    with Store(collection.folder).turn(wait=True):
         assert not collection.labels.reject("rings", work(collection, 9).id).followed
         assert "theme" not in work(collection, 9).predicted
 
@@ -153,8 +151,8 @@ def as_if_large(monkeypatch):
 
 
 def stored_evidence(collection, column, label):
-    with Store(collection.folder).reading() as db:
-        return stored_solution(db, column, (label,)).labels[label].evidence
+    with Store(collection.folder).read() as snapshot:
+        return stored_solution(snapshot, column, (label,)).labels[label].evidence
 
 
 def test_each_run_goes_on_from_the_stored_solution(collection, as_if_large):
@@ -170,8 +168,8 @@ def test_works_that_come_and_go_join_the_stored_graph(collection, as_if_large, t
     (visitor,) = collection.predict(save(tmp_path / "more" / "new.png", "stars", 99))
     collection.index(tmp_path / "more")
     collection.remove(gone := [work(collection, 0).id, work(collection, 10).id])
-    with Store(collection.folder).reading() as db:
-        assert stored_graph(db).changes == 3
+    with Store(collection.folder).read() as snapshot:
+        assert stored_graph(snapshot).changes == 3
     after = {hit.work.id: hit.work.predicted.get("theme") for hit in collection.export()}
     (new,) = after.keys() - before.keys()
     assert after.pop(new) == visitor["predicted"]["theme"] == ["stars"]
@@ -201,8 +199,7 @@ def test_after_any_decisions_what_is_shown_agrees_with_the_stored_solution(colle
             labels.undo() if step < 8 else collection.remove(chance.choice(sorted(works)))
 
         works = {hit.work.id: hit.work for hit in collection.export(scores=True)}
-        with Store(collection.folder).reading() as db:
-            snapshot = Snapshot(db)
+        with Store(collection.folder).read() as snapshot:
             pictures = Pictures(snapshot, "words", snapshot.rows.in_id_order)
             problems = problems_of(snapshot, pictures.rows, named=False)
             solved = solving.Solving.of(pictures, problems, afresh=False)

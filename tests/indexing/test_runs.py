@@ -13,10 +13,9 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from indexer.pipeline import steps
+from indexer.pipeline.describe import steps
 from indexer.pipeline.workers import Workers
-from indexer.store import derived
-from indexer.store.folder import Store
+from indexer.store import Store
 from printroom import Collection, PrintroomError
 from tests.drawing import print_room, save, write_catalogue
 
@@ -138,9 +137,9 @@ def test_small_drifts_wait_until_annotate_publishes_them(tmp_path):
     collection.index(tmp_path / "pictures", catalogue=tmp_path / "catalogue.csv", labels="theme", models=False)
     before = {hit.work.id: hit.work.scores for hit in collection.export(scores=True)}
     save(tmp_path / "pictures/new.png", "rings", 99)
-    snapshot = collection.index().annotated
+    published = collection.index().annotated
     assert (
-        1 <= snapshot == sum(hit.work.scores != before.get(hit.work.id) for hit in collection.export(scores=True)) < 9
+        1 <= published == sum(hit.work.scores != before.get(hit.work.id) for hit in collection.export(scores=True)) < 9
     )
     assert collection.annotate() == 37
 
@@ -157,8 +156,8 @@ def test_the_vocabulary_is_refitted_when_the_collection_doubles(collection, pict
     assert collection.index().read == 8
     save(pictures / "last.png", "bars", 200)
     assert collection.index().read == 18
-    with Store(collection.folder).reading() as db:
-        assert derived.stamps(db)["words"]["fitted_on"] == 18
+    with Store(collection.folder).read() as snapshot:
+        assert snapshot.derived.stamps()["words"].fitted_on == 18
 
 
 def test_a_new_version_of_a_step_rebuilds_what_it_made(collection, monkeypatch):
@@ -193,7 +192,7 @@ def test_a_job_that_kills_its_worker_costs_only_itself():
 
 
 def test_a_second_writer_is_turned_away(collection):
-    with Store(collection.folder).exclusive(), pytest.raises(PrintroomError, match="another run is writing"):
+    with Store(collection.folder).alone(), pytest.raises(PrintroomError, match="another run is writing"):
         collection.index()
 
 

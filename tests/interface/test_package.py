@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -42,3 +43,12 @@ def test_the_installed_package_does_the_main_job(origin, tmp_path):
     call(*printroom, "index", "pictures", "--catalogue", "catalogue.csv", "--labels", "theme", "--no-models", **options)
     asked = ["--like", "pictures/box0/000.png", "--where", "theme=rings", "--limit", 1, "--format", "jsonl"]
     assert json.loads(call(*printroom, "search", *asked, **options))["file"].endswith("000.png")
+
+
+def test_only_the_store_holds_sql_or_reaches_the_database():
+    sql = re.compile(r"\b(SELECT .* FROM|INSERT (OR \w+ )?INTO|UPDATE \w+ SET|DELETE FROM)\b|\._db\b")
+    sources = [
+        path for package in ("mappings", "indexer", "search", "printroom") for path in (ROOT / package).rglob("*.py")
+    ]
+    holders = {path for path in sources if sql.search(path.read_text("utf-8"))}
+    assert holders and all(path.is_relative_to(ROOT / "indexer/store") for path in holders)

@@ -11,8 +11,7 @@ import pytest
 from elasticsearch import Elasticsearch
 from PIL import Image
 
-from indexer.store.folder import Store
-from indexer.store.snapshot import Snapshot
+from indexer.store import Store
 from printroom import Collection
 from printroom import kibana as printroom_kibana
 from tests.kibana.standin import AWKWARD, WORKS, StandIn
@@ -26,8 +25,8 @@ class SyncState:
         self.name, self.client = f"printroom-test-{os.urandom(4).hex()}", Elasticsearch(url)
 
     def call(self, function, *arguments):
-        with Store(self.folder).reading() as db:
-            return function(Snapshot(db), *arguments)
+        with Store(self.folder).read() as snapshot:
+            return function(snapshot, *arguments)
 
     def objects(self, *base):
         return self.call(printroom_kibana.saved_objects, *base)

@@ -2,13 +2,14 @@
 
 import json
 import shutil
+from dataclasses import replace
 from itertools import combinations
 
 import pytest
 
 from indexer.errors import ServerError
-from indexer.store.folder import Store
-from indexer.store.snapshot import Snapshot
+from indexer.store import Store
+from indexer.store.elastic.state import SyncState
 from mappings.elasticsearch import facet_field
 from mappings.kibana import Outline, objects
 from printroom import Collection
@@ -160,11 +161,11 @@ def test_a_bad_base_address_is_refused_without_being_repeated(bare, base):
 
 def test_a_copy_that_is_behind_or_absent_is_refused_with_the_remedy(bare, tmp_path):
     store = Store(shutil.copytree(bare.folder, tmp_path / "collection"))
-    with store.writing() as db:
-        db.put("elasticsearch", db.get("elasticsearch") | {"layout": "an earlier one"})
-    with store.reading() as db, pytest.raises(ServerError, match="behind the collection"):
-        saved_objects(Snapshot(db))
+    with store.read() as snapshot:
+        replace(SyncState.of(snapshot), mapping_version="an earlier one").save(store)
+    with store.read() as snapshot, pytest.raises(ServerError, match="behind the collection"):
+        saved_objects(snapshot)
 
     Collection(tmp_path / "collection").index(elasticsearch=False)
-    with store.reading() as db, pytest.raises(ServerError, match="--elasticsearch URL"):
-        saved_objects(Snapshot(db))
+    with store.read() as snapshot, pytest.raises(ServerError, match="--elasticsearch URL"):
+        saved_objects(snapshot)

@@ -6,8 +6,7 @@ from PIL import Image, ImageOps
 from indexer.errors import PictureError
 from indexer.matching.geometry import CORNERS, send
 from indexer.reading.pictures import Picture
-from indexer.store.folder import Store
-from indexer.store.snapshot import Snapshot
+from indexer.store import Store
 from printroom import Collection
 from search.backends.embedded import EmbeddedBackend
 from search.backends.protocol import AllOf, Among, AnyOf
@@ -23,15 +22,15 @@ def indexed(folder, images):
     for name, image in images.items():
         image.save(folder / "pictures" / f"{name}.png")
     Collection(folder / "collection").index(folder / "pictures")
-    return Store(folder / "collection").reading()
+    return Store(folder / "collection").read()
 
 
 @pytest.fixture(scope="module")
 def snapshot(tmp_path_factory):
     images = {seed: draw_scene(seed) for seed in range(18)}
     images |= {f"0-{turn}": draw_scene(0).rotate(turn / 5, fillcolor="white") for turn in range(1, IMPRESSIONS)}
-    with indexed(tmp_path_factory.mktemp("scenes"), images) as db:
-        yield Snapshot(db)
+    with indexed(tmp_path_factory.mktemp("scenes"), images) as snapshot:
+        yield snapshot
 
 
 def picture(image):
@@ -94,18 +93,18 @@ def test_an_oblique_mirrored_photograph_is_aligned_to_two_pixels(snapshot):
     seen = np.float32([[430, 50], [60, 90], [70, 400], [440, 450]])
     oblique = cv2.getPerspectiveTransform(CORNERS * SIDE - 0.5, seen - 0.5)
     photograph = cv2.warpPerspective(np.asarray(draw_scene(6)), oblique, (500, 500), borderValue=(150, 140, 120))
-    match = match_pair(snapshot, Picture(photograph, 500, 500), row_of(snapshot, 6))
+    match = match_pair(snapshot, EmbeddedBackend(snapshot), Picture(photograph, 500, 500), row_of(snapshot, 6))
     assert match.mirrored
     assert send(np.array(match.transform), seen) == pytest.approx(CORNERS * SIDE, abs=2)
 
 
 def test_an_unrelated_pair_still_gets_an_alignment(snapshot):
-    match = match_pair(snapshot, picture(draw_scene(71)), row_of(snapshot, 6))
+    match = match_pair(snapshot, EmbeddedBackend(snapshot), picture(draw_scene(71)), row_of(snapshot, 6))
     assert not match.convincing
     assert np.isfinite(match.transform).all()
 
 
 def test_a_collection_of_one_tells_its_copy_from_a_stranger(tmp_path):
-    with indexed(tmp_path, {1: draw_scene(1)}) as db:
-        assert convincing(Snapshot(db), picture(ImageOps.mirror(draw_scene(1))))
-        assert not convincing(Snapshot(db), picture(draw_scene(2)))
+    with indexed(tmp_path, {1: draw_scene(1)}) as snapshot:
+        assert convincing(snapshot, picture(ImageOps.mirror(draw_scene(1))))
+        assert not convincing(snapshot, picture(draw_scene(2)))

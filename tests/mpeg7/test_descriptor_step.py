@@ -5,10 +5,9 @@ from PIL import Image
 
 from indexer.errors import PrintroomError, QueryError
 from indexer.features.mpeg7 import quantise
-from indexer.pipeline.indexing import add_descriptors
-from indexer.store import derived
-from indexer.store.folder import Store
-from indexer.store.snapshot import Snapshot
+from indexer.pipeline.jobs import add_descriptors
+from indexer.pipeline.run import Run
+from indexer.store import Store
 from printroom import Collection
 from printroom.cli.index import index
 
@@ -51,17 +50,16 @@ def test_adding_descriptors_describes_only_the_pictures_that_were_indexed(folder
     paint(folder / "pictures" / "green.png", "green")
     paint(folder / "pictures" / "red.png", "blue")
     store = Store(folder / "collection")
-    add_descriptors(store, None, lambda *_: None)
+    add_descriptors(Run(store), None)
     blue, red = codes(folder)
     assert np.shape(red) == (4, 4)
     assert red != blue
-    with store.reading() as db:
-        snapshot = Snapshot(db)
+    with store.read() as snapshot:
         tiles = snapshot.vectors("tiles-colour-layout", snapshot.rows.in_id_order)
-        labels = quantise("colour-layout", tiles, derived.model_of(db, "descriptors")["colour-layout"])
+        labels = quantise("colour-layout", tiles, snapshot.derived.model("descriptors")["colour-layout"])
     assert sorted(labels.reshape(2, 4, 4).tolist()) == sorted([blue, red])
-    with store.exclusive():  # with nothing to do, it does not even ask for the lock
-        add_descriptors(store, (4, 4), lambda *_: pytest.fail("there was nothing to do"))
+    with store.alone():  # with nothing to do, it does not even ask for the lock
+        add_descriptors(Run(store, lambda *_: pytest.fail("there was nothing to do")), (4, 4))
 
 
 @pytest.mark.parametrize("tiles", [(0, 4), (4, 9), (4,), "4x4", (2.5, 2), True])

@@ -30,6 +30,5 @@ if __name__ == "__main__":
         "subject_row": reference.embed_subject(pictures[0]).patches[3],
         "wide_patches": reference.embed_structure(pictures[0], WIDE_GRID).patches,
         "texts": reference.embed_texts(TEXTS),
-        "logits": [reference.siglip.logit_scale.exp().item(), reference.siglip.logit_bias.item()],
     }
     np.savez_compressed(FILE, **{name: np.asarray(values, np.float16) for name, values in vectors.items()})

@@ -16,7 +16,7 @@ from functools import partial
 
 from elastic_transport import Transport
 
-from indexer.pipeline import describing
+from indexer.pipeline.describe import stage
 from indexer.pipeline.workers import Workers
 from printroom.cli import main
 
@@ -67,7 +67,7 @@ def linger_then_stop(workers, stop=Workers._stop):
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background starts with it ignored
 sqlite3.connect = partial(sqlite3.connect, factory=Connection)
 os.fsync, Transport.perform_request = watched(os.fsync), watched(Transport.perform_request)
-describing._SECONDS_PER_COMMIT = describing._WORK_PER_COMMIT = 0  # every picture is committed, whatever the clock says
+stage._SECONDS_PER_COMMIT = stage._WORK_PER_COMMIT = 0  # every picture is committed, whatever the clock says
 if mishap == "count":
     atexit.register(lambda: sys.stdout.write(f"{next(moments) - 1}\n"))
 if mishap == "fill":

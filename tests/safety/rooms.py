@@ -62,3 +62,19 @@ def contents(collection):
 
 def ids(collection):
     return {Path(work.file).stem: work.id for work in works(collection)}
+
+
+def read_without_rights(folder, statement):
+    """What the statement prints, in a process that may read the `collection` and not write to it."""
+    paths = [folder, *folder.rglob("*")]
+    modes = [path.stat().st_mode for path in paths]
+    unprivileged = ["setpriv", "--bounding-set=-dac_override"] * (os.geteuid() == 0)  # root ignores permissions
+    script = f"import sys, printroom; collection = printroom.Collection(sys.argv[1]); {statement}"
+    try:
+        for path, mode in zip(paths, modes, strict=True):
+            path.chmod(mode & ~0o222)
+        script += "; import os; assert not os.access(sys.argv[1], os.W_OK)"
+        return subprocess.check_output([*unprivileged, sys.executable, "-c", script, folder], text=True).strip()
+    finally:
+        for path, mode in zip(paths, modes, strict=True):
+            path.chmod(mode)

@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from indexer.errors import PrintroomError
-from indexer.store.folder import Store
+from indexer.store import Store
 from printroom import Collection
 from tests.drawing import save, write_catalogue
 from tests.safety.rooms import copy_of, ids, index, works
@@ -95,8 +95,8 @@ def test_an_undoing_travels_and_is_never_reversed(decided, tmp_path):
 
 def test_decisions_on_a_picture_that_has_changed_are_held(decided, collection):
     work = ids(collection)["000"]
-    with Store(collection.folder).writing() as db:
-        db.run(
+    with Store(collection.folder).write() as transaction:
+        transaction._db.run(
             "UPDATE works SET digest = (SELECT digest FROM works WHERE id = ?) WHERE id = ?",
             ids(collection)["008"],
             work,

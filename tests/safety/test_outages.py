@@ -13,9 +13,8 @@ import pytest
 from elasticsearch import Elasticsearch
 
 from indexer.errors import ServerError
-from indexer.store import elastic
+from indexer.store import Store, elastic
 from indexer.store.elastic import bulk
-from indexer.store.folder import Store
 from tests.safety.rooms import SEEDS, WORKS, copy_of, count_moments, ids, moment_of, suffer
 
 
@@ -52,8 +51,8 @@ def sent(clean, elasticsearch_url, tmp_path_factory):
 
 
 def lag(collection):
-    with Store(collection.folder).reading() as db:
-        return elastic.lag(db)
+    with Store(collection.folder).read() as snapshot:
+        return elastic.lag(snapshot)
 
 
 @pytest.mark.parametrize("seed", SEEDS)

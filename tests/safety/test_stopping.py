@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 
 from indexer.errors import PrintroomError
-from indexer.store import arrays
-from indexer.store.folder import Store
+from indexer.store import Store, arrays
 from printroom import Collection
 from tests.safety.rooms import (
     SEEDS,
@@ -91,8 +90,8 @@ def test_a_disk_that_fills_under_an_array_is_named_and_changes_nothing(clean, co
 
     with monkeypatch.context() as patch:
         patch.setattr(os, "fsync", full)
-        with pytest.raises(PrintroomError, match=r"arrays.*No space left"), Store(collection.folder).writing() as db:
-            arrays.append(db, "scores", np.ones_like(arrays.mapped(db, "scores")))
+        with pytest.raises(PrintroomError, match=r"arrays.*No space left"), Store(collection.folder).write() as change:
+            arrays.append(change._db, "scores", np.ones_like(change.array("scores")))
     assert contents(collection) == contents(clean)
 
 

@@ -5,9 +5,8 @@ from pathlib import Path
 import pytest
 
 from indexer.annotation.problem import UNKNOWN
-from indexer.pipeline.problems import problems_of
-from indexer.store.folder import Store
-from indexer.store.snapshot import Snapshot
+from indexer.pipeline.predict.problems import problems_of
+from indexer.store import Store
 from printroom import Collection
 from tests.drawing import draw, save, write_catalogue
 
@@ -61,8 +60,7 @@ def test_a_further_view_has_its_objects_row_but_teaches_nothing(collection):
         {"Theme": ["rings"]},
         None,
     )
-    with Store(collection.folder).reading() as db:
-        snapshot = Snapshot(db)
+    with Store(collection.folder).read() as snapshot:
         rows = snapshot.rows.in_id_order
         states = problems_of(snapshot, rows, named=False)["Theme"].states
         assert (states[rows == snapshot.row_of(verso.id)] == UNKNOWN).all()

@@ -5,7 +5,6 @@ import pytest
 from PIL import Image
 
 from indexer.features.mpeg7 import describe_tiles
-from indexer.store.snapshot import Snapshot
 from printroom import Collection
 from printroom.study.prediction import predict_groups, tile_significance
 from printroom.study.prediction.feature_sets import feature_sets
@@ -29,8 +28,7 @@ def landscapes(tmp_path_factory):
             Image.fromarray(cells.repeat(16, 0).repeat(16, 1)).save(folder / "pictures" / f"{name}-{number}.png")
     collection = Collection(folder / "collection")
     collection.index(folder / "pictures", models=False, tiles=(2, 2))
-    with collection._store.reading() as db:
-        snapshot = Snapshot(db)
+    with collection._store.read() as snapshot:
         rows = snapshot.rows.in_id_order
         yield (
             snapshot,
@@ -108,8 +106,7 @@ def test_impressions_of_one_plate_cannot_vouch_for_each_other(tmp_path):
     ids = [hit.work.id for hit in sorted(collection.export(), key=lambda hit: hit.work.file)]
     for first, second in ((0, 1), (0, 2), (3, 4), (3, 5)):
         collection.verdicts.record(ids[first], ids[second], "same-plate")
-    with collection._store.reading() as db:
-        snapshot = Snapshot(db)
+    with collection._store.read() as snapshot:
         rows = np.array([snapshot.row_of(work) for work in ids])
         assert {trial.accuracy for trial in predict_groups(snapshot, rows, list("aaabbb"))} == {0}
         assert predict_groups(snapshot, rows[:3], list("aab")) == []

@@ -22,18 +22,18 @@ def test_decisions_made_during_one_update_share_the_next():
         return released.wait()
 
     background.start(follow)
-    background.follow_soon()
+    background.refresh_soon()
     begun.wait()
     for _ in range(20):
-        background.follow_soon()
+        background.refresh_soon()
     released.set()
     settled(background)
     background.stop(5)
     assert runs == [True, True]
 
 
-def test_a_busy_collection_is_asked_again_and_a_failure_is_told_until_it_passes():
-    background, outcomes = Background(), [False, ServerError("Down."), True]
+def test_any_failure_is_told_until_it_passes_and_the_thread_goes_on():
+    background, outcomes = Background(), [ServerError("Down."), KeyError("a fault"), True]
 
     def follow():
         if isinstance(outcome := outcomes.pop(0), Exception):
@@ -41,7 +41,7 @@ def test_a_busy_collection_is_asked_again_and_a_failure_is_told_until_it_passes(
         return outcome
 
     background.start(follow)
-    for error in ("Down.", None):
-        background.follow_soon()
+    for error in ("Down.", "Updating stopped unexpectedly. The terminal says why.", None):
+        background.refresh_soon()
         assert settled(background)["error"] == error
     background.stop(5)

@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 
 from indexer.errors import PrintroomError
 from printroom import Collection
-from printroom.web.access import is_loopback, thumbnail_key
+from printroom.access import is_loopback, thumbnail_key
 from printroom.web.server import listen
 from printroom.web.uploads import Uploads
 from tests.drawing import print_room, save

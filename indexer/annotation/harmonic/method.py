@@ -24,4 +24,7 @@ def harmonic(features: Features, problems: Sequence[Problem], graph: NeighbourGr
 
 
 def annotations(problems: Sequence[Problem], scores: Sequence[Floats]) -> list[Annotation]:
-    return [Annotation(*pair) for pair in zip(scores, decide(problems, scores), strict=True)]
+    return [
+        Annotation(np.asarray(found, np.float32), said)
+        for found, said in zip(scores, decide(problems, scores), strict=True)
+    ]

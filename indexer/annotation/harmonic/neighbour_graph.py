@@ -49,7 +49,7 @@ class NeighbourGraph:
     def vectors(self, works: Integers) -> Floats:
         return to_unit(self.places[works])
 
-    def after(self, origins: Integers, newcomers: Features) -> "NeighbourGraph":
+    def after(self, origins: Integers, newcomers: Features) -> NeighbourGraph:
         """On the same axes, after works have come and gone. `origins` has each work's former place, or -1."""
         places = self.places.take(origins, axis=0)
         places[origins < 0] = _places(newcomers, self.centres, self.axes)

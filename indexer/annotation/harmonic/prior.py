@@ -50,7 +50,7 @@ def kernel(places: Floats, others: Floats) -> Floats:
     values = places @ others.T
     values -= 1
     values *= SHARPNESS
-    return np.exp(values, out=values)
+    return np.asarray(np.exp(values, out=values))
 
 
 def learn_prior(

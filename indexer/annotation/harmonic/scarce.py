@@ -71,4 +71,4 @@ def _heights(scores: Floats) -> Floats:
     """Deviations above the median. A common label inflates the standard deviation, so the median one has half a say."""
     above = scores - np.median(scores)
     deviation = np.sqrt(scores.std() * DEVIATION_PER_MAD * np.median(np.abs(above)))
-    return np.asarray(above / max(deviation, TINY))
+    return np.asarray(above / np.maximum(deviation, TINY))

@@ -123,5 +123,5 @@ def _is_black_and_white(strip: Pixels) -> bool:
 
 def _is_chart(strip: Pixels) -> bool:
     hue, saturation, value = cv2.cvtColor(np.ascontiguousarray(strip), cv2.COLOR_RGB2HSV).reshape(-1, 3).T
-    vivid = np.bincount((hue[(saturation > 100) & (value > 90)] + 7) // 15 % 12, minlength=12)
+    vivid = np.bincount((hue[(saturation > 100) & (value > 90)].astype(int) + 7) // 15 % 12, minlength=12)
     return bool(np.count_nonzero(vivid > 0.015 * len(hue)) >= CHART_HUES)

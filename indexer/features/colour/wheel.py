@@ -41,7 +41,7 @@ class Samples:
     weight: Floats  # 0 to 1: black shadow, and a print's paper and ink, say little about its colour
 
     @classmethod
-    def of(cls, rgb: Floats, on_paper: bool = False) -> "Samples":
+    def of(cls, rgb: Floats, on_paper: bool = False) -> Samples:
         """Measure (n, 3) colours."""
         angle, _, saturation = cv2.cvtColor(rgb.astype(np.float32)[None], cv2.COLOR_RGB2HLS)[0].T
         hue = np.interp(angle, RGB_ANGLES, WHEEL_ANGLES) * HUE_COUNT / 360

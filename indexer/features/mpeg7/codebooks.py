@@ -21,7 +21,7 @@ def fit_codebook(name: str, vectors: Floats, size: int = 16) -> Floats:
         from sklearn.cluster import KMeans
 
         fitted = KMeans(size, n_init=1, max_iter=30, random_state=0).fit(centres, sample_weight=counts)
-        centres, counts = fitted.cluster_centers_, np.bincount(fitted.labels_, counts, size)
+        centres, counts = fitted.cluster_centers_, np.bincount(fitted.labels_, counts, size).astype(np.int64)
     return np.asarray(centres[np.argsort(-counts, kind="stable")])
 
 

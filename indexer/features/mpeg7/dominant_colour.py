@@ -37,7 +37,8 @@ def _clusters(colours: Floats) -> Floats:
         pair = list(divmod(int(apart.argmin()), MAX_COLOURS))
         centres[pair[0]] = shares[pair] @ centres[pair] / shares[pair].sum()
         shares[pair] = shares[pair].sum(), 0
-    return np.column_stack([centres * (shares > 0)[:, None], shares])[np.argsort(-shares, kind="stable")]
+    clusters = np.column_stack([centres * (shares > 0)[:, None], shares])
+    return np.asarray(clusters[np.argsort(-shares, kind="stable")])
 
 
 def _apart(colours: Floats, others: Floats) -> Floats:

@@ -108,7 +108,9 @@ def _write_subject(weights: Weights, path: Path) -> None:
 
     # The pooling head is one more block, in which a learned probe attends to the patches.
     query, key, value = map(
-        Affine, *(np.split(weights.tensor(f"head.attention.in_proj_{part}"), 3) for part in Affine._fields)
+        Affine,
+        *(np.split(weights.tensor(f"head.attention.in_proj_{part}"), 3) for part in Affine._fields),
+        strict=False,
     )
     rest = (weights.layer(f"head.{name}") for name in ("attention.out_proj", "layernorm", "mlp.fc1", "mlp.fc2"))
     head = Block._make([last_norm, query, key, value, *rest, False])

@@ -139,7 +139,7 @@ class Graph:
         layers = block.query, block.key, block.value
         mixed = self.apply(
             "MultiHeadAttention",
-            *map(self.product, (askers, tokens, tokens), layers),
+            *map(self.product, (askers, tokens, tokens), layers, strict=False),
             np.concatenate([layer.bias for layer in layers]),
             num_heads=len(block.query.bias) // HEAD_WIDTH,
             domain=FUSED,

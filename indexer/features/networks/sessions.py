@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,6 @@ from mappings.arrays import Floats
 REMEDY = "Name a folder that holds the models with --model-folder, or do without them with --no-models."
 PROBE, PROBE_SHAPE = "overflow-probe-1.onnx", (1, 16, 64)
 
-Loaded = TypeVar("Loaded")
 _loading = threading.Lock()
 
 
@@ -33,7 +32,7 @@ def graph_files(*graphs: str) -> list[str]:
     return [graph + suffix for graph in graphs for suffix in (".onnx", ".weights")]
 
 
-def load(name: str, folder: Path | None, reader: Callable[..., Loaded], *options: object) -> Loaded:
+def load[Loaded](name: str, folder: Path | None, reader: Callable[..., Loaded], *options: object) -> Loaded:
     """What `reader` makes of a converted file. It is called once, however many threads ask."""
     with _loading:
         loaded: Loaded = _read(model_folder(folder) / name, reader, *options)

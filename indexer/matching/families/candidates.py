@@ -25,11 +25,11 @@ class Neighbourhood:
     cosines: Floats
 
     @classmethod
-    def empty(cls) -> "Neighbourhood":
+    def empty(cls) -> Neighbourhood:
         nobody = Nearest(0, REMEMBERED)
         return cls(np.zeros(0, np.int64), nobody.works, nobody.cosines)
 
-    def updated(self, keys: Integers, vectors: Callable[[Integers], Floats]) -> "Neighbourhood":
+    def updated(self, keys: Integers, vectors: Callable[[Integers], Floats]) -> Neighbourhood:
         """For the pictures with these ascending keys. `vectors` gives the unit vectors of some places among them."""
         if np.array_equal(keys, self.keys):
             return self
@@ -44,7 +44,7 @@ class Neighbourhood:
         wanted = (rank < CLOSEST) | (drawn & (self.cosines[own, rank] >= MIN_SAMPLED))
         return np.column_stack([np.minimum(own, other)[wanted], np.maximum(own, other)[wanted]])
 
-    def changes(self, later: "Neighbourhood") -> tuple[Integers, Integers]:
+    def changes(self, later: Neighbourhood) -> tuple[Integers, Integers]:
         """The pairs that are dropped and those that are added, both (pairs, 2) keys, the lower first."""
         keys = _distinct(np.concatenate([self.keys, later.keys]))
         digits = np.array([len(keys), 1], np.int64)

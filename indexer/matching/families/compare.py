@@ -1,6 +1,5 @@
 """Comparing two pictures: their patches align them, and their lines say whether composition or plate is the same."""
 
-from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -23,9 +22,9 @@ _MIRROR = np.array([[-1.0, 0, 1], [0, 1, 0], [0, 0, 1]])
 
 
 class Candidate:
-    """A picture as it is compared: its stored patches, and its thumbnail, which is fetched only if needed."""
+    """A picture as it is compared: its stored patches, and its thumbnail, which is decoded only if needed."""
 
-    def __init__(self, patches: Vectors, jpeg: Callable[[], bytes]) -> None:
+    def __init__(self, patches: Vectors, jpeg: bytes) -> None:
         self.patches, self._jpeg = patches, jpeg
 
     @cached_property
@@ -36,7 +35,7 @@ class Candidate:
 
     @cached_property
     def lines(self) -> Grey:
-        return line_work(np.asarray(cv2.imdecode(np.frombuffer(self._jpeg(), np.uint8), cv2.IMREAD_GRAYSCALE)))
+        return line_work(np.asarray(cv2.imdecode(np.frombuffer(self._jpeg, np.uint8), cv2.IMREAD_GRAYSCALE)))
 
 
 class Measures(NamedTuple):

@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from indexer.store.verdicts import Relation
+from mappings.work import Relation
 
 ENOUGH = 1.0  # the strength at which a pair is joined
 WITNESSES = 3  # pairs expected between two groups that each have as many works; fewer must be the stronger
@@ -83,7 +83,7 @@ class _Groups:
             self._size[kept] += self._size.pop(gone)
             self._apart[kept] |= self._apart.pop(gone, set())
 
-    def gather(self, links: Iterable[tuple[int, int, float]], within: "_Groups | None" = None) -> None:
+    def gather(self, links: Iterable[tuple[int, int, float]], within: _Groups | None = None) -> None:
         """Average linkage over the links given. Whatever is joined here is joined `within` too, which may forbid it."""
         across: dict[int, dict[int, tuple[float, int]]] = defaultdict(dict)  # total strength, and number of links
 

@@ -40,7 +40,7 @@ def line_work(grey: Grey) -> Grey:
     fine, coarse = (cv2.GaussianBlur(small.astype(np.float32), (0, 0), blur) for blur in LINE_BLURS)
     lines = fine - coarse
     for along in ((RULE_LENGTH, 1), (1, RULE_LENGTH)):
-        lines -= cv2.blur(lines, along)
+        np.subtract(lines, cv2.blur(lines, along), out=lines)
     contrast = np.sqrt(
         cv2.blur(lines * lines, (WINDOW_SIDE, WINDOW_SIDE)).clip(0) + np.mean(lines * lines) / 4 + _FAINTEST**2
     )

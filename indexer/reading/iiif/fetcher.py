@@ -33,7 +33,7 @@ class Link(NamedTuple):
     url: str
     reach: Zone
 
-    def to(self, url: str) -> "Link":
+    def to(self, url: str) -> Link:
         """A link in the document that came from here."""
         with suppress(ValueError):
             url = urljoin(self.url, url)

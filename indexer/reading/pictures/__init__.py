@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import BinaryIO
 
 from indexer.errors import PictureError, TooLargeError
-from indexer.reading.pictures.embedded import png_text
 from indexer.reading.pictures.frames import Box
 from mappings.arrays import Pixels
 
+WORKING_SIDE = 512
 SIGNATURE_BYTES = 32  # enough to reach the brands that tell AVIF from HEIC
 PNG_SIGNATURE = b"\x89PNG"
 STREAMED_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+", PNG_SIGNATURE)  # TIFF and BigTIFF first
@@ -33,7 +33,7 @@ class Picture:
     embedded: dict[str, str] = field(default_factory=dict)
 
 
-def read_picture(source: Path | bytes, longest: int = 512, region: Box | None = None) -> Picture:
+def read_picture(source: Path | bytes, longest: int = WORKING_SIDE, region: Box | None = None) -> Picture:
     """Decode a picture's first page to at most `longest` pixels a side, never enlarging it.
 
     `region` is (x, y, w, h) in upright, full-size pixels, and is clipped to the picture. A PictureError gives the
@@ -55,10 +55,20 @@ def read_picture(source: Path | bytes, longest: int = 512, region: Box | None = 
                 decoded = decode_in_memory(file, signature, longest, region)
             pixels, size, embedded = decoded
             if signature.startswith(PNG_SIGNATURE):
+                from indexer.reading.pictures.embedded import png_text
+
                 embedded = png_text(file)
     except OSError as error:
         raise PictureError(f"cannot be opened ({error.strerror}); check its path and permissions") from error
     return Picture(pixels, *size, embedded)
+
+
+def read_named(source: Path | bytes, longest: int = WORKING_SIDE, region: Box | None = None) -> Picture:
+    """A picture that the user gave, with an error that says which."""
+    try:
+        return read_picture(source, longest, region)
+    except PictureError as error:
+        raise PictureError(f"{source if isinstance(source, Path) else 'The picture'}: {error}") from error
 
 
 def size_refusal(path: Path) -> str | None:

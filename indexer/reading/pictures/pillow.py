@@ -137,7 +137,7 @@ def _to_srgb(image: Image.Image, profile: bytes | None) -> Pixels:
 
 
 @lru_cache(maxsize=16)
-def _transform_to_srgb(profile: bytes, mode: str) -> "ImageCmsTransform | None":
+def _transform_to_srgb(profile: bytes, mode: str) -> ImageCmsTransform | None:
     """None if the profile is sRGB already, or is broken or made for another colour model: viewers ignore those too."""
     from PIL import ImageCms
 

@@ -3,6 +3,7 @@
 The client's own helpers either send in parallel or retry, and never retry after a lost connection.
 """
 
+import logging
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -12,10 +13,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 import orjson
 
-from indexer.store.database import to_json
+from indexer.store.database import NONE, to_json
 from indexer.store.elastic.connection import UNAVAILABLE, refusal
 from indexer.store.settings import Server
-from indexer.store.snapshot import NONE, Snapshot
+from indexer.store.snapshot import Snapshot
 from mappings.elasticsearch import Json, document, score_key
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ PAUSES = (0.25, 0.5, 1, 2, 4, 8, 16)  # seconds between attempts
 PASSING = (429, *UNAVAILABLE)
 IF_DOWN = "Nothing is lost: `printroom index` catches up when it is back."
 
+_log = logging.getLogger(__name__)
 _TEXTS = "SELECT words.rowid, text FROM json_each(?) AS asked CROSS JOIN words ON words.rowid = asked.value"
 
 
@@ -50,7 +52,7 @@ def documents(snapshot: Snapshot, rows: Sequence[int], spaces: Sequence[str]) ->
         vectors = {space: snapshot.vectors(space, batch) for space in spaces}
         scores = snapshot.scores(batch)
         scored = (scores != NONE).tolist()
-        texts = dict(snapshot.db.run(_TEXTS, to_json(batch)).fetchall())
+        texts = dict(snapshot._db.run(_TEXTS, to_json(batch)).fetchall())
         for position, (row, work) in enumerate(works.items()):
             own_vectors = {space: found[position] for space, found in vectors.items()}
             own_scores = dict(compress(zip(keys, scores[position].tolist(), strict=True), scored[position]))
@@ -58,7 +60,7 @@ def documents(snapshot: Snapshot, rows: Sequence[int], spaces: Sequence[str]) ->
 
 
 def load(
-    client: "Elasticsearch", server: Server, alias: str, actions: Iterable[bytes], on_sent: Callable[[int], None]
+    client: Elasticsearch, server: Server, alias: str, actions: Iterable[bytes], on_sent: Callable[[int], None]
 ) -> None:
     """Carry out every action, telling `on_sent` how many are done so far."""
     from concurrent.futures import Future, ThreadPoolExecutor
@@ -94,7 +96,7 @@ def _requests(actions: Iterable[bytes]) -> Iterator[list[bytes]]:
         yield request
 
 
-def send(client: "Elasticsearch", server: Server, alias: str, actions: list[bytes]) -> int:
+def send(client: Elasticsearch, server: Server, alias: str, actions: list[bytes]) -> int:
     """One request's actions, until all are accepted. Repeating one does no harm, as each names its work."""
     from elasticsearch import ApiError, ConnectionError, ConnectionTimeout
 
@@ -112,11 +114,12 @@ def send(client: "Elasticsearch", server: Server, alias: str, actions: list[byte
             waiting = [action for action, _ in failed]
             if not waiting:
                 break
+        _log.info("The server has not taken %d works; trying again in %s s", len(waiting), pause)
         time.sleep(pause or 0)
     return len(actions)
 
 
-def _attempt(client: "Elasticsearch", alias: str, actions: list[bytes]) -> list[tuple[bytes, Json]]:
+def _attempt(client: Elasticsearch, alias: str, actions: list[bytes]) -> list[tuple[bytes, Json]]:
     """The actions that failed, each with its outcome."""
     answer = client.options(max_retries=0).bulk(
         index=alias,

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from indexer.errors import ServerDownError, ServerError
-from indexer.store.database import Database
 from indexer.store.elastic.bulk import IF_DOWN, index_action, send
 from indexer.store.elastic.connection import CONNECT_TIMEOUT_SECONDS, SilenceError, connected
 from indexer.store.elastic.indices import Indices, filling_alias, new_token
-from indexer.store.elastic.state import SyncState, count_works, lag
+from indexer.store.elastic.state import SyncState, lag
 from indexer.store.folder import Store
-from indexer.store.settings import Server, Settings
+from indexer.store.settings import Server
+from indexer.store.snapshot import Snapshot
 from mappings.elasticsearch import mapping, vector_text
 from mappings.fields import SPACES
 
@@ -27,8 +27,8 @@ def check_server(server: Server, store: Store) -> None:
     _check_options(server)
     collection, sent = new_token(), None
     if store.exists:
-        with store.reading() as db:
-            collection, sent = db.get("uuid"), SyncState.of(db)
+        with store.read() as snapshot:
+            collection, sent = snapshot.uuid, SyncState.of(snapshot)
     with connected(server, IF_DOWN) as client:
         indices = Indices(client, server, collection)
         current = indices.current(indices.ours())
@@ -71,20 +71,20 @@ def _check_one_cluster(server: Server, index: str) -> None:
                 raise ServerError(f"{server.url}: these are not nodes of one cluster. Name the nodes of one only.")
 
 
-def status(db: Database) -> dict[str, Any]:
+def status(snapshot: Snapshot) -> dict[str, Any]:
     """The copy as the server has it; empty if the collection has none. A failure is given as `problem`, not raised."""
-    server, sent = Settings.of(db).server, SyncState.of(db)
+    server, sent = snapshot.settings.server, SyncState.of(snapshot)
     if server is None:
         return {}
-    report: dict[str, Any] = {"url": server.url, "index": server.index, "lag": lag(db)}
+    report: dict[str, Any] = {"url": server.url, "index": server.index, "lag": lag(snapshot)}
     report |= {"reachable": True, "documents": None, "in_step": False, "problem": None}
     try:
         with connected(server, IF_DOWN) as client:
-            indices = Indices(client, server, db.get("uuid"))
+            indices = Indices(client, server, snapshot.uuid)
             current = indices.current(indices.ours())
             report["documents"] = indices.count(current.name) if current else 0
     except ServerError as error:
         return report | {"reachable": not isinstance(error, SilenceError), "problem": str(error)}
     if not (current and sent and current.continues(sent, server)):
-        return report | {"lag": count_works(db)}
-    return report | {"in_step": report["lag"] == 0 and report["documents"] == count_works(db)}
+        return report | {"lag": len(snapshot)}
+    return report | {"in_step": report["lag"] == 0 and report["documents"] == len(snapshot)}

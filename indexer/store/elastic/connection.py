@@ -57,7 +57,7 @@ def authorization() -> dict[str, str]:
 
 
 @lru_cache(maxsize=8)
-def _client(server: Server, headers: tuple[tuple[str, str], ...], ca_certs: str, timeout: int) -> "Elasticsearch":
+def _client(server: Server, headers: tuple[tuple[str, str], ...], ca_certs: str, timeout: int) -> Elasticsearch:
     from elasticsearch import Elasticsearch
     from elasticsearch.serializer import OrjsonSerializer
 
@@ -83,7 +83,7 @@ def _client(server: Server, headers: tuple[tuple[str, str], ...], ca_certs: str,
 
 
 @contextmanager
-def connected(server: Server, if_down: str, timeout: int = TIMEOUT_SECONDS) -> Iterator["Elasticsearch"]:
+def connected(server: Server, if_down: str, timeout: int = TIMEOUT_SECONDS) -> Iterator[Elasticsearch]:
     """The process's client, whose failures leave the block as our errors. `if_down` is the remedy for an outage."""
     client = _client(server, tuple(authorization().items()), os.environ.get("ELASTICSEARCH_CA_CERTS", ""), timeout)
 

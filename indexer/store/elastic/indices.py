@@ -74,7 +74,7 @@ class Index:
 
 @dataclass(frozen=True)
 class Indices:
-    client: "Elasticsearch"
+    client: Elasticsearch
     server: Server
     collection: str  # its uuid
 

@@ -3,8 +3,8 @@
 from dataclasses import asdict, dataclass
 from typing import Self
 
-from indexer.store.database import Database
-from indexer.store.settings import Server, Settings
+from indexer.store.folder import Store
+from indexer.store.settings import Server
 from indexer.store.snapshot import Snapshot
 from mappings.elasticsearch import mapping_version
 
@@ -25,37 +25,34 @@ class SyncState:
     tokens: list[str]  # two while a sync is under way, as it may die before or after marking the copy
 
     @classmethod
-    def of(cls, db: Database) -> Self | None:
-        stored = db.get("elasticsearch")
-        return cls(*stored.values()) if stored else None
+    def of(cls, snapshot: Snapshot) -> Self | None:
+        stored = snapshot._db.get("elasticsearch")
+        return cls(**stored) if stored else None
 
-    def save(self, db: Database) -> None:
-        db.put("elasticsearch", asdict(self))
+    def save(self, store: Store) -> None:
+        with store.write() as transaction:
+            transaction._db.put("elasticsearch", asdict(self))
 
     def suits(self, server: Server) -> bool:
-        return (self.url, self.index, self.shards, self.mapping_version) == (
-            server.url,
-            server.index,
-            server.shards,
-            mapping_version(),
-        )
+        same_place = (self.url, self.index, self.shards) == (server.url, server.index, server.shards)
+        return same_place and self.mapping_version == mapping_version()
 
 
-def count_works(db: Database) -> int:
-    return len(Snapshot(db).rows.in_id_order)
-
-
-def is_outdated(db: Database) -> bool:
+def is_outdated(snapshot: Snapshot) -> bool:
     """Whether the copy was made with another mapping than this release's."""
-    sent = SyncState.of(db)
+    sent = SyncState.of(snapshot)
     return sent is not None and sent.mapping_version != mapping_version()
 
 
-def lag(db: Database) -> int:
+def lag(snapshot: Snapshot) -> int:
     """How many works, removed ones included, have changed since they were last sent."""
-    server, sent = Settings.of(db).server, SyncState.of(db)
+    server, sent = snapshot.stored_settings.server, SyncState.of(snapshot)
     if server is None:
         return 0
     if sent is None or not sent.suits(server):
-        return count_works(db)
-    return int(db.value("SELECT count(*) FROM documents WHERE revision > ?", sent.revision))
+        return len(snapshot)
+    return int(snapshot._db.value("SELECT count(*) FROM documents WHERE revision > ?", sent.revision))
+
+
+def last_row(snapshot: Snapshot) -> int:
+    return int(snapshot._db.value("SELECT coalesce(max(row), -1) FROM documents"))

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from indexer.store.snapshot import Snapshot
+from indexer.store import Snapshot
 from mappings.arrays import Floats, Integers, Mask
 from mappings.colour import HUES, LIGHTNESSES, VALUES
 from mappings.work import Work

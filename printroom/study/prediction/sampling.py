@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from indexer.store.snapshot import Snapshot
+from indexer.store import Snapshot
 from mappings.arrays import Integers
 from mappings.work import Work
 
@@ -21,7 +21,7 @@ class Sample:
     plates: Integers  # (works,) numbered from 0; a work that stands alone has a number to itself
 
     @classmethod
-    def of(cls, snapshot: Snapshot, rows: Integers, groups: list[str], least: int) -> "Sample":
+    def of(cls, snapshot: Snapshot, rows: Integers, groups: list[str], least: int) -> Sample:
         """In id order, so that the order in which the rows are given does not matter."""
         numbers = {name: number for number, name in enumerate(sorted(set(groups)))}
         order = np.argsort(snapshot.rows.id[rows])

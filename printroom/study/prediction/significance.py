@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from indexer.store.snapshot import NONE, Snapshot
+from indexer.store import NONE, Snapshot
 from mappings.arrays import Floats, Integers, Mask
 from printroom.study.prediction.sampling import SEED, Sample
 from printroom.study.prediction.tiles import descriptors_of, label_tiles, tile_grid, tiles_of

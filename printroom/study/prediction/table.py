@@ -34,7 +34,7 @@ class Rule:
 
 @dataclass(frozen=True)
 class Model:
-    predict: Callable[["Table"], Integers]
+    predict: Callable[[Table], Integers]
     rules: list[Rule]
 
 
@@ -43,7 +43,7 @@ class Table:
     attributes: Sequence[Attribute]
     codes: Integers  # (works, attributes)
 
-    def of(self, works: Mask) -> "Table":
+    def of(self, works: Mask) -> Table:
         return Table(self.attributes, self.codes[works])
 
     @cached_property

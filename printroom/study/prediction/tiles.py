@@ -3,7 +3,7 @@
 import numpy as np
 
 from indexer.features.mpeg7 import DESCRIPTORS, fit_codebook, quantise
-from indexer.store.snapshot import Snapshot
+from indexer.store import Snapshot
 from mappings.arrays import Floats, Integers, Mask
 
 _DOWN = {1: [""], 2: ["top", "bottom"], 3: ["top", "middle", "bottom"], 4: ["top", "upper", "lower", "bottom"]}

@@ -6,9 +6,9 @@ from functools import partial
 
 import numpy as np
 
-from indexer.pipeline.problems import feature_kinds, features_of
+from indexer.pipeline.predict.problems import feature_kinds, features_of
 from indexer.progress import Progress, no_progress
-from indexer.store.snapshot import Snapshot
+from indexer.store import Snapshot
 from mappings.arrays import Integers, Mask
 from printroom.study.prediction.feature_sets import FeatureSet, feature_sets
 from printroom.study.prediction.learners import entropy_tree, one_r, regress_networks

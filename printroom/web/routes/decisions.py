@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 
 from indexer.errors import QueryError
-from indexer.store.verdicts import Verdict
+from indexer.store.log import Verdict
 from printroom.web import schemas
 from printroom.web.requests import Batches, NewDecisions, NewLabel, NewVerdict, OneBatch, Suggesting
 from printroom.web.responses import as_json
@@ -26,7 +26,7 @@ def add_label(state: AppState, body: NewLabel) -> Response:
     """Make a label, or describe one that exists."""
     labels = state.collection.labels
     batch = labels.add(body.label, body.description, who=body.who, follow=False).batch
-    state.background.follow_soon()
+    state.background.refresh_soon()
     detail = next(decision.detail for decision in reversed(labels.history()) if decision.batch == batch)
     return as_json({"batch": batch, "column": detail["column"], "label": detail["label"]})
 
@@ -48,7 +48,7 @@ def decide(state: AppState, body: NewDecisions) -> Response:
     for judge, works in ((labels.confirm, body.confirm), (labels.reject, body.reject)):
         if works:
             batches.append(judge(body.label, works, who=body.who, follow=False).batch)
-            state.background.follow_soon()
+            state.background.refresh_soon()
     return as_json({"batches": batches})
 
 
@@ -57,7 +57,7 @@ def undo_decisions(state: AppState, body: Batches) -> Response:
     """Take back these batches, the latest first. They stay in the history."""
     for batch in sorted(set(body.batches), reverse=True):
         state.collection.labels.undo(batch, follow=False)
-        state.background.follow_soon()
+        state.background.refresh_soon()
     return as_json({"batches": body.batches})
 
 
@@ -72,7 +72,7 @@ def record_verdict(state: AppState, body: NewVerdict) -> Response:
     """Say how a picture stands to a source. An upload is then kept in the collection."""
     told = body.model_dump(exclude={"picture"})
     recorded = state.collection.verdicts.record(state.picture(body.picture), **told, follow=False)
-    state.background.follow_soon()
+    state.background.refresh_soon()
     return as_json({"batch": recorded.batch})
 
 
@@ -80,5 +80,5 @@ def record_verdict(state: AppState, body: NewVerdict) -> Response:
 def undo_verdict(state: AppState, body: OneBatch) -> Response:
     """Take back a verdict."""
     state.collection.verdicts.undo(body.batch, follow=False)
-    state.background.follow_soon()
+    state.background.refresh_soon()
     return as_json({"batch": body.batch})

@@ -3,14 +3,15 @@
 from collections.abc import Generator, Iterable
 from contextlib import closing
 from itertools import islice
-from typing import Annotated, Any, cast
+from typing import Annotated, cast
 
 import orjson
 from fastapi import APIRouter, Query, Response
+from pydantic import BaseModel
 
 from printroom.tables import csv_lines
 from printroom.web import schemas
-from printroom.web.requests import Exporting, Mapping, Matching, Searching, WorkId
+from printroom.web.requests import Exporting, Mapping, Searching, WorkId
 from printroom.web.responses import as_download, as_json, or_not_found
 from printroom.web.state import AppState, State
 from printroom.web.uploads import PREFIX
@@ -38,8 +39,7 @@ def collection(state: AppState) -> Response:
 @routes.get("/search", response_model=schemas.Results)
 def search(state: AppState, asked: Annotated[Searching, Query()]) -> Response:
     """One page of matches. A value's or a bin's count is the total if it replaced its field's selection."""
-    page = asked.model_dump(include={"facet_limit", "offset", "limit", "histogram"})
-    return as_json(state.shown.search(_query_of(state, asked, facets=tuple(asked.facet), **page)).as_dict())
+    return as_json(state.shown.search(_query_of(state, asked)).as_dict())
 
 
 @routes.get("/export", response_class=Response, responses=schemas.file_of(*_EXPORT_TYPES.values()))
@@ -71,17 +71,17 @@ def neighbours(state: AppState, id: WorkId) -> Response:
     return as_json(state.shown.neighbours(id))
 
 
-def _query_of(state: State, asked: Matching, **rest: Any) -> query.Query:
-    like, unlike = (
-        tuple(state.uploads[name].content if name.startswith(PREFIX) else name for name in names)
-        for names in (asked.like, asked.unlike)
-    )
-    rest |= {"meaning": asked.meaning, "by": asked.by or None, "sort": asked.sort, "colours": tuple(asked.colour)}
-    return query.Query(words=asked.q, like=like, unlike=unlike, where=tuple(asked.where), **rest)
+def _query_of(state: State, asked: BaseModel) -> query.Query:
+    given = asked.model_dump(include=set(query.PARAMETERS))
+    for name in query.EXAMPLES:  # an id is never taken for a file's name
+        given[name] = [state.uploads[one].content if one.startswith(PREFIX) else one for one in given[name]]
+    given |= {name: tuple(given[name]) for name in query.LISTS if name in given}
+    given["by"] = given["by"] or None
+    return query.Query(**given)
 
 
 def _exported(state: State, asked: Exporting) -> Generator[bytes]:
-    hits = state.shown.export(_query_of(state, asked, limit=None, scores=asked.scores))
+    hits = state.shown.export(_query_of(state, asked))
     lines: Iterable[bytes] = (orjson.dumps(hit.as_dict()) + b"\n" for hit in hits)
     if asked.format == "csv":
         rows = csv_lines(state.shown.columns().rows(hits, asked.scores))

@@ -1,0 +1,1 @@
+"""From pictures to thumbnails, colours and vectors."""

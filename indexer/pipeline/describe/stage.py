@@ -1,0 +1,161 @@
+"""Running the steps on the pictures that lack them: each is decoded once, and results are committed as they come."""
+
+import logging
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import batched
+from typing import Any
+
+from indexer.errors import PrintroomError
+from indexer.pipeline.describe import tasks
+from indexer.pipeline.describe.admit import admit
+from indexer.pipeline.describe.steps import STEPS
+from indexer.pipeline.describe.tasks import Failure, Task
+from indexer.pipeline.run import Run
+from indexer.pipeline.workers import Workers
+from indexer.store import Transaction
+from indexer.store.derived import DRAFT, Derived, Stamp
+
+SAMPLE = 256  # pictures that a model is fitted on
+SETTLED = 1000  # a model fitted when the collection was larger than this is not refitted unasked
+_SECONDS_PER_COMMIT = 2.0
+_WORK_PER_COMMIT = 20  # commits grow dearer with the collection; they may take one part in this many
+_TASKS_PER_READING = 64
+
+_log = logging.getLogger(__name__)
+
+
+def describe_pictures(run: Run, _: str) -> bool:
+    with run.store.write() as transaction:
+        describer = _Describer(run, transaction)
+    with Workers() as workers:
+        describer.fit(workers)
+        for _measures in describer.describe(workers, list(describer.lacking), ()):
+            pass
+    with run.store.write() as transaction:
+        return describer.finish(transaction)
+
+
+class _Describer:
+    def __init__(self, run: Run, transaction: Transaction) -> None:
+        self._run, self._settings, derived = run, transaction.stored_settings, transaction.derived
+        self._paths, self._refits = transaction.records.pictures(), transaction.version("refits")
+        stamps, steps = derived.stamps(), [name for name, step in STEPS.items() if step.wanted(self._settings)]
+        same_reader = any(self._suits("picture", stamps.get(name), 0) for name in ("picture", "picture" + DRAFT))
+        unreadable = derived.unreadable().items() if same_reader else ()
+        self._failures = {digest: Failure(cause, lasting=True) for digest, cause in unreadable if digest in self._paths}
+        readable = [digest for digest in self._paths if digest not in self._failures]
+
+        self._targets: dict[str, str] = {}  # by step, where its results go; one that has yet to be fitted has none
+        for step in steps:
+            if self._suits(step, stamps.get(step), len(readable)):
+                self._targets[step] = step
+                derived.drop(step + DRAFT)
+            elif self._suits(step, stamps.get(step + DRAFT), len(readable)):
+                self._targets[step] = step + DRAFT
+            elif not STEPS[step].fit:
+                self._targets[step] = derived.begin(step, Stamp(STEPS[step].stamp(self._settings)))
+        self._unfitted = [step for step in steps if step not in self._targets]
+        done = {step: derived.done(self._targets[step]) if step in self._targets else set() for step in steps}
+        whole = set.intersection(*done.values())
+        self.lacking = {one: {step for step in steps if one not in done[step]} for one in readable if one not in whole}
+        self._total = len(self.lacking)
+        self._results: dict[str, dict[str, Derived] | Failure] = {}
+        self._admit_described(transaction)
+
+    def _suits(self, step: str, stamp: Stamp | None, pictures: int) -> bool:
+        if stamp is None or stamp.version != STEPS[step].stamp(self._settings):
+            return False
+        outgrown = stamp.fitted_on <= SETTLED and pictures >= 2 * stamp.fitted_on
+        return not STEPS[step].fit or (stamp.refits == self._refits and not outgrown)
+
+    def _admit_described(self, transaction: Transaction) -> None:
+        if waiting := {arrival.digest for arrival in transaction.records.arrivals()}:
+            admit(transaction, waiting & transaction.derived.done("picture"), self._run.summary)
+
+    def fit(self, workers: Workers) -> None:
+        """Describe the sample first, keeping its measures in memory until there is a model to encode them."""
+        by_hash = sorted(self.lacking) if self._unfitted else []
+        sample: dict[str, dict[str, Any]] = {}
+        while len(sample) < SAMPLE and by_hash:
+            wanted = SAMPLE - len(sample)
+            sample |= self.describe(workers, by_hash[:wanted], self._unfitted)
+            del by_hash[:wanted]
+        if not sample:
+            return
+        fitted, jobs = {}, [(step, [one[step] for one in sample.values()]) for step in reversed(self._unfitted)]
+        for (step, _), outcome in workers.map(tasks.fit, jobs):  # the last step, the descriptors, is the slowest
+            if outcome is None:
+                raise PrintroomError(
+                    f"{self._run.store.folder}: a process died while fitting. Run this again to resume."
+                )
+            fitted[step] = outcome
+        with self._run.store.write() as transaction:
+            for step, (model, _) in fitted.items():
+                stamp = Stamp(STEPS[step].stamp(self._settings), len(sample) + len(by_hash), self._refits)
+                self._targets[step] = transaction.derived.begin(step, stamp, model)
+            for at, digest in enumerate(sample):
+                results: dict[str, Any] = {step: encoded[at] for step, (_, encoded) in fitted.items()}
+                self._results[digest] = next((one for one in results.values() if isinstance(one, Failure)), results)
+            self._commit(transaction)
+
+    def describe(
+        self, workers: Workers, digests: Sequence[str], unfitted: Sequence[str]
+    ) -> Iterator[tuple[str, dict[str, Any]]]:
+        """Commit what can be encoded; yield the measures of the `unfitted` steps."""
+        due, summary = time.monotonic() + _SECONDS_PER_COMMIT, self._run.summary
+        for task, outcome in workers.map(tasks.describe, self._tasks(digests)):
+            digest = task.picture.digest
+            summary.read += 1
+            self._run.progress("Describing pictures", summary.read, self._total)
+            if isinstance(outcome, dict):
+                self._results[digest] = {step: result for step, result in outcome.items() if step not in unfitted}
+                yield digest, {step: outcome[step] for step in unfitted}
+            else:
+                self._results[digest] = outcome or Failure("it crashed the decoder")
+            if (started := time.monotonic()) > due or digest == digests[-1]:
+                with self._run.store.write() as transaction:
+                    self._commit(transaction)
+                due = time.monotonic() + max(_SECONDS_PER_COMMIT, _WORK_PER_COMMIT * (time.monotonic() - started))
+
+    def _tasks(self, digests: Sequence[str]) -> Iterator[Task]:
+        for some in batched(digests, _TASKS_PER_READING, strict=False):
+            with self._run.store.read() as snapshot:
+                models = {step: snapshot.derived.model(target) for step, target in self._targets.items()}
+                pictures = [snapshot.derived.picture(digest, self._paths[digest]) for digest in some]
+            for picture in pictures:
+                yield Task(picture, self._settings, {step: models.get(step) for step in self.lacking[picture.digest]})
+
+    def _commit(self, transaction: Transaction) -> None:
+        by_step: dict[str, dict[str, Derived]] = defaultdict(dict)
+        for digest, result in self._results.items():
+            if isinstance(result, Failure):
+                _log.info("%s: %s\n%s", self._paths[digest], result.cause, result.details)
+                self._failures[digest] = result
+                self.lacking[digest].clear()
+            else:
+                self.lacking[digest] -= result.keys()
+                for step in result:
+                    by_step[step][digest] = result[step]
+            if not self.lacking[digest]:
+                del self.lacking[digest]
+        self._results = {}
+        for step, results in sorted(by_step.items()):
+            transaction.derived.add(self._targets[step], results)
+        if self._targets["picture"] == "picture":
+            admit(transaction, by_step["picture"], self._run.summary)
+
+    def finish(self, transaction: Transaction) -> bool:
+        """Returns whether another run would have nothing to try."""
+        for step, target in self._targets.items():
+            if target != step:
+                transaction.derived.promote(target)
+        self._admit_described(transaction)
+        failures = self._failures
+        transaction.derived.save_unreadable({digest: one.cause for digest, one in failures.items() if one.lasting})
+        files = transaction.records.files().items() if failures else ()
+        transaction.save_findings(
+            "describe", {path: failures[one.digest].cause for path, one in files if one.digest in failures}
+        )
+        return all(one.lasting for one in failures.values())

@@ -1,0 +1,1 @@
+"""From look-alikes and verdicts to plates and families."""

@@ -1,0 +1,134 @@
+"""The long jobs. Each records what the user asked for, and leaves all that follows to the stages."""
+
+import hashlib
+import os
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import orjson
+
+from indexer.errors import ServerDownError, ServerError
+from indexer.pipeline.describe.steps import STEPS
+from indexer.pipeline.files import is_address, list_sources
+from indexer.pipeline.options import DEFAULT_TILES, IndexOptions, checked_tiles, with_columns, with_sources
+from indexer.pipeline.predict.stage import Method
+from indexer.pipeline.run import Findings, Run, Summary
+from indexer.pipeline.stages import STAGES, long_job
+from indexer.reading.pictures.indexed import digest_of
+from indexer.store import Snapshot, Transaction
+from indexer.store.settings import Settings
+
+
+class NotSentError(ServerError):
+    """The local work is done and kept, but Elasticsearch did not get all of it."""
+
+    def __init__(self, cause: ServerError, summary: Summary) -> None:
+        super().__init__(str(cause))
+        self.summary = summary
+
+
+def index(run: Run, sources: Sequence[str], options: IndexOptions, restoring: Collection[str] = ()) -> Summary:
+    """Each stage does only what is new, so running again is also how a run resumes."""
+    store, addresses, walks = run.store, list(filter(is_address, sources)), {}
+    if not store.exists:  # a mistake leaves no empty collection
+        settings = with_sources(Settings(), sources, options, store.folder)
+        if not addresses:
+            with_columns(settings, options, {})
+    if addresses:
+        from indexer.pipeline.harvesting import survey
+
+        walks = survey(addresses, run.progress)
+    store.create()
+    with long_job(run, *STAGES, strict=False):
+        with store.read() as snapshot:
+            settings = with_sources(snapshot.stored_settings, sources, options, store.folder)
+            spellings, (read_before, *_) = snapshot.spellings, str(snapshot.version("catalogues")).split()
+        unfetched: dict[str, str] = {}
+        if walks or settings.harvests:
+            from indexer.pipeline.harvesting import harvest
+
+            settings, unfetched = harvest(store, settings, walks, run.progress)
+        run.progress("Looking for pictures", 0, 0)
+        run.listing, run.rebuild = list_sources(settings.sources), options.rebuild
+        run.listing.skipped.update(unfetched)
+        catalogues = _hashed([(path, str(digest_of(path))) for path in settings.catalogue_files])
+        if options.touch_the_catalogue or catalogues != read_before:
+            settings, run.catalogues = with_columns(settings, options, spellings)
+        _check_services(run, settings)
+        with store.write() as transaction:
+            transaction.save_settings(settings)
+            _restore(transaction, restoring, run.listing.files.keys() & set(sources))
+            if options.refit:
+                transaction.advance("refits")
+                transaction.derived.save_unreadable({})
+            chosen = settings.catalogues, settings.chosen_roles, settings.chosen_labels, transaction.version("removals")
+            transaction.note("catalogues", f"{catalogues} {_hashed(chosen)}")
+            transaction.note("listing", _hashed(run.listing))
+
+    with store.read() as snapshot:
+        summary = run.summary
+        summary.settings, summary.findings, summary.works = (
+            snapshot.stored_settings,
+            Findings.of(snapshot),
+            len(snapshot),
+        )
+        summary.missing = len(snapshot.facet("work.missing").rows_with("yes"))
+    summary.absent_sources = [source for source in summary.settings.sources if not os.path.exists(source)]
+    if run.unsent:
+        raise NotSentError(run.unsent, summary) from run.unsent
+    return summary
+
+
+def annotate(run: Run, method: Method) -> int:
+    """From scratch. Returns how many works have scores."""
+    with long_job(run), run.store.write() as transaction:
+        transaction.save_settings(method.applied(transaction))
+        transaction.advance("annotations")
+    return run.summary.annotated
+
+
+def remove(run: Run, chosen: Callable[[Snapshot], list[int]]) -> int:
+    with long_job(run), run.store.write() as transaction:
+        transaction.records.remove(rows := chosen(transaction))
+        transaction.derived.release(transaction.records[row].digest for row in rows)
+    return len(rows)
+
+
+def add_descriptors(run: Run, tiles: tuple[int, int] | None) -> None:
+    """Switch the descriptors on, and describe the works that lack them. No new file or catalogue is looked for."""
+    with run.store.read() as snapshot:
+        tiles, derived = checked_tiles(tiles or snapshot.settings.tiles or DEFAULT_TILES), snapshot.derived
+        stamp = tiles == snapshot.settings.tiles and derived.stamps().get("descriptors")
+        current = stamp and stamp.version == STEPS["descriptors"].stamp(snapshot.settings) and not snapshot.damaged
+        if current and snapshot.records.pictures().keys() <= derived.done("descriptors") | derived.unreadable().keys():
+            return
+    with long_job(run, "repair", "describe"), run.store.write() as transaction:
+        transaction.save_settings(replace(transaction.stored_settings, tiles=tiles))
+
+
+def _check_services(run: Run, settings: Settings) -> None:
+    """Before the settings that name them are remembered."""
+    if settings.server:
+        from indexer.store.elastic import check_server
+
+        with suppress(ServerDownError):  # said at the end, when the local work is done
+            check_server(settings.server, run.store)
+    if settings.models:
+        from indexer.features.networks import NETWORKS, prepare
+
+        prepare(NETWORKS, settings.model_path, run.progress)
+
+
+def _restore(transaction: Transaction, ids: Collection[str], named: Collection[str]) -> None:
+    """Naming a removed work's very file asks for it back, as naming its id does."""
+    if removed := (ids or named) and transaction.records.removed():
+        elsewhere = set(map(digest_of, {*named} - {one.path for one in removed}))
+        elsewhere -= {one.digest for digest in elsewhere for one in transaction.records.showing(str(digest))}
+        transaction.records.restore(
+            one for one in removed if one.id in ids or one.path in named or one.digest in elsewhere
+        )
+
+
+def _hashed(facts: object) -> str:
+    return hashlib.sha256(orjson.dumps(facts)).hexdigest()

@@ -1,0 +1,1 @@
+"""From files and catalogues to works: which file is which work, and which rows describe it."""

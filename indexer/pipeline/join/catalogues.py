@@ -1,0 +1,138 @@
+"""From a catalogue file to each work's cells, and to how its label columns are read."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from indexer.errors import CatalogueError, did_you_mean
+from indexer.pipeline.files import within
+from indexer.pipeline.run import Findings
+from indexer.reading.catalogue.columns import Catalogue, read_catalogue
+from indexer.reading.catalogue.dates import parse_date
+from indexer.reading.catalogue.join import join
+from indexer.reading.catalogue.tables import read_table
+from indexer.store.settings import LabelColumn, Settings
+from indexer.store.vocabulary import key_of
+from mappings.fields import EMBEDDED_ROLES, MAIN_VIEW, split_cell
+from mappings.text import fold
+
+
+def read_together(paths: Sequence[Path], chosen_roles: Mapping[str, str]) -> list[Catalogue]:
+    """A column takes the heading that an earlier file has for it: the same name in another case, or the same role."""
+    catalogues: list[Catalogue] = []
+    for path in paths:
+        headings = {fold(column) for column in read_table(path).columns} if chosen_roles and len(paths) > 1 else None
+        own_roles = {role: name for role, name in chosen_roles.items() if headings is None or fold(name) in headings}
+        catalogue = read_catalogue(path, own_roles)
+        by_name = {fold(column): column for column in columns_of(catalogues)}
+        by_role = {catalogue.roles.get(role): column for one in catalogues for role, column in one.roles.items()}
+        renamed = {column: by_role.get(column) or by_name.get(fold(column), column) for column in catalogue.columns}
+        if len(set(renamed.values())) < len(renamed):
+            raise CatalogueError(f"{path}: two of its columns match one of {paths[0]}. Give the files like headings.")
+        if list(renamed) != list(renamed.values()):
+            rows = [{renamed[column]: cell for column, cell in row.items()} for row in catalogue.rows]
+            roles = {role: renamed[column] for role, column in catalogue.roles.items()}
+            catalogue = replace(catalogue, columns=list(renamed.values()), rows=rows, roles=roles)
+        catalogues.append(catalogue)
+    return catalogues
+
+
+def columns_of(catalogues: Sequence[Catalogue]) -> list[str]:
+    return list(dict.fromkeys(column for catalogue in catalogues for column in catalogue.columns))
+
+
+def column_named(catalogues: Sequence[Catalogue], name: str) -> str:
+    columns = list(dict.fromkeys([*columns_of(catalogues), EMBEDDED_ROLES["subjects"]]))
+    matches = [name] if name in columns else [column for column in columns if fold(column) == fold(name.strip())]
+    if len(matches) != 1:
+        if not catalogues:
+            raise CatalogueError(f"There is no catalogue to take {name!r} from. Name it with --catalogue.")
+        raise CatalogueError(f"{catalogues[-1].path}: has no column {name!r} of labels. {did_you_mean(name, columns)}")
+    return matches[0]
+
+
+def infer_column(catalogues: Sequence[Catalogue], column: str, chosen: LabelColumn) -> tuple[LabelColumn, list[str]]:
+    """Its kind, and its labels, each spelt the commonest way. Rows for one file are one cell."""
+    cells: dict[object, list[str]] = defaultdict(list)
+    for catalogue in catalogues:
+        for line, row in zip(catalogue.lines, catalogue.rows, strict=True):
+            if column in row:
+                cells[catalogue.path, _named_by(catalogue, row) or line] += split_cell(row[column], chosen.separators)
+    uses = Counter(label for cell in cells.values() for label in cell)
+    keys = {label: key_of(label) for label in sorted(uses, key=lambda label: (-uses[label], label), reverse=True)}
+    usual = sorted({key: label for label, key in keys.items()}.values())
+    one_of = len(usual) > 1 and all(len({keys[label] for label in cell}) <= 1 for cell in cells.values())
+    return replace(chosen, one_of=one_of if chosen.one_of is None else chosen.one_of), usual
+
+
+def cells_by_work(
+    catalogues: Sequence[Catalogue], paths: Sequence[Sequence[str]], settings: Settings, findings: Findings
+) -> list[dict[str, str]]:
+    """Each work's cells. `paths` has each work's file ("" if it is gone), then the paths that it had before."""
+    rows_of: list[list[dict[str, str]]] = [[] for _ in paths]
+    for catalogue in catalogues:
+        sources = [source for source, files in settings.catalogues.items() if str(catalogue.path) in files]
+        is_described = within(sources)
+        works = [work for work, names in enumerate(paths) if is_described(names[0] or names[1])]
+        place = f"{catalogue.path.name}, " if len(catalogues) > 1 else ""
+        joined, views = _joined(catalogue, [paths[work] for work in works], place, findings)
+        for work, rows in joined.items():
+            rows_of[works[work]] += [catalogue.rows[row] for row in rows]
+        for work, main in views.items():
+            rows_of[works[work]].append({MAIN_VIEW: main})
+        findings.notes += [place + note for note in catalogue.notes]
+    separators = settings.separators
+    cells = [rows[0] if len(rows) == 1 else _merged(rows, separators) for rows in rows_of]
+    if catalogues:
+        findings.pictures_without_row = [
+            names[0] for names, rows in zip(paths, rows_of, strict=True) if names[0] and not rows
+        ]
+    column = settings.roles.get("date")
+    dates = {cell[column] for cell in cells if column in cell}
+    findings.unread_dates = sorted(date for date in dates if parse_date(date) is None)
+    return cells
+
+
+def _joined(
+    catalogue: Catalogue, paths: Sequence[Sequence[str]], place: str, findings: Findings
+) -> tuple[dict[int, list[int]], dict[int, str]]:
+    """Each work's rows, and for a further view of an object the file of its main one.
+
+    A row that names no present file may name a former path: moving a file does not cost it its row.
+    """
+    present = [work for work, names in enumerate(paths) if names[0]]
+    first = join(catalogue, [paths[work][0] for work in present])
+    rows_of = {present[picture]: rows for picture, rows in first.rows.items()}
+    left = first.without_picture
+    former = [(work, name) for work, names in enumerate(paths) if work not in rows_of for name in names[1:]]
+    if left and former:
+        remainder = replace(
+            catalogue, rows=[catalogue.rows[row] for row in left], lines=[catalogue.lines[row] for row in left]
+        )
+        for picture, rows in join(remainder, [name for _, name in former]).rows.items():
+            rows_of.setdefault(former[picture][0], []).extend(left[row] for row in rows)
+
+    def described(row: int) -> str:
+        return f"{place}line {catalogue.lines[row]}: {_named_by(catalogue, catalogue.rows[row]) or 'no file named'}"
+
+    joined = {row for rows in rows_of.values() for row in rows}
+    findings.rows_without_picture += [described(row) for row in left if row not in joined]
+    findings.ambiguous_rows += [
+        f"{described(row)} could be {' or '.join(paths[present[picture]][0] for picture in pictures[:3])}"
+        for row, pictures in first.ambiguous.items()
+    ]
+    return rows_of, {present[view]: paths[present[main]][0] for view, main in first.views.items()}
+
+
+def _named_by(catalogue: Catalogue, row: dict[str, str]) -> str | None:
+    return row.get(catalogue.roles.get("file", "")) or row.get(catalogue.roles.get("inventory", ""))
+
+
+def _merged(rows: Iterable[dict[str, str]], separators: Mapping[str, str]) -> dict[str, str]:
+    """Several rows for one picture, such as a row for each subject, make one list in each column."""
+    merged: dict[str, dict[str, None]] = {}
+    for row in rows:
+        for column, cell in row.items():
+            merged.setdefault(column, {})[cell] = None
+    return {column: separators.get(column, "|")[0].join(cells) for column, cells in merged.items()}

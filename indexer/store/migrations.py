@@ -1,0 +1,68 @@
+"""The format of a collection, and the steps from each older one to the next.
+
+Each step is one transaction, so a killed migration leaves a whole format behind, and the next opening goes on from it.
+"""
+
+import os
+import sqlite3
+from collections.abc import Callable
+from pathlib import Path
+
+from indexer.store import arrays
+from indexer.store.database import Database
+from indexer.store.labelling import Labelling
+from indexer.store.snapshot import Snapshot
+
+
+def _to_format_2(db: Database) -> None:
+    """Labels get identities, works remember when they came, and stages keep their stamps in one place."""
+    db.run("ALTER TABLE decisions ADD COLUMN refs TEXT")
+    for column in ("arrived INTEGER NOT NULL DEFAULT 0", "restored INTEGER NOT NULL DEFAULT 0", "merged_into TEXT"):
+        db.run(f"ALTER TABLE works ADD COLUMN {column}")
+    db.run("CREATE TABLE arrivals (path TEXT PRIMARY KEY, digest TEXT NOT NULL, row INTEGER, catalogue TEXT NOT NULL)")
+    db.run("CREATE INDEX arrivals_by_digest ON arrivals (digest)")
+    db.run("UPDATE works SET arrived = row")
+
+    settings = db.get("settings", {})
+    labels, chosen, spellings = settings.get("labels", {}), {}, {}
+    for column, how in labels.items():
+        chosen[column] = {"one_of": how["one_of"] if how.pop("kind_chosen") else None, "separators": how["separators"]}
+        variants = how.pop("spellings")
+        typed = Snapshot(db).facet(f"catalogue.{column}").values
+        spellings[column] = sorted({variants.get(label, label) for label in typed})
+    db.put("settings", settings | {"chosen_labels": chosen})
+    db.put("spellings", spellings)
+    db.put("findings/join", db.get("last_run", {}).get("findings"))
+    if sent := db.get("elasticsearch"):
+        db.put("elasticsearch", {"mapping_version": sent.pop("layout"), **sent})
+    db.run("DELETE FROM meta WHERE key IN ('last_run', 'publisher', 'annotated', 'grouped')")
+    db.run("DELETE FROM blobs WHERE name = 'layout' OR name GLOB 'solved/*'")
+    arrays.discard(db, "places")
+    snapshot = Snapshot(db)
+    labelling = Labelling(snapshot.log, snapshot.stored_settings, spellings, naming=())
+    snapshot.log.rewrite(labelling.identified(snapshot.log.all(), snapshot.records.cells))
+
+
+MIGRATIONS: dict[int, Callable[[Database], None]] = {2: _to_format_2}  # by the format that each leads to
+FORMAT = max(MIGRATIONS)
+
+
+def format_of(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+
+def create(connection: sqlite3.Connection) -> None:
+    if format_of(connection) == 0:
+        connection.execute("PRAGMA journal_mode = WAL")
+        connection.executescript(f"""BEGIN; {Path(__file__).with_name("schema.sql").read_text("utf-8")}
+            INSERT INTO meta VALUES ('uuid', '"{os.urandom(16).hex()}"');
+            PRAGMA user_version = {FORMAT}; COMMIT;""")
+
+
+def migrate(connection: sqlite3.Connection, folder: Path) -> None:
+    while format_of(connection) < FORMAT:
+        connection.execute("BEGIN IMMEDIATE")
+        if (target := format_of(connection) + 1) <= FORMAT:  # another process may have been quicker
+            MIGRATIONS[target](Database(connection, folder, {}))
+            connection.execute(f"PRAGMA user_version = {target}")
+        connection.execute("COMMIT")
