@@ -1,4 +1,4 @@
-# Elasticsearch and Kibana for one machine. See docs/elasticsearch.md.
+# Elasticsearch and Kibana for one machine. See docs/guides/elasticsearch.md.
 #
 #   export ELASTICSEARCH_PASSWORD=...  KIBANA_PASSWORD=...
 #   docker compose up --detach --wait

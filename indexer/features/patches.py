@@ -2,7 +2,7 @@
 
 A picture's mean patch holds its medium and tone as well as its subject, so part of it is taken away. So are the
 directions that tell only where in the frame a patch lies: they would make any two pictures correspond. What remains
-is whitened by PCA. The constants are ours; docs/sources-method.md says how they were chosen.
+is whitened by PCA. The constants are ours; docs/methods/sources.md says how they were chosen.
 """
 
 from collections.abc import Sequence

@@ -1,6 +1,6 @@
 """Which works was a picture made from? A shortlist by vectors, then dense correspondence and geometry.
 
-docs/sources-method.md describes the method and gives its figures.
+docs/methods/sources.md describes the method and gives its figures.
 """
 
 from search.sources.finder import find_sources

@@ -83,8 +83,16 @@ def every_command(group, prefix="printroom"):
 
 @pytest.mark.parametrize(("name", "command"), list(every_command(main)))
 def test_every_command_and_option_is_documented(name, command):
-    manual = "".join(page.read_text("utf-8") for page in DOCS.glob("*.md"))
+    manual = "".join(page.read_text("utf-8") for page in DOCS.rglob("*.md"))
     assert name in manual
     assert [
         option.opts[0] for option in command.params if option.opts[0][0] == "-" and option.opts[0] not in manual
     ] == []
+
+
+def test_every_link_in_the_manual_leads_somewhere():
+    for page in [*DOCS.rglob("*.md"), DOCS.parent / "README.md"]:
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+            assert (target := page.parent / path if path else page).exists(), f"{page.name}: {path}"
+            headings = re.findall("^#+ (.*)", target.read_text("utf-8").lower(), re.MULTILINE) if anchor else [""]
+            assert anchor in [heading.replace(" ", "-") for heading in headings], f"{page.name}: {path}#{anchor}"

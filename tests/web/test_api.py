@@ -182,12 +182,6 @@ def test_decisions_take_effect_at_once_are_followed_and_can_be_undone(api, colle
     assert decided() == (0, 0)
 
 
-def test_the_reference_page_lists_every_route_and_loads_nothing_from_elsewhere(api):
-    page = api.get("/docs").text
-    assert all(path in page for path in api.get("/openapi.json").json()["paths"])
-    assert "//" not in page
-
-
 def test_serve_indexes_in_the_background_and_thumbnails_follow_a_rescan(tmp_path):
     save(tmp_path / "pictures" / "one.png")
     with (

@@ -38,7 +38,7 @@ class Descriptor:
 
     def direction(self, values: Floats) -> Floats:
         """(dimensions + 1,). With a constant beside it, an embedding's length shows in its direction too."""
-        return np.append(self.embed(values[None])[0], self.lift)
+        return np.append(self.embed(values[None])[0], [self.lift])
 
 
 KINDS = {

@@ -7,7 +7,7 @@ import { Camera, Viewer } from "../viewer.js";
 import { workAddress } from "../works.js";
 
 const CELL = 100; // the frame's pixels
-const MOST_PICTURES = 1000; // in view at once
+const MAX_PICTURES = 1000; // in view at once
 
 export function mapOf({ by, method, columns, lines, works }) {
   const frame = { width: columns * CELL, height: lines * CELL };
@@ -23,7 +23,7 @@ export function mapOf({ by, method, columns, lines, works }) {
   function sharpen() {
     const [left, top, width, height] = viewer.visibleBox.map((length) => length / CELL);
     const inView = works.filter(({ column, line }) => column > left - 1 && column < left + width && line > top - 1 && line < top + height);
-    const wanted = new Set(inView.length > MOST_PICTURES ? [] : inView);
+    const wanted = new Set(inView.length > MAX_PICTURES ? [] : inView);
     for (const [work, picture] of pictures) if (!wanted.has(work) && pictures.delete(work)) picture.remove();
     for (const work of [...wanted].filter((one) => !pictures.has(one))) {
       const style = { left: `${work.column * CELL}px`, top: `${work.line * CELL}px`, width: `${CELL}px`, height: `${CELL}px` };

@@ -7,8 +7,8 @@ import { Camera, Layer, Viewer } from "../viewer.js";
 import { bylineOf, strip, titleOf, workAddress } from "../works.js";
 import { compare, RELATIONS } from "./compare.js";
 
-const LEAST_SIDE = 16;
-const MOST_KIN = 8;
+const MIN_SIDE = 16;
+const MAX_KIN = 8;
 const element = h("div", { class: "sources" });
 const [controls, hits] = [h("div", { class: "actions" }), h("div", { class: "hits" })];
 const takeTurn = turns();
@@ -53,7 +53,7 @@ function invitation() {
 }
 
 function traceBox(box) {
-  if (Math.min(box[2], box[3]) >= LEAST_SIDE) return amend({ region: box.join() });
+  if (Math.min(box[2], box[3]) >= MIN_SIDE) return amend({ region: box.join() });
   viewer.outline(askedRegion());
   toast("That box is too small to trace. Draw a larger one.");
 }
@@ -85,7 +85,7 @@ function hitCard(hit) {
   const flags = [hit.mirrored && "reversed", hit.verdict && `verdict: ${RELATIONS[hit.verdict].toLowerCase()}`];
   const kin = hit.family.length && [
     h("p", { class: "note" }, `${counted(hit.family.length, "other work")} in its family`),
-    strip(hit.family.slice(0, MOST_KIN).map((relative) => relative.id), "A work of the same family"),
+    strip(hit.family.slice(0, MAX_KIN).map((relative) => relative.id), "A work of the same family"),
   ];
   return h(
     "li",

@@ -8,7 +8,7 @@ import { bylineOf, linkedTile, strip, titleOf } from "../works.js";
 import { colourSection } from "./colour.js";
 import { graph } from "./graph.js";
 
-const MOST_RELATIVES = 24;
+const MAX_RELATIVES = 24;
 const element = h("article", { class: "work" });
 const takeTurn = turns();
 
@@ -84,7 +84,7 @@ function familySections(work) {
   ];
   return groups.map(([heading, field, works]) => {
     const all = h("a", { href: filterAddress(`work.${field}`, work[field]) }, `See the whole ${field}`);
-    const tiles = h("ul", { class: "grid small" }, works.slice(0, MOST_RELATIVES).map((relative) => linkedTile(relative)));
+    const tiles = h("ul", { class: "grid small" }, works.slice(0, MAX_RELATIVES).map((relative) => linkedTile(relative)));
     return works.length && section(heading, h("p", { class: "note" }, `${counted(works.length, "work")}. `, all), tiles);
   });
 }
