@@ -73,7 +73,7 @@ def compare(features: Features, labels: list[str], truth: Mask, splits: list[Mas
         return np.asarray(model.fit(vectors[:, :1], np.where(known, present, -1)).label_distributions_[:, 1])
 
     def regression(present: Mask, known: Mask) -> Floats:
-        model = LogisticRegression(C=10, class_weight="balanced").fit(vectors[known], present[known])
+        model = LogisticRegression(alpha=0.1, class_weight="balanced").fit(vectors[known], present[known])
         return np.asarray(model.predict_proba(vectors)[:, 1])
 
     methods: dict[str, Callable[[Problem], Annotation]] = {

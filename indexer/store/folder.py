@@ -2,11 +2,11 @@
 
 import os
 import sqlite3
-import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
-from functools import cached_property
 from pathlib import Path
+from typing import Any
+from urllib.parse import quote
 
 from indexer.errors import BusyError, PrintroomError
 from indexer.store import arrays
@@ -123,23 +123,20 @@ class Store:
                 arrays.sweep(snapshot._db)
 
     def _migrated(self) -> Path:
-        """The database in today's format: the collection's own if that can be written, else a copy."""
-        try:
-            with self.write():
-                return self._file
-        except PrintroomError:
-            copy = Path(self._scratch.name, f"{os.urandom(6).hex()}.sqlite")
-        stamp = [path.stat().st_mtime_ns for path in self.folder.glob(f"{DATABASE}*") if path.suffix != ".sqlite-shm"]
-        if self._cache.get("migrated", [None])[0] != stamp:
-            with self._opened() as original, self._connect(copy, "mode=rwc") as connection:
+        """The database in today's format: the collection's own if that can be written, else a temporary copy."""
+        from tempfile import TemporaryDirectory
+
+        with suppress(PrintroomError), self.write():
+            return self._file
+        stamp = [path.stat().st_mtime_ns for path in (self._file, Path(f"{self._file}-wal")) if path.exists()]
+        entry: Any = self._cache.get("migrated")
+        if entry is None or entry[0] != stamp:
+            entry = stamp, TemporaryDirectory(prefix="printroom-")
+            with self._opened() as original, self._connect(Path(entry[1].name, DATABASE), "mode=rwc") as connection:
                 original.backup(connection)
                 migrate(connection, self.folder)
-            self._cache["migrated"] = stamp, copy
-        return Path(str(self._cache["migrated"][1]))
-
-    @cached_property
-    def _scratch(self) -> tempfile.TemporaryDirectory[str]:
-        return tempfile.TemporaryDirectory(prefix="printroom-")
+            self._cache["migrated"] = entry
+        return Path(entry[1].name, DATABASE)
 
     @contextmanager
     def _opened(self) -> Iterator[sqlite3.Connection]:
@@ -169,7 +166,7 @@ class Store:
     @contextmanager
     def _connect(self, file: Path, mode: str) -> Iterator[sqlite3.Connection]:
         try:
-            address = f"{file.as_uri()}?{mode}"
+            address = f"file:{quote(os.fsencode(file.as_posix()))}?{mode}"  # `as_uri` would import an HTTP client
             with closing(
                 sqlite3.connect(address, timeout=TIMEOUT_SECONDS, isolation_level=None, uri=True)
             ) as connection:

@@ -116,9 +116,9 @@ class Records(Part):
             db.run(f"UPDATE decisions SET detail = json_set(detail, ?3, ?2) {verdicts}", copy.id, into.id, role)
         db.mark([copy.row, into.row])
 
-    def arrivals(self, digests: Iterable[str] | None = None) -> list[Arrival]:
-        where = [""] if digests is None else [f"WHERE digest {AMONG}", to_json(list(digests))]
-        return list(map(Arrival._make, self._db.run(f"SELECT * FROM arrivals {where[0]} ORDER BY path", *where[1:])))
+    def awaited(self) -> list[str]:
+        """The digests of the arrivals."""
+        return self._db.column("SELECT digest FROM arrivals ORDER BY path")
 
     def expect(self, arrivals: Iterable[Arrival]) -> None:
         """These take the place of any that were waiting."""
@@ -128,9 +128,8 @@ class Records(Part):
         self._db.advance("arrivals")
 
     def take_arrivals(self, digests: Iterable[str]) -> list[Arrival]:
-        found = self.arrivals(digests)
-        self._db.run_many("DELETE FROM arrivals WHERE path = ?", [one[:1] for one in found])
-        return found
+        take = "DELETE FROM arrivals WHERE digest = ? RETURNING *"
+        return [one for digest in digests for one in sorted(map(Arrival._make, self._db.run(take, digest)))]
 
     def files(self) -> dict[str, File]:
         """By path: the pictures under the sources, as last hashed."""

@@ -226,9 +226,9 @@ def test_a_public_host_cannot_lead_inwards(site, monkeypatch):
 
 
 def test_the_connection_goes_to_the_address_that_was_checked(site, fetcher, monkeypatch):
-    real, lookups = fetcher.socket.getaddrinfo, []
+    real, lookups = iiif.fetcher.socket.getaddrinfo, []
     monkeypatch.setattr(
-        fetcher.socket,
+        iiif.fetcher.socket,
         "getaddrinfo",
         lambda host, *rest, **more: (lookups.append(host), real("127.0.0.1", *rest, **more))[1],
     )

@@ -93,6 +93,7 @@ def test_every_command_and_option_is_documented(name, command):
 def test_every_link_in_the_manual_leads_somewhere():
     for page in [*DOCS.rglob("*.md"), DOCS.parent / "README.md"]:
         for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
-            assert (target := page.parent / path if path else page).exists(), f"{page.name}: {path}"
+            target = page.parent / path if path else page
+            assert target.exists(), f"{page.name}: {path}"
             headings = re.findall("^#+ (.*)", target.read_text("utf-8").lower(), re.MULTILINE) if anchor else [""]
             assert anchor in [heading.replace(" ", "-") for heading in headings], f"{page.name}: {path}#{anchor}"

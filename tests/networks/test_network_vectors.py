@@ -90,7 +90,7 @@ def test_a_huge_token_does_not_flatten_the_others(tmp_path, after_gelu):
     graph = Graph()
     levels = graph.quantise(graph.input("tokens", tokens.shape), after_gelu=after_gelu)
     graph.save(tmp_path / "product.onnx", graph.product(levels, Affine(weight, np.zeros(32))))
-    session = sessions._open_session(tmp_path / "product.onnx", unsigned_weights=True)
+    session = sessions._open_session(tmp_path / "product.onnx", DINO.device, unsigned_weights=True)
     (product,) = session.run(None, {"tokens": tokens})
     assert cosines(product[0, :3], tokens[0, :3] @ weight.T).min() > 0.999
     assert not product[0, 3].any()

@@ -156,8 +156,8 @@ def test_the_map_zooms_and_a_click_opens_the_work(opened):
 def test_the_reference_lists_every_route_and_loads_nothing_from_elsewhere(page, large_room):
     url, asked = large_room[0], []
     page.on("request", lambda request: asked.append(request.url))
-    page.goto(url + "api/docs")
-    for path in page.request.get(url + "api/openapi.json").json()["paths"]:
+    page.goto(url + "/api/docs")
+    for path in page.request.get(url + "/api/openapi.json").json()["paths"]:
         expect(page.locator(f'[data-path="{path}"]').first).to_be_visible()
     page.locator('[data-path="/api/search"]').click()
     expect(page.get_by_text("Rank by this colour.")).to_be_visible()

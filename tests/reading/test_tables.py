@@ -56,7 +56,7 @@ def test_a_nested_work_is_flattened_and_its_makers_keep_their_qualifiers(read):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [('{"file": "a.jpg"}\n{"file": }', "line 2"), ("[1, 2]", "entry 1"), ("[]", "empty"), ("[" * 9999, "deeply")],
+    [('{"file": "a.jpg"}\n{"file": }', "line 2"), ("[1, 2]", "entry 1"), ("[]", "empty"), ("[" * 999_999, "deeply")],
     ids=["broken", "numbers", "empty", "deep"],
 )
 def test_unusable_json_is_refused_with_its_cause(read, text, cause):

@@ -120,7 +120,7 @@ def test_of_two_equal_pictures_neither_is_guessed(decided, collection, tmp_path)
     [
         list.clear,
         list.pop,
-        lambda lines: lines[0].update(version=2),
+        lambda lines: lines[0].update(version=3),
         lambda lines: lines[5].update(made="yesterday"),
         lambda lines: lines[5].update(work=None),
         lambda lines: lines[5].update(kind="rename"),

@@ -9,6 +9,7 @@ from PIL import Image, ImageEnhance, ImageOps
 
 from printroom import Collection, PrintroomError
 from tests.drawing import draw_scene, write_catalogue
+from tests.elasticsearch_server import free_port
 
 
 @pytest.fixture(scope="module")
@@ -113,3 +114,16 @@ def test_the_commands(own, portfolio, run, tmp_path):
     run("verdict", "record", copy, source, "copy", "--note", "=reversed", "--region", "10,10,200,200")
     assert "'=reversed" in run("verdict", "list", "--format", "csv", "--photographs", "kept").stdout
     assert len(list((tmp_path / "kept").iterdir())) == 1
+
+
+def test_compare_obeys_the_back_end_asked_for(own, portfolio):
+    with pytest.raises(PrintroomError, match="catches up"):
+        own.index(elasticsearch=f"http://127.0.0.1:{free_port()}")
+    local = Collection(own.folder, backend="embedded")
+    assert local.compare(portfolio / "copy.jpg", id_of(own, "1")).mirrored
+
+
+def test_a_work_whose_file_was_replaced_is_traced_from_what_was_indexed(own, portfolio, tmp_path):
+    own.index(shutil.copy(portfolio / "copy.jpg", tmp_path))
+    draw_scene(5).save(tmp_path / "copy.jpg")
+    assert names(own.sources(id_of(own, "copy")).hits[:1]) == ["1"]

@@ -71,8 +71,8 @@ class _Describer:
         return not STEPS[step].fit or (stamp.refits == self._refits and not outgrown)
 
     def _admit_described(self, transaction: Transaction) -> None:
-        if waiting := {arrival.digest for arrival in transaction.records.arrivals()}:
-            admit(transaction, waiting & transaction.derived.done("picture"), self._run.summary)
+        if waiting := transaction.records.awaited():
+            admit(transaction, filter(transaction.derived.done("picture").__contains__, waiting), self._run.summary)
 
     def fit(self, workers: Workers) -> None:
         """Describe the sample first, keeping its measures in memory until there is a model to encode them."""

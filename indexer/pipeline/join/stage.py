@@ -70,7 +70,7 @@ def join_catalogues(run: Run, _: str) -> bool:
         for original, copy in mergers:
             transaction.records.merge(copy, into=original)
         transaction.records.update(updates)
-        abandoned = [arrival.digest for arrival in transaction.records.arrivals()]
+        abandoned = transaction.records.awaited()
         transaction.records.expect(arrivals)
         transaction.derived.release(abandoned)
         held = [*paths, *(work.path for work in gone.values())]

@@ -10,7 +10,7 @@ from printroom.study.prediction.table import Condition, Model, Rule, Table, comm
 
 MIN_LEAF = 5  # ours, with MIN_GAIN, in place of C4.5's pruning
 MIN_GAIN = 8  # bits that a split must save over all the works that reach it
-INVERSE_PENALTY = 10  # logistic regression's C, for blocks of length one
+PENALTY = 0.1  # of logistic regression, for blocks of length one
 
 
 def one_r(table: Table, truth: Integers) -> Model:
@@ -56,5 +56,5 @@ def regress_networks(blocks: Iterable[Vectors], truth: Integers, learning: Mask)
         return np.full((~learning).sum(), truth[learning][0])
     directions = [normalize(block.astype(np.float32)) for block in blocks]
     vectors = np.hstack([normalize(block - block[learning].mean(axis=0)) for block in directions])
-    fitted = LogisticRegression(C=INVERSE_PENALTY, max_iter=300).fit(vectors[learning], truth[learning])
+    fitted = LogisticRegression(alpha=PENALTY, max_iter=300).fit(vectors[learning], truth[learning])
     return np.asarray(fitted.predict(vectors[~learning]))
