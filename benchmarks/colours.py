@@ -55,6 +55,15 @@ def askew(pixels: Pixels) -> Pixels:
     return (turned * np.linspace(0.92, 1, turned.shape[1])[:, None]).astype(np.uint8)
 
 
+def halved(pixels: Pixels) -> Pixels:
+    return np.asarray(Image.fromarray(pixels).reduce(2))
+
+
+def as_tondo(pixels: Pixels, colour: tuple[int, int, int]) -> Pixels:
+    down, across = (np.linspace(-1, 1, side) for side in pixels.shape[:2])
+    return np.where(np.hypot(down[:, None], across)[..., None] <= 1, pixels, np.array(colour, np.uint8))
+
+
 SURROUNDS: dict[str, Callable[[Pixels], Pixels]] = {
     "none (3 pixels trimmed)": lambda pixels: pixels[3:-3, 3:-3],
     "white mount": partial(mounted, colour=(250, 250, 248)),
@@ -113,6 +122,22 @@ def report_surrounds(name: str, pictures: list[Pixels]) -> None:
         print(f"  {surround:30}", *(f"{share:5.0%}" for share in np.mean(same, axis=0)))
 
 
+def report_copies(name: str, pictures: list[Pixels]) -> None:
+    print(f"\n{len(pictures)} {name}, with all facets unchanged by one change alone")
+    white, black = (250, 250, 248), (6, 6, 6)
+    pairs = {
+        "JPEG at quality 85": (np.copy, lambda pixels: read_picture(jpeg_of(pixels, 512, 85)).pixels),
+        "half size": (np.copy, halved),
+        "white mount": (np.copy, partial(mounted, colour=white)),
+        "grey mount": (np.copy, partial(mounted, colour=(128, 128, 128))),
+        "a tondo on white or black": (partial(as_tondo, colour=white), partial(as_tondo, colour=black)),
+    }
+    for change, copies in pairs.items():
+        colours = ([describe_colour(copy(pixels)).attributes for copy in copies] for pixels in pictures)
+        same = [all(first[facet] == second[facet] for facet in VALUES) for first, second in colours]
+        print(f"  {change:30} {np.mean(same):5.0%}")
+
+
 def report_added_colour(woodcuts: list[Pixels]) -> None:
     print(f"\n{len(woodcuts)} woodcuts given a colour: seen as coloured, led by that hue or a neighbour")
     changes = {(hue, "wash"): partial(washed, wash=wash) for hue, wash in WASHES.items()}
@@ -166,6 +191,8 @@ def main() -> None:
         for facet in ("harmony", "temperature"):
             contact_sheet(facet, paintings, colours).save(options.sheets / f"{facet}.jpg", quality=88)
     report_added_colour(woodcuts[::6])
+    report_copies("woodcuts", woodcuts)
+    report_copies("paintings", paintings)
     report_surrounds("woodcuts", woodcuts[::6])
     report_surrounds("paintings", paintings[::8])
 

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from benchmarks.colours import INKS, SURROUNDS, WASHES, photographed, stained, washed
+from benchmarks.colours import INKS, SURROUNDS, WASHES, as_tondo, halved, mounted, photographed, stained, washed
 from indexer.features.colour import describe_colour
 from indexer.features.colour.surround import without_surround
 
@@ -75,6 +75,30 @@ def test_a_surround_changes_nothing(work, surround):
     plain, surrounded = described(work()), described(SURROUNDS[surround](work()))
     for facet in ("harmony", "hues", "temperature", "saturation", "paper"):
         assert surrounded[facet] == plain[facet]
+
+
+@pytest.mark.parametrize("corners", [(255, 255, 255), (0, 0, 0), (60, 150, 90)])
+def test_the_corners_round_a_tondo_are_ground(corners):
+    whole, tondo = described(landscape()), described(as_tondo(landscape(), corners))
+    for facet in ("harmony", "hues", "temperature", "saturation", "contrasts"):
+        assert tondo[facet] == whole[facet]
+
+
+def test_a_mount_is_cut_to_the_pixel():
+    assert np.array_equal(without_surround(mounted(landscape(), (128, 128, 128))), landscape())
+
+
+def test_a_print_keeps_its_names_at_half_size():
+    whole, half = (describe_colour(pixels).attributes for pixels in (woodcut(), halved(woodcut())))
+    assert "light-dark" in whole["contrasts"]
+    for facet in ("harmony", "lightness", "clarity", "contrasts", "paper"):
+        assert half[facet] == whole[facet]
+
+
+def test_the_side_of_a_black_and_white_print_is_not_a_ruler():
+    sheet = woodcut((255, 255, 255), (0, 0, 0))[20:-20, 20:-20]
+    sheet[60:62] = 0
+    assert without_surround(sheet).shape == sheet.shape
 
 
 def test_a_plain_dark_background_is_kept():

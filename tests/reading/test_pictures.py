@@ -1,4 +1,5 @@
 import io
+import re
 import struct
 import subprocess
 import sys
@@ -205,3 +206,20 @@ def test_a_thumbnail_fits_its_size_and_keeps_its_colours():
     pixels = read_picture(jpeg_of(QUARTERS, 90)).pixels
     assert pixels.shape == (60, 90, 3)
     assert_quarters(pixels)
+
+
+@pytest.mark.parametrize("kind", ["HEIF", "AVIF"])
+@pytest.mark.parametrize(
+    ("primaries", "curve", "stored", "shown"),
+    [
+        (1, 13, (200, 60, 50), (200, 60, 50)),
+        (12, 13, (234, 51, 35), (255, 0, 0)),  # sRGB's red in Display P3, as CSS Color 4 has it
+        (12, 13, (128, 128, 128), (128, 128, 128)),
+        (9, 16, (148, 148, 148), (255, 255, 255)),  # reference white lies at 58% of PQ (ITU-R BT.2408)
+    ],
+)
+def test_a_gamut_that_is_named_by_code_is_converted(kind, primaries, curve, stored, shown):
+    pillow_heif.register_heif_opener()
+    Image.new("RGB", (32, 32), stored).save(file := io.BytesIO(), kind, quality=100, save_nclx_profile=True)
+    coded = re.sub(b"(?s)colrnclx....", lambda _: b"colrnclx" + struct.pack(">HH", primaries, curve), file.getvalue())
+    assert np.abs(read_picture(coded).pixels[16, 16].astype(int) - shown).max() <= 6

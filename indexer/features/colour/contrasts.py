@@ -18,6 +18,7 @@ DULL_CHROMA = 15
 MIN_AREA = 0.012  # of a hue that takes part in a contrast
 LIGHT_DARK_RATIO = 3.4  # of luma, leaving out the darkest 2% and the lightest 1%: the eye judges by ratio
 FLARE = 0.12  # added to both, so that a dim light on black does not pass
+INKED_SHADE = 0.55  # the same on paper, where black lines blend with the ground and the eye still sees them black
 MIN_OPPOSITE = 0.15  # of the colour, on each side of the wheel
 ACCENT_AREA = (0.005, 0.1)
 # Red, yellow, green and blue, by hue. Orange is left out: flesh, wood and earth put it in nearly every painting.
@@ -29,8 +30,7 @@ def find_contrasts(samples: Samples, hue_shares: Floats, temperature_shares: Flo
     nearest_hue = np.rint(samples.hue).astype(np.intp) % HUE_COUNT
     areas = np.bincount(nearest_hue[samples.chroma > PLAIN_CHROMA], minlength=HUE_COUNT) / len(nearest_hue)
     darkest, lightest = np.percentile(samples.luma, (2, 99))
-    if sheet:  # fine lines blend with the paper in the samples
-        darkest = min(darkest, sheet.ink_luma)
+    inked = sheet is not None and np.percentile(sheet.tones, 1) <= INKED_SHADE
     with_neighbours = (STEPS <= 1) @ hue_shares
     opposed = np.minimum(with_neighbours, np.roll(with_neighbours, HUE_COUNT // 2))
     vivid, dull = samples.chroma > VIVID_CHROMA, (samples.chroma < DULL_CHROMA) & (samples.luma > 0.2)
@@ -39,7 +39,7 @@ def find_contrasts(samples: Samples, hue_shares: Floats, temperature_shares: Flo
     accent = (STEPS[leading, nearest_hue] >= 4) & (samples.chroma > 2 * DULL_CHROMA)
     present = {
         "hue": sum(areas[list(family)].sum() >= MIN_AREA for family in CLEAR_FAMILIES) >= 3 and vivid.mean() > 0.03,
-        "light-dark": (lightest + FLARE) / (darkest + FLARE) >= LIGHT_DARK_RATIO,
+        "light-dark": inked or (lightest + FLARE) / (darkest + FLARE) >= LIGHT_DARK_RATIO,
         "cold-warm": temperature_shares[:2].min() >= MIN_TEMPERATURE,
         "complementary": opposed.max() >= MIN_OPPOSITE,
         "saturation": vivid.mean() > 0.08 and dull.mean() > 0.2,

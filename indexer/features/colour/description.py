@@ -35,6 +35,7 @@ def describe_colour(pixels: Pixels) -> Colour:
     small = shrink(work, SAMPLE_SIDE)
     rgb = without_paper(small, sheet) if sheet else to_rgb(small)
     samples = Samples.of(rgb, on_paper=sheet is not None)
+    tones = sheet.tones if sheet else samples.luma
 
     temperatures = qualities.temperature_shares(samples)
     shares: Floats
@@ -50,8 +51,8 @@ def describe_colour(pixels: Pixels) -> Colour:
         "hues": [HUES[hue] for hue in hues],
         "temperature": qualities.name_temperature(temperatures),
         "saturation": qualities.name_saturation(qualities.saturation_shares(samples)),
-        "lightness": qualities.name_lightness(samples),
-        "clarity": qualities.name_clarity(samples),
+        "lightness": qualities.name_lightness(tones),
+        "clarity": qualities.name_clarity(samples, tones),
         "contrasts": find_contrasts(samples, shares, temperatures, sheet),
         "paper": paper_tone(sheet) if sheet else None,
         "hue_shares": {hue: share for hue, share in zip(HUES, shares.round(3).tolist(), strict=True) if share},

@@ -14,9 +14,10 @@ from indexer.features.colour.spaces import LUMA_WEIGHTS, angle_of, chroma_of, sh
 from mappings.arrays import Floats, Pixels
 
 SURVEY_SIDE = 192  # pixels: lines must still show
+TONE_SIDE = 40  # pixels: coarse enough that a small copy has the same tones
 GLANCE_SIDE = 24  # pixels: lines and noise must not
-LINE_WIDTH = 7  # pixels of the survey
-LINE_DEPTH = 0.35  # a line is this much darker than the ground beside it
+LINE_WIDTH = 11  # pixels of the survey
+LINE_DEPTH = 0.25  # a line is this much darker than the ground beside it
 PAPER_ANGLES = (40, 118)  # CIELAB hues of plain paper, from browned to yellowed
 DARKEST_PAPER = 38  # L*
 STRONGEST_PAPER = 45  # chroma
@@ -30,14 +31,10 @@ class Sheet:
 
     paper: Floats
     ink: Floats
+    tones: Floats  # (n,) luma as it would be on white paper, with the lines blended
     bare: float  # share with the paper's colour, in the upper or lower half, whichever has less: a sky fills only one
     lines: float  # share that is dark line
     scatter: float  # how far its colours stray from mixtures of two, in CIELAB
-
-    @property
-    def ink_luma(self) -> float:
-        """The ink's luma as it would be on white paper."""
-        return float(self.ink @ LUMA_WEIGHTS / (self.paper @ LUMA_WEIGHTS))
 
 
 def find_sheet(pixels: Pixels) -> Sheet | None:
@@ -69,13 +66,15 @@ def paper_tone(sheet: Sheet) -> str:
 
 
 def _survey(pixels: Pixels) -> Sheet:
-    small = shrink(pixels, SURVEY_SIDE)
+    small = np.asarray(cv2.resize(pixels, (SURVEY_SIDE, SURVEY_SIDE), interpolation=cv2.INTER_AREA), np.uint8)
     closed = cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((LINE_WIDTH, LINE_WIDTH), np.uint8)).astype(np.uint8)
     rgb = to_rgb(small[::3, ::3])
     luma, luma_between_lines = rgb @ LUMA_WEIGHTS, to_rgb(closed[::3, ::3]) @ LUMA_WEIGHTS
     order = np.argsort(luma)
-    paper = np.median(rgb[order[int(0.75 * len(order)) :]], axis=0)
     ink = rgb[order[: 1 + len(order) // 50]].mean(axis=0)
+    paper = np.median(rgb[order[int(0.75 * len(order)) :]], axis=0)
+    tones = to_rgb(shrink(pixels, TONE_SIDE)) @ LUMA_WEIGHTS
+    tones = np.minimum(tones / max(np.percentile(tones, 98), 0.01), 1)
 
     # Uneven light makes paper darker, and leaves the proportions of its colour alone.
     exposure = np.maximum(luma, 0.01) / max(paper @ LUMA_WEIGHTS, 0.01)
@@ -83,7 +82,7 @@ def _survey(pixels: Pixels) -> Sheet:
     bare = (exposure > 0.82) & (cast < 0.1)
     lines = (luma < (1 - LINE_DEPTH) * luma_between_lines) & (luma_between_lines > 0.5 * (paper @ LUMA_WEIGHTS))
     least_bare = min(bare[: len(bare) // 2 + 1].mean(), bare[len(bare) // 2 :].mean())
-    return Sheet(paper, ink, float(least_bare), float(lines.mean()), _scatter(small))
+    return Sheet(paper, ink, tones, float(least_bare), float(lines.mean()), _scatter(small))
 
 
 def _scatter(pixels: Pixels) -> float:

@@ -62,13 +62,13 @@ def name_saturation(shares: Floats) -> str:
     return "-".join(SATURATIONS[leader] for leader in sorted(_leaders(shares)))
 
 
-def name_lightness(samples: Samples) -> str:
-    leaders = _leaders(_three_families(samples.luma, TONE_LUMA))
-    if len(leaders) == 1 and not EXTREME_LUMA[0] <= samples.luma.mean() <= EXTREME_LUMA[1]:
+def name_lightness(luma: Floats) -> str:
+    leaders = _leaders(_three_families(luma, TONE_LUMA))
+    if len(leaders) == 1 and not EXTREME_LUMA[0] <= luma.mean() <= EXTREME_LUMA[1]:
         return LIGHTNESSES[2 * leaders[0]]
     return "-".join(TONES[leader] for leader in leaders)
 
 
-def name_clarity(samples: Samples) -> str:
-    muted, clear = CLARITIES[np.searchsorted(TONE_LUMA, samples.luma.mean())]
+def name_clarity(samples: Samples, luma: Floats) -> str:
+    muted, clear = CLARITIES[np.searchsorted(TONE_LUMA, luma.mean())]
     return clear if (samples.chroma > CLEAR_CHROMA).mean() > 0.1 else muted

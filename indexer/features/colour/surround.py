@@ -1,8 +1,8 @@
 """Find the work within its photograph, leaving out mounts, scanner borders, rulers and colour charts.
 
-All of these are plain, and meet the work along a straight edge. A painted background may be as plain, but it ends
-at a figure's outline; a sky may end at a straight horizon, but it lies on one side only and is no scanner's black
-or white. Differences are in 8-bit levels, in the channel that differs most. The thresholds are ours.
+All of these are plain, and meet the work along a straight edge or, round a tondo, an ellipse. A painted background
+may be as plain, but it ends at a figure's outline; a sky may end at a straight horizon, but it lies on one side only
+and is no scanner's black or white. Differences are in 8-bit levels, in the channel that differs most.
 """
 
 import cv2
@@ -18,10 +18,14 @@ NOISE = 4  # what compression does to a plain area
 MAX_UNEVENNESS = 20  # of a mount's grain and lighting
 STRAY_SHARE = 0.04  # of a line of backdrop, for dust and pencil marks
 EDGE_SHARE = 0.55  # of a straight edge must be visible: the work may match its mount in places
+OVAL_SHARE = 0.8  # the same round a tondo, where a head or a fruit must not pass
+OVAL_INSET = 0.97  # of its radius is kept: few are exact ellipses
+RINGING = 0.5  # of an edge's height, at most
 VIVID_BACKDROP = 40  # between its channels
 COLOUR_BLEED = 2  # pixels by which JPEG spreads such a colour into the work
 MAX_STRIP = 0.3  # of the photograph, for a chart or ruler
 STEP = 12  # across the edge of a strip
+PLAIN_RULER = 0.9  # of its area; the side of a woodcut is as black and white, but busier
 BLACK, WHITE = 28, 232
 CHART_HUES = 5  # of twelve; a chart has at least red, yellow, green, cyan, blue and magenta
 
@@ -53,7 +57,8 @@ def _inside_backdrop(pixels: Pixels) -> Pixels:
     if unevenness > MAX_UNEVENNESS / 2:
         return pixels
     tolerance = min(NOISE + 3 * unevenness, MAX_UNEVENNESS)
-    covered = _difference(pixels, np.tile(backdrop, (pixels.shape[1], 1))) > tolerance
+    distance = _difference(pixels, np.tile(backdrop, (pixels.shape[1], 1)))
+    covered = distance > tolerance
 
     columns = _fullest_run(covered)
     rows = _fullest_run(covered[:, columns].T)
@@ -61,20 +66,46 @@ def _inside_backdrop(pixels: Pixels) -> Pixels:
     sheet = covered[rows, columns]
     if min(sheet.shape) < MIN_SIDE * 2 // 3 or sheet.sum() < covered.sum() / 2:
         return pixels
+    if _is_oval(sheet):
+        return _unless_plain(_squared(pixels[rows, columns]), pixels)
 
     height, width = covered.shape
     framed = np.array([rows.start > 0, rows.stop < height, columns.start > 0, columns.stop < width])
-    depths = np.array([_edge_depth(lines) for lines in (sheet, sheet[::-1], sheet.T, sheet.T[::-1])])
-    straight = framed & (depths > 0)
+    inside = distance[rows, columns]
+    depths = np.array([_edge_depth(lines, tolerance) for lines in (inside, inside[::-1], inside.T, inside.T[::-1])])
+    straight = framed & (depths >= 0)
     # Edges that face each other, or three of the four: one or two alone may be a horizon and a wall.
     if not (straight[:2].all() or straight[2:].all()) or (framed.sum() == 3 and straight.sum() < 3):
         return pixels
     bleed = COLOUR_BLEED if np.ptp(backdrop) > VIVID_BACKDROP else 0
     top, bottom, left, right = np.where(straight, depths + bleed, 0)
     inner = pixels[rows.start + top : rows.stop - bottom, columns.start + left : columns.stop - right]
-    # One plain field on another is an abstract picture.
+    return _unless_plain(inner, pixels)
+
+
+def _unless_plain(inner: Pixels, pixels: Pixels) -> Pixels:
+    """One plain field on another is an abstract picture."""
     middle = inner[len(inner) // 2, inner.shape[1] // 2]
     return pixels if (_difference(inner[::4, ::4], middle) <= NOISE).mean() > 0.9 else inner
+
+
+def _is_oval(covered: Mask) -> bool:
+    """Whether the work fills the ellipse within these bounds, and leaves the corners bare."""
+    down, across = (np.linspace(-1, 1, side, dtype=np.float32) for side in covered.shape)
+    radius = np.hypot(down[:, None], across)
+    return bool(covered[radius > 1.06].mean() < STRAY_SHARE and covered[abs(radius - 0.95) < 0.03].mean() > OVAL_SHARE)
+
+
+def _squared(pixels: Pixels) -> Pixels:
+    """Spread the ellipse over a rectangle, keeping the shares of its area (Shirley and Chiu 1997)."""
+    height, width = pixels.shape[:2]
+    across, down = np.meshgrid(*((np.arange(side) + 0.25) * 2 / side - 1 for side in (width - 1, height - 1)))
+    wide = abs(across) > abs(down)
+    radius, along = np.where(wide, across, down), np.where(wide, down, across)
+    angle = np.pi / 4 * along / radius
+    turn = np.where(wide, angle, np.pi / 2 - angle)
+    x, y = (1 + OVAL_INSET * radius * part(turn) for part in (np.cos, np.sin))
+    return np.asarray(pixels[(y * height / 2).astype(np.intp), (x * width / 2).astype(np.intp)])
 
 
 def _fullest_run(covered: Mask) -> slice:
@@ -85,12 +116,15 @@ def _fullest_run(covered: Mask) -> slice:
     return max(runs, key=lambda run: counts[run].sum(), default=slice(0, len(counts)))
 
 
-def _edge_depth(lines: Mask) -> int:
-    """Return how many lines a straight edge takes up, allowing for blur and tilt, or 0 if it is not straight."""
-    shares = lines[: 3 + len(lines) // 30].mean(axis=1)
+def _edge_depth(distances: Pixels, tolerance: int) -> int:
+    """Return how many lines blur and tilt take up before the work starts, or -1 if its edge is not straight."""
+    lines = distances[: 3 + len(distances) // 30]
+    shares, means = (lines > tolerance).mean(axis=1), lines.mean(axis=1)
     if shares.max() < EDGE_SHARE:
-        return 0
-    return int(np.argmax(shares >= 0.9 * shares.max())) + 1
+        return -1
+    # Compression rings beside an edge, so a line must also be nearly as far from the backdrop as the next.
+    rising = np.append(means[:-1] < RINGING * means[1:], False)
+    return int(np.argmax((shares >= 0.9 * shares.max()) & ~rising))
 
 
 def _without_strips(pixels: Pixels) -> Pixels:
@@ -108,9 +142,11 @@ def _strip_depth(lines: Pixels) -> int:
     # An edge shows in two or three lines in a row; try the first of each, from the innermost out.
     for edge in np.flatnonzero(edges & ~np.concatenate([[False], edges[:-1]]))[::-1]:
         strip = outer[: edge + 1]
-        plain = edge == 0 or (steps[:edge] <= NOISE).mean() > 0.5
-        if plain and (_is_black_and_white(strip) or _is_chart(strip)):
-            return int(edge) + 3
+        if edge and (steps[:edge] <= NOISE).mean() > 0.5 and _is_chart(strip):
+            return int(edge) + 2 + COLOUR_BLEED
+        plain = (steps[:edge] <= STEP).mean() if edge else (np.ptp(strip, axis=1) <= STEP).all()
+        if plain > PLAIN_RULER and _is_black_and_white(strip):
+            return int(edge) + 2
     return 0
 
 

@@ -48,8 +48,8 @@ class Samples:
         chroma = chroma_of(to_lab(rgb))
         luma, coloured = rgb @ LUMA_WEIGHTS, ramp(chroma, *GREY_CHROMA)
         warmth = np.interp(hue, list(WARMTH_BY_HUE), list(WARMTH_BY_HUE.values()))
-        embedding = ramp(luma, *SHADOW_LUMA) * (coloured if on_paper else 1)
-        return cls(hue, saturation, luma, chroma, coloured, warmth, np.maximum(embedding, UNSEEN_WEIGHT))
+        visible = ramp(luma, *SHADOW_LUMA) * (coloured if on_paper else 1)
+        return cls(hue, saturation, luma, chroma, coloured, warmth, np.maximum(visible, UNSEEN_WEIGHT))
 
 
 def _nearest_two(position: Floats, count: int) -> list[tuple[Integers, Floats]]:

@@ -13,7 +13,7 @@ import numpy as np
 from PIL import Image, ImageFile
 
 from indexer.errors import PictureError
-from indexer.reading.pictures import jpeg2000
+from indexer.reading.pictures import gamuts, jpeg2000
 from indexer.reading.pictures.embedded import MAX_BYTES, embedded_text, jpeg2000_text
 from indexer.reading.pictures.frames import Box, Decoded, Frame, check_size, damaged, plan_frame, too_large
 from indexer.reading.pictures.memory import turn_to_hold
@@ -49,6 +49,8 @@ def decode_in_memory(file: BinaryIO, signature: bytes, longest: int, region: Box
     """Decode a picture that is held whole, at the smallest size that its format offers."""
     try:
         with warnings.catch_warnings(action="ignore"):  # of faulty metadata, which spoils no pixel
+            file.seek(0)
+            head = file.read(gamuts.HEAD_BYTES) if signature[4:8] == b"ftyp" else b""
             image = _open(file, signature)
             # Pillow sets a TIFF upright by itself.
             orientation = 1 if image.format == "TIFF" else image.getexif().get(ORIENTATION_TAG, 1)
@@ -57,6 +59,8 @@ def decode_in_memory(file: BinaryIO, signature: bytes, longest: int, region: Box
             step = _shrink_on_load(image, file, frame.shrink / HEADROOM)
             with turn_to_hold(BYTES_A_PIXEL * image.width * image.height), closing(image):
                 pixels = _to_srgb(_resample(image, frame, step), image.info.get("icc_profile"))
+            if head and not image.info.get("icc_profile"):
+                pixels = gamuts.in_srgb(pixels, head)
     except Image.DecompressionBombError as error:
         raise too_large(MAX_PIXELS, REMEDY) from error
     except DECODING_ERRORS as error:
