@@ -28,22 +28,27 @@ from indexer.features.networks import DINO, NETWORKS, SIGLIP, prepare
 from indexer.features.pooling import name_vectors, structure_blocks, subject_blocks
 from indexer.matching.neighbours import nearest_neighbours
 from indexer.reading.pictures import read_picture
-from mappings.arrays import Floats, Mask
+from mappings.arrays import Arrays, Floats, Mask, Pixels
 from mappings.vectors import to_bytes
 
 
 def features_of(paths: list[Path], cached: Path | None) -> Features:
     if cached and cached.exists():
-        return Features("networks", dict(np.load(cached)))
-    pictures = (read_picture(path).pixels for path in paths)
-    seen = [
-        subject_blocks(SIGLIP.embed_image(pixels)) | structure_blocks(DINO.embed_image(pixels)) for pixels in pictures
-    ]
-    blocks = {name: to_bytes(np.array([one[name] for one in seen])) for name in seen[0]}
-    if cached:
-        cached.parent.mkdir(parents=True, exist_ok=True)
-        np.savez(cached, allow_pickle=False, **blocks)
-    return Features("networks", blocks)
+        blocks = dict(np.load(cached))
+    else:
+        seen = [_arrays_of(read_picture(path).pixels) for path in paths]
+        blocks = {name: np.array([one[name] for one in seen]) for name in seen[0]}
+        if cached:
+            cached.parent.mkdir(parents=True, exist_ok=True)
+            np.savez(cached, allow_pickle=False, **blocks)
+    regions = blocks.pop("regions")
+    return Features("networks", blocks, lambda works: regions[works])
+
+
+def _arrays_of(pixels: Pixels) -> Arrays:
+    subject = SIGLIP.embed_image(pixels)
+    found = subject_blocks(subject) | structure_blocks(DINO.embed_image(pixels)) | {"regions": subject.regions}
+    return {name: to_bytes(array) for name, array in found.items()}
 
 
 def states_of(truth: Mask, known: Mask) -> States:
@@ -81,7 +86,7 @@ def compare(features: Features, labels: list[str], truth: Mask, splits: list[Mas
         "LabelSpreading": partial(peer, spreading),
         "logistic regression": partial(peer, regression),
     }
-    names, one_of = name_vectors(labels, SIGLIP.embed_texts), bool(truth.sum(axis=1).max() == 1)
+    names, one_of = SIGLIP.distinctive(name_vectors(labels, SIGLIP.embed_texts)), bool(truth.sum(axis=1).max() == 1)
     ours = None
     for name, method in methods.items():
         figures = []

@@ -1,6 +1,7 @@
 """How well words find pictures by what they show: `python -m benchmarks.meaning THEMES WOODCUTS`.
 
-The arguments are collections of the two data sets, indexed with their catalogues. Only the pictures are searched.
+The arguments are collections of the two data sets, indexed with their catalogues. Only the pictures are searched,
+and weaker matches are left out.
 """
 
 import sys
@@ -9,7 +10,7 @@ from statistics import mean
 
 from indexer.store import Store
 from search.backends.embedded import EmbeddedBackend
-from search.meaning import meaning_ranker
+from search.meaning import look_alikes
 
 # A catalogue column, then for some of its values the words that should find them.
 THEMES = (
@@ -38,7 +39,8 @@ def report(folder: str, column: str, queries: dict[str, list[str]]) -> None:
     with Store(Path(folder).resolve()).read() as snapshot:
 
         def found(words: str) -> set[int]:
-            return set(meaning_ranker(snapshot, words).matches(EmbeddedBackend(snapshot)).tolist())
+            alike = look_alikes(snapshot, EmbeddedBackend(snapshot), [words])
+            return set(alike.rows[: alike.sure].tolist())
 
         truth = snapshot.facet(f"catalogue.{column}")
         pairs = [(found(words), set(truth.rows_with(value).tolist())) for value in queries for words in queries[value]]

@@ -58,8 +58,9 @@ def score_field(column: str, label: str) -> str:
     return f"scores.{score_key(column, label)}"
 
 
-def vector_field(space: str) -> str:
-    return f"vectors.{space}"
+def vector_name(space: str, dimensions: int) -> str:
+    """A field's dimensions are fixed, so the large network's vectors have one of their own."""
+    return space if dimensions == SPACES[space].dimensions else f"{space}-large"
 
 
 def vector_text(vector: Vectors) -> str:
@@ -84,8 +85,13 @@ def vector_properties(works_per_shard: float) -> Json:
     graphed = GRAPHED_SPACES if works_per_shard > MAX_SCANNED else ()
     vector = {"type": "dense_vector", "element_type": "byte", "similarity": "cosine"}
     fields = {
-        name: {**vector, "dims": space.dimensions, "index_options": VECTOR_GRAPH if name in graphed else VECTOR_SCAN}
+        vector_name(name, size): {
+            **vector,
+            "dims": size,
+            "index_options": VECTOR_GRAPH if name in graphed else VECTOR_SCAN,
+        }
         for name, space in SPACES.items()
+        for size in filter(None, (space.dimensions, space.large))
     }
     return {"vectors": {"properties": fields}}
 
@@ -104,7 +110,8 @@ def mapping(facets: Iterable[str] = (), labels: Iterable[tuple[str, str]] = (), 
             "date": {"type": "integer_range"},
             "year": {"type": "integer"},
             "ends": {"type": "integer"},
-            "text": {"type": "text", "analyzer": "whitespace", "index_options": "freqs"},
+            # Our own searches bring their terms ready. The second analyser is for words typed into Kibana.
+            "text": {"type": "text", "analyzer": "whitespace", "search_analyzer": "standard"},
             **score_properties(labels),
             **vector_properties(works_per_shard),
             **{group: {"type": "object"} for group in COLUMN_GROUPS},
@@ -130,6 +137,7 @@ def index_settings(shards: int, replicas: int | None) -> Json:
         "number_of_shards": shards,
         "refresh_interval": "30s",  # seldom, as that slows loading; every sync ends with a refresh of its own
         "codec": "best_compression",  # searches read no stored document, and the server keeps a second one for a while
+        "query.default_field": ["text", "id"],  # where Kibana's search bar looks
         "mapping.total_fields.limit": MAX_FIELDS,
         **replica_settings(replicas),
     }
@@ -152,5 +160,7 @@ def document(
     if scores:
         body["scores"] = scores
     # A blank page's vector is all zero: it has no direction, and the server would refuse it.
-    body["vectors"] = {space: vector_text(vector) for space, vector in vectors.items() if np.count_nonzero(vector)}
+    body["vectors"] = {
+        vector_name(space, len(one)): vector_text(one) for space, one in vectors.items() if np.count_nonzero(one)
+    }
     return body

@@ -77,12 +77,13 @@ class Space:
     # Neighbours are found by cosine, then ordered by this.
     measure: Literal["cosine", "intersection", "transport", "descriptor"] = "cosine"
     for_examples: bool = True  # whether users may compare pictures by it
+    large: int | None = None  # its dimensions with the large network
 
 
 SPACES = {
     "words": Space("words", 1111, "intersection"),  # square roots of the visual-word histogram
     "colours": Space("swatches", 1125),  # which colours lie in each ninth of the picture
-    "subject": Space("subject", 768),  # SigLIP 2: what a picture shows, in the space of texts
+    "subject": Space("subject", 768, large=1024),  # SigLIP 2: what a picture shows, in the space of texts
     "composition": Space("structure", 768),  # DINOv2's class token beside its mean patch
     "layout": Space("structure", 1024, for_examples=False),  # shortlists sources: what lies where
     "motifs": Space("structure", 3072, for_examples=False),  # shortlists details: what is there, wherever it lies

@@ -1,18 +1,26 @@
-"""Text as both back ends search it: folded, split and stemmed here, so that neither needs an analyser."""
+"""Text as both back ends search it: folded, split and stemmed here."""
 
+import html
 import re
 import unicodedata
-from functools import lru_cache
+from collections.abc import Sequence
+from functools import cache, lru_cache
 from pathlib import PurePath
+from typing import Any
 
 from mappings.work import Work
 
 # Only Latin letters are respelt: transliterating other scripts would merge words that merely sound alike.
 _LATIN = re.compile("[\u00c0-\u024f\u1e00-\u1eff]")
 _ACCENT = re.compile("[\u0300-\u036f]")
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # kana and Chinese characters, each a word by itself
-_WORD = re.compile(f"[{_UNSPACED}]|[^\\W_{_UNSPACED}]{{1,60}}")
-_STOP_WORDS = frozenset(["a", "an", "and", "at", "by", "for", "from", "in", "of", "on", "the", "to", "with"])
+# Kana, Chinese characters and Hangul syllables: each is a term, and a word is a phrase of them.
+_UNSPACED = "\u3005\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff"
+_WORD = re.compile(f"[{_UNSPACED}]+|[^\\W_{_UNSPACED}]{{1,60}}")
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200d\u2060\ufeff\ufe00-\ufe0f\U000e0100-\U000e01ef]")
+_ENTITY = re.compile(r"&#?\w+;")
+_SUPPLIED = re.compile(r"[\[(<⟨]([^\W\d_]+)[\])>⟩]")  # letters that an editor has added, as in Ge[or]gius
+_WRITTEN_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
+GAP = "¦"  # a term that no text has, so that no phrase runs from one cell or unspaced word into the next
 
 
 def fold(text: str) -> str:
@@ -32,17 +40,62 @@ def _stem(word: str) -> str:
     return str(Stemmer("english", 0).stemWord(word))  # a stemmer cannot be shared between threads
 
 
-def terms_of(text: str) -> list[str]:
-    return list(map(_stem, _WORD.findall(fold(text))))
+@cache
+def _simplest(character: str) -> str:
+    """Old, Japanese and simplified forms are one: 廣, 広 and 广."""
+    for converter in _converters():
+        character = converter.convert(character)
+    return character
 
 
-def query_terms(text: str) -> tuple[str, ...]:
-    """The terms that a work must all have. Small words count only when there are no others."""
-    words = _WORD.findall(fold(text))
-    return tuple(dict.fromkeys(map(_stem, [word for word in words if word not in _STOP_WORDS] or words)))
+@cache
+def _converters() -> list[Any]:
+    from opencc import OpenCC
+
+    return [OpenCC("jp2t"), OpenCC("t2s")]
+
+
+def is_unspaced(word: str) -> bool:
+    return not word.isascii() and re.match(f"[{_UNSPACED}]", word) is not None
+
+
+def spellings_of(text: str) -> list[list[str]]:
+    """The folded words of a text: as it stands, then with umlauts written out and editors' brackets closed up."""
+    plain = _cleaned(text)
+    closed = _SUPPLIED.sub(r"\1", plain)
+    spellings = dict.fromkeys([plain, closed, closed if closed.isascii() else closed.translate(_WRITTEN_OUT)])
+    return [list(words) for words in dict.fromkeys(tuple(_WORD.findall(fold(one))) for one in spellings)]
+
+
+def _cleaned(text: str) -> str:
+    if "&" in text:
+        text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    return text.lower() if text.isascii() else unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).lower()
+
+
+def terms_of(words: Sequence[str]) -> list[str]:
+    terms: list[str] = []
+    for word in words:
+        if is_unspaced(word):
+            terms += [GAP] * bool(terms and is_unspaced(terms[-1])) + [*map(_simplest, word)]
+        else:
+            terms.append(_stem(word))
+    return terms
+
+
+@lru_cache(maxsize=1 << 14)  # most cells come again and again
+def indexed_text(text: str) -> str:
+    """Each spelling's terms, then the words that stemming or folding changed, for prefixes and for Kibana."""
+    spellings = spellings_of(text)
+    runs = [terms_of(words) for words in spellings]
+    whole = {word for words in (*spellings, _WORD.findall(_cleaned(text))) for word in words if not is_unspaced(word)}
+    runs += [[word] for word in sorted(whole.difference(*runs))]
+    return f" {GAP} ".join(" ".join(run) for run in runs if run)
 
 
 def searchable_text(work: Work) -> str:
     """A work's terms, separated by spaces: its catalogue, labels and file name, and never a prediction."""
     labels = (label for column in work.labels.values() for label in column)
-    return " ".join(terms_of(" ".join([*work.catalogue.values(), *labels, PurePath(work.file).stem])))
+    return f" {GAP} ".join(
+        filter(None, map(indexed_text, [*work.catalogue.values(), *labels, PurePath(work.file).stem]))
+    )

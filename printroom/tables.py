@@ -27,7 +27,7 @@ class Columns:
         settings = snapshot.settings
         return cls(settings.columns, settings.roles, snapshot.label_columns, snapshot.scored_labels)
 
-    def rows(self, hits: Iterable[Hit], scores: bool) -> Iterator[list[Any]]:
+    def rows(self, hits: Iterable[Hit], scores: bool, words: bool) -> Iterator[list[Any]]:
         """The headings, then a row for each hit. Predictions have columns of their own, named as such."""
         scored = self.scored if scores else []
         yield [
@@ -36,14 +36,17 @@ class Columns:
             *(f"{group}.{column}" for column in self.labels for group in ("labels", "predicted")),
             *(f"colour.{name}" for name in colour.VALUES),
             *(f"scores.{column}.{label}" for column, label in scored),
+            *["match"] * words,
         ]
-        for work in (hit.work for hit in hits):
+        for hit in hits:
+            work = hit.work
             yield [
                 *(work.id, work.file, "yes" if work.missing else "no"),
                 *map(work.catalogue.get, self.catalogue),
                 *(group.get(column) for column in self.labels for group in (work.labels, work.predicted)),
                 *colour_cells(work.colour),
                 *((work.scores or {}).get(column, {}).get(label) for column, label in scored),
+                *[hit.match] * words,
             ]
 
 

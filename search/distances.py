@@ -58,7 +58,7 @@ class Measure:
         return np.hstack([vectors, *further], dtype=np.float32)
 
     def vectors(self, records: Floats) -> Vectors:
-        return records[:, : SPACES[self.space].dimensions].astype(np.int8)
+        return records[:, : SPACES[self.space].dimensions if len(self.arrays) > 1 else None].astype(np.int8)
 
     def distances(self, examples: Floats, others: Floats) -> Floats:
         """(examples, others), from their records."""

@@ -6,8 +6,8 @@ blended, and whatever lies beyond them follows in id order.
 """
 
 from collections.abc import Iterator
-from itertools import islice
-from typing import Protocol
+from itertools import batched
+from typing import Protocol, get_args
 
 import numpy as np
 
@@ -15,9 +15,7 @@ from indexer.errors import QueryError
 from indexer.store import Snapshot
 from mappings.arrays import Integers
 from mappings.fields import FIXED_FACETS, LABEL_GROUPS
-from mappings.text import query_terms
 from search.backends.protocol import (
-    MAX_NEIGHBOURS,
     AllOf,
     Among,
     AnyOf,
@@ -34,11 +32,12 @@ from search.backends.protocol import (
 from search.examples import example_rankers
 from search.filters import DATED, Filter, parse_filter, select
 from search.histogram import date_bins
-from search.meaning import meaning_ranker
+from search.meaning import look_alikes
 from search.names import DATE, ID, Names
-from search.query import Hit, Query, Results
+from search.query import Hit, Match, Query, Results
 from search.ranking import FIRST, HEAD, Ranker, ScoreRanker, WordRanker, leading
-from search.reasons import filter_reasons, word_reasons
+from search.reasons import filter_reasons, word_reason
+from search.words import Words
 
 _HITS_PER_FETCH = 500
 
@@ -53,17 +52,16 @@ class Search:
         self._snapshot, self._backend, self._query = snapshot, backend, query
         self._names = Names(snapshot)
         self._filters = [parse_filter(text, snapshot, self._names) for text in query.where]
-        self._terms = query_terms(query.words)
+        self._words = Words.parse(query.words)
         self._examples: list[ExplainingRanker] = [*example_rankers(snapshot, query)]
         if query.colours:
             from search.colours import colour_rankers
 
             self._examples += colour_rankers(snapshot, query.colours)
-        self._meaning = meaning_ranker(snapshot, query.words) if self._terms and query.meaning else None
-        self._notices: list[str] = []
-        self._by_words = self._word_tiers()
-        self._worded = AnyOf(self._by_words)
-        self._tiers = self._split_into_tiers()
+        self._meaning = look_alikes(snapshot, backend, self._words.meanings) if query.meaning else None
+        by_words, self._left_out = self._word_tiers()
+        self._worded = AnyOf(tuple(selection for _, selection in by_words))
+        self._kinds, self._tiers = self._split_into_tiers(by_words)
         self._early: dict[Selection, list[int]] = {}
 
     def results(self) -> Results:
@@ -75,9 +73,13 @@ class Search:
         bins = date_bins(self._backend.years()) if self._query.histogram else []
         of_any_date = AllOf((self._worded, select(self._filters, unchosen=DATE)))
         binned = [AllOf((of_any_date, years)) for years in bins]
-        totals, facets = self._backend.count([*binned, *self._tiers, *undated], requests, self._rank_early)
+        weaker = [AllOf((one, select(self._filters))) for one in self._left_out]
+        totals, facets = self._backend.count([*binned, *self._tiers, *weaker, *undated], requests, self._rank_early)
         by_bin, totals = totals[: len(bins)], totals[len(bins) :]
-        sizes = totals[: len(self._tiers)]
+        sizes, kinds = totals[: len(self._tiers)], [*self._kinds, *["weaker"] * len(weaker)]
+        matches = dict.fromkeys(get_args(Match), 0) if self._words.wanted else {}
+        for kind, count in zip(kinds, totals, strict=False) if matches else ():
+            matches[kind] += count
         return Results(
             total=sum(sizes),
             hits=list(self._hits(sizes)),
@@ -85,8 +87,9 @@ class Search:
                 self._names.short(request.facet): dict(sorted(counts.items(), key=lambda pair: (-pair[1], pair[0])))
                 for request, counts in zip(requests, facets, strict=True)
             },
-            undated=sum(totals[len(sizes) :]),
-            notices=self._notices,
+            undated=sum(totals[len(kinds) :]),
+            notices=self._meaning.notices if self._meaning else [],
+            matches=matches,
             histogram=[
                 {"from": years.earliest, "to": years.latest, "count": count}
                 for years, count in zip(bins, by_bin, strict=True)
@@ -107,43 +110,56 @@ class Search:
         rows = leading(self._examples, self._backend, matches, HEAD)[:HEAD] if self._examples else self.rows()
         return rows.compress(np.isin(rows, self._snapshot.rows.in_id_order))
 
-    def _word_tiers(self) -> tuple[Selection, ...]:
-        """An exact inventory number, then works whose catalogue has the words, then those that only show them."""
-        if not self._terms:
-            return (AnyOf() if self._query.words.strip() else AllOf(),)
-        mentioned = Mentions(self._terms)
-        shown = self._meaning.matches(self._backend).tolist() if self._meaning else []
-        if len(shown) == MAX_NEIGHBOURS:
-            self._notices.append(
-                f"Only the {MAX_NEIGHBOURS:,} pictures most like the words are counted. Be more specific."
-            )
-        tiers: list[Selection] = [mentioned]
-        if numbered := self._names.inventory_number(self._query.words):
-            tiers = [numbered, AllOf((mentioned, Not(numbered)))]
-        return (*tiers, AllOf((Among(tuple(shown)), Not(AnyOf(tuple(tiers)))))) if shown else tuple(tiers)
+    def _word_tiers(self) -> tuple[list[tuple[Match | None, Selection]], list[Selection]]:
+        """An exact inventory number, works whose catalogue has the words, those that show them, and those that may.
 
-    def _split_into_tiers(self) -> list[Selection]:
-        filtered = select(self._filters)
-        if self._query.sort != "relevance":
-            return [AllOf((self._worded, filtered))]
+        The last are given apart, unless they are asked for.
+        """
+        wanted, unwanted = self._words.wanted, self._words.unwanted
+        allowed = Not(Mentions((unwanted,))) if unwanted else AllOf()
+        if not wanted:
+            return [(None, AnyOf() if self._query.words.strip() and not unwanted else allowed)], []
+        numbered = self._names.inventory_number(self._query.words)
+        found: list[tuple[Match, Selection]] = [("catalogue", one) for one in (numbered, Mentions(wanted)) if one]
+        if self._meaning:
+            found += [(kind, Among(tuple(rows.tolist()))) for kind, rows in self._meaning.by_match() if len(rows)]
+        tiers = [
+            (kind, AllOf((selection, allowed, *(Not(earlier) for _, earlier in found[:at]))))
+            for at, (kind, selection) in enumerate(found)
+        ]
+        left_out: list[Selection] = [
+            selection for kind, selection in tiers if kind == "weaker" and not self._query.weaker
+        ]
+        return [*tiers[: len(tiers) - len(left_out)]], left_out
+
+    def _split_into_tiers(
+        self, by_words: list[tuple[Match | None, Selection]]
+    ) -> tuple[list[Match | None], list[Selection]]:
         catalogued = [
             Filter(one.field, one.operator, one.typed, Has("labels" + one.field.removeprefix("either"), one.values))
             for one in self._filters
             if one.field.startswith("either.") and one.values and one.operator != "!="
         ]
-        by_label: list[Selection] = [select(catalogued), Not(select(catalogued))] if catalogued else [AllOf()]
-        return [AllOf((worded, filtered, labelled)) for worded in self._by_words for labelled in by_label]
+        by_label: list[Selection] = [AllOf()]
+        if catalogued and self._query.sort == "relevance" and not self._examples:  # a colour or example ranks first
+            by_label = [select(catalogued), Not(select(catalogued))]
+        tiers: list[Selection] = [
+            AllOf((one, select(self._filters), labelled)) for _, one in by_words for labelled in by_label
+        ]
+        return [kind for kind, _ in by_words for _ in by_label], tiers
 
     def _hits(self, sizes: list[int]) -> Iterator[Hit]:
-        placed = self._page(sizes)
-        while ranked := dict(islice(placed, _HITS_PER_FETCH)):
-            works = dict(self._snapshot.works(ranked, self._query.scores))
+        for some in batched(self._page(sizes), _HITS_PER_FETCH, strict=False):
+            placed = {row: (ranked, kind) for row, ranked, kind in some}
+            works = dict(self._snapshot.works(placed, self._query.scores))
             likenesses = [ranker.explain(np.array(list(works), int)) for ranker in self._examples]
             for (row, work), *likeness in zip(works.items(), *likenesses, strict=True):
-                why = word_reasons(work, self._terms) if self._terms else []
+                ranked, kind = placed[row]
+                why = [word_reason(work, self._words, kind)] if kind else []
                 if self._filters:
                     why += filter_reasons(work, self._filters, self._snapshot.settings.separators)
-                yield Hit(work, (why + likeness) or ["in the collection"], ranked[row])
+                seen_at = self._meaning.seen_at(row, work) if self._meaning else None
+                yield Hit(work, (why + likeness) or ["in the collection"], ranked, kind, seen_at)
 
     def _rank_early(self) -> None:
         """A first page starts with the first tier's best, whatever the counts turn out to be."""
@@ -151,12 +167,12 @@ class Search:
         if rankers and self._query.offset == 0 and 0 < (self._query.limit or 0) <= FIRST:
             self._early[self._tiers[0]] = leading(rankers, self._backend, self._tiers[0], 0).tolist()
 
-    def _page(self, sizes: list[int]) -> Iterator[tuple[int, bool]]:
-        """The page's rows, each with whether something ranked it."""
+    def _page(self, sizes: list[int]) -> Iterator[tuple[int, bool, Match | None]]:
+        """The page's rows, each with whether something ranked it, and how it matches the words."""
         rankers, order = self._ranking()
         start = self._query.offset
         stop = sum(sizes) if self._query.limit is None else start + self._query.limit
-        for tier, size in zip(self._tiers, sizes, strict=True):
+        for kind, tier, size in zip(self._kinds, self._tiers, sizes, strict=True):
             first, last = max(start, 0), min(stop, size)
             start, stop = start - size, stop - size
             if first >= last:
@@ -164,18 +180,18 @@ class Search:
             head = self._early.get(tier, [])
             if rankers and last > len(head):
                 head = leading(rankers, self._backend, tier, last).tolist()
-            yield from ((row, True) for row in head[first:last])
+            yield from ((row, True, kind) for row in head[first:last])
             if last > len(head):
                 rest = AllOf((tier, Not(Among(tuple(head))))) if head else tier
                 skipped = max(first - len(head), 0)
                 tail = self._backend.ordered(rest, order, skipped, last - len(head) - skipped)
-                yield from ((row, order != "id") for row in tail.tolist())
+                yield from ((row, order != "id", kind) for row in tail.tolist())
 
     def _ranking(self) -> tuple[list[Ranker], Order]:
         """The rankers, and the order of what they leave."""
         if self._query.sort != "relevance":
             return [], self._query.sort
-        rankers: list[Ranker] = [*self._examples, *([WordRanker(self._terms)] if self._terms else [])]
+        rankers: list[Ranker] = [*self._examples, *([WordRanker(self._words.wanted)] if self._words.wanted else [])]
         rankers += [self._meaning] if self._meaning else []
         labels = [] if rankers else self._labels_asked_for()
         if len(labels) == 1:  # the paper's retrieval (eq. 6), to any depth

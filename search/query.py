@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self, get_args
 
 from indexer.errors import QueryError, did_you_mean
-from mappings.work import Work
+from mappings.work import Region, Work
 
 PathLike = str | os.PathLike[str]
 Example = str | Path | bytes  # a work's id, a picture file, or the content of one
 Where = str | Iterable[str] | Mapping[str, object]
+Match = Literal["catalogue", "picture", "weaker"]  # the work has the words, shows them, or may show them
 Sort = Literal["relevance", "date", "-date", "id"]
 
 
@@ -40,6 +41,7 @@ class Query:
 
     words: str = _field("", "Words.", "q", most=1000)
     meaning: bool = _field(True, "Whether words also find the pictures that show them.")
+    weaker: bool = _field(False, "Add the pictures that show the words less surely.")
     like: tuple[Example, ...] = _field((), "Rank by likeness to this example.", form="PICTURE|ID", most=50)
     unlike: tuple[Example, ...] = _field((), "Rank against this example.", form="PICTURE|ID", most=50)
     by: str | None = _field(None, "What examples are compared by, or a mix such as hue:2,lightness.", form="FEATURE")
@@ -87,7 +89,15 @@ class Query:
 PARAMETERS: dict[str, Parameter] = {one.name: one.metadata["parameter"] for one in fields(Query)}
 LISTS = tuple(one.name for one in fields(Query) if "tuple[" in str(one.type))
 EXAMPLES = ("like", "unlike")
-MATCHING = ("meaning", *EXAMPLES, "by", "colours", "where", "sort")  # with the words, these say which works, in order
+MATCHING = (
+    "meaning",
+    "weaker",
+    *EXAMPLES,
+    "by",
+    "colours",
+    "where",
+    "sort",
+)  # with the words, these say which works, in order
 
 
 def example_of(given: PathLike | bytes) -> Example:
@@ -115,9 +125,11 @@ class Hit:
     work: Work
     why: list[str]
     ranked: bool  # False where nothing ranks it, or past the depth of ranking: it then comes in id order
+    match: Match | None = None  # how it matches the words, if there are any
+    seen_at: Region | None = None  # where the picture shows them, if that is in one part of it
 
     def as_dict(self) -> dict[str, Any]:
-        return {**self.work.as_dict(), "why": self.why, "ranked": self.ranked}
+        return self.work.as_dict() | {name: value for name, value in vars(self).items() if name != "work"}
 
 
 @dataclass(frozen=True)
@@ -128,6 +140,7 @@ class Results:
     undated: int = 0  # works that only a date filter left out, for want of a date
     notices: list[str] = field(default_factory=list)
     histogram: list[dict[str, int]] = field(default_factory=list)  # `from`, `to` (included) and `count`, as for facets
+    matches: dict[Match, int] = field(default_factory=dict)  # with words; the weaker are counted even if left out
 
     def as_dict(self) -> dict[str, Any]:
         return {**vars(self), "hits": [hit.as_dict() for hit in self.hits]}

@@ -12,7 +12,7 @@ from typing import Protocol
 import numpy as np
 
 from mappings.arrays import Integers
-from search.backends.protocol import Backend, ByScore, Selection
+from search.backends.protocol import Backend, ByScore, Clauses, Selection
 
 FIRST = 60  # works in the first stage: one screen of the page
 HEAD = 1000  # works from each ranker in the second
@@ -29,10 +29,10 @@ class Ranker(Protocol):
 
 @dataclass(frozen=True)
 class WordRanker:
-    terms: tuple[str, ...]
+    clauses: Clauses
 
     def head(self, backend: Backend, selection: Selection, depth: int) -> Integers:
-        return backend.by_words(self.terms, selection, depth).rows
+        return backend.by_words(self.clauses, selection, depth).rows
 
 
 @dataclass(frozen=True)

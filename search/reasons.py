@@ -3,18 +3,18 @@
 from collections.abc import Iterator, Sequence
 
 from mappings.fields import LABEL_GROUPS, facet_values
-from mappings.text import searchable_text, terms_of
 from mappings.work import Work
 from search.backends.protocol import Overlaps, Scored
 from search.filters import Filter
+from search.query import Match
+from search.words import Words
 
 
-def word_reasons(work: Work, terms: tuple[str, ...]) -> list[str]:
-    if not set(terms) <= set(searchable_text(work).split()):
-        return ["the picture looks like the words"]
+def word_reason(work: Work, words: Words, match: Match) -> str:
+    if match != "catalogue":
+        return "the picture looks like the words" if match == "picture" else "the picture looks a little like the words"
     places = {**work.catalogue, **{column: " ".join(labels) for column, labels in work.labels.items()}}
-    found = [place for place, text in places.items() if not set(terms).isdisjoint(terms_of(text))]
-    return [f"words in {', '.join(found) or 'the file name'}"]
+    return f"words in {', '.join(place for place, text in places.items() if words.are_in(text)) or 'the file name'}"
 
 
 def filter_reasons(work: Work, filters: Sequence[Filter], separators: dict[str, str]) -> Iterator[str]:

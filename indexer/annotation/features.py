@@ -1,6 +1,6 @@
 """What the annotation methods know of the pictures."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -19,6 +19,8 @@ class Features:
 
     kind: Kind
     blocks: Mapping[str, Vectors]
+    # Gives (works, regions, dimensions) for works in ascending order. All of them are too many to hold.
+    regions: Callable[[Integers], Vectors] | None = None
 
     def __len__(self) -> int:
         return len(next(iter(self.blocks.values())))

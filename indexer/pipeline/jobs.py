@@ -115,9 +115,9 @@ def _check_services(run: Run, settings: Settings) -> None:
         with suppress(ServerDownError):  # said at the end, when the local work is done
             check_server(settings.server, run.store)
     if settings.models:
-        from indexer.features.networks import NETWORKS, prepare
+        from indexer.features.networks import DINO, SUBJECT_NETWORKS, prepare
 
-        prepare(NETWORKS, settings.model_path, run.progress)
+        prepare([SUBJECT_NETWORKS[settings.network], DINO], settings.model_path, run.progress)
 
 
 def _restore(transaction: Transaction, ids: Collection[str], named: Collection[str]) -> None:

@@ -30,6 +30,7 @@ class IndexOptions:
     kinds: Mapping[str, Literal["one-of", "any-of"]] = field(default_factory=dict)  # by label column
     separators: str | None = None  # characters that part the labels in a cell
     models: bool | None = None
+    network: Literal["base", "large"] | None = None
     model_folder: PathLike | None = None  # "" returns to the usual place
     tiles: tuple[int, int] | Literal[False] | None = None  # rows and columns for the MPEG-7-style descriptors
     elasticsearch: str | Sequence[str] | Literal[False] | None = None  # one address, or those of several nodes
@@ -67,12 +68,15 @@ def with_sources(settings: Settings, sources: Sequence[str], options: IndexOptio
     sources = [str(harvest_folder(collection, one)) if is_address(one) else one for one in sources]
     if not sources and not settings.sources:
         raise PrintroomError("Nothing to index yet. Name a folder of pictures: `printroom index FOLDER`.")
+    if options.network not in (None, "base", "large"):
+        raise PrintroomError(f"There is no network {options.network!r}. Choose base or large.")
     models_at = settings.model_folder if options.model_folder is None else options.model_folder
     tiles = settings.tiles if options.tiles is None else options.tiles
     settings = replace(
         settings,
         catalogues=_catalogues(settings, sources, options),
-        models=settings.models if options.models is None else options.models,
+        models=settings.models or bool(options.network) if options.models is None else options.models,
+        network=options.network or settings.network,
         model_folder=absolute(models_at) if models_at else None,
         server=_server(settings.server, options),
         tiles=None if tiles is None or tiles is False else checked_tiles(tiles),

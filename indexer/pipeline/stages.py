@@ -70,12 +70,14 @@ def copy_to_server(run: Run, _: str) -> bool:
 
 
 def _steps(snapshot: Snapshot) -> list[str]:
-    return [f"{name} {step.stamp(snapshot.settings)}" for name, step in STEPS.items() if step.wanted(snapshot.settings)]
+    settings = snapshot.stored_settings
+    return [f"{name} {step.stamp(settings)}" for name, step in STEPS.items() if step.wanted(settings)]
 
 
 def _annotator(snapshot: Snapshot) -> list[object]:
     settings = snapshot.settings
-    return [settings.method, settings.features, settings.neighbours, settings.models, snapshot.version("annotations")]
+    network = settings.models and settings.network
+    return [settings.method, settings.features, settings.neighbours, network, snapshot.version("annotations")]
 
 
 def _copy(snapshot: Snapshot) -> list[object]:
@@ -88,11 +90,11 @@ def _copy(snapshot: Snapshot) -> list[object]:
 
 STAGES = {
     "repair": Stage(1, repair_data, inputs=lambda snapshot: snapshot.damaged, reads_files=True),
-    "publish": Stage(2, publish_works),
+    "publish": Stage(3, publish_works),
     "scan": Stage(1, hash_files, ("listing",), reads_files=True),
     "join": Stage(1, join_catalogues, ("files", "catalogues"), reads_files=True),
     "describe": Stage(1, describe_pictures, ("arrivals", "refits", "repairs"), options=_steps, reads_files=True),
-    "predict": Stage(4, predict_labels, ("evidence", "repairs"), options=_annotator),
+    "predict": Stage(5, predict_labels, ("evidence", "repairs"), options=_annotator),
     "group": Stage(1, group.group_families, inputs=group.inputs, options=group.options),
     "copy": Stage(1, copy_to_server, inputs=_copy),
 }

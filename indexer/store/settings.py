@@ -37,6 +37,7 @@ class Settings:
     roles: dict[str, str] = field(default_factory=dict)  # file, title, maker, date → column
     labels: dict[str, LabelColumn] = field(default_factory=dict)
     models: bool = True
+    network: str = "base"
     model_folder: str | None = None
     method: str = "harmonic"
     features: str | None = None  # None: the best that the collection has

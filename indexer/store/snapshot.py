@@ -87,11 +87,16 @@ class Snapshot:
 
     @cached_property
     def settings(self) -> Settings:
-        """With the columns that the pictures themselves supply, which fill any role that is vacant."""
+        """With the columns that the pictures themselves supply, which fill any role that is vacant.
+
+        Its network is the one that made the vectors in use, until a change to another is whole.
+        """
         stored = self.stored_settings
         embedded = [EMBEDDED + name for name in self._db.blob_names(f"facet/catalogue.{EMBEDDED}")]
         roles = {role: column for role, column in EMBEDDED_ROLES.items() if column in embedded}
-        return replace(stored, columns=list(dict.fromkeys(stored.columns + embedded)), roles=roles | stored.roles)
+        version = self._db.get("steps", {}).get("subject", {}).get("version", f"/{stored.network}")
+        columns, network = list(dict.fromkeys(stored.columns + embedded)), version.partition("/")[2] or "base"
+        return replace(stored, columns=columns, roles=roles | stored.roles, network=network)
 
     @property
     def spellings(self) -> Spellings:
@@ -107,12 +112,12 @@ class Snapshot:
         """Of those that some work has."""
         return self._db.blob_names("facet/")
 
-    def mentioning(self, terms: Iterable[str]) -> Integers:
-        return np.fromstring(self._db.value(_MENTIONS, _phrase(terms)) or "", int, sep=",")
+    def mentioning(self, clauses: Iterable[Iterable[str]]) -> Integers:
+        return np.fromstring(self._db.value(_MENTIONS, _expression(clauses)) or "", int, sep=",")
 
-    def best_mentions(self, terms: Iterable[str], among: Mask, limit: int) -> tuple[Integers, Floats]:
+    def best_mentions(self, clauses: Iterable[Iterable[str]], among: Mask, limit: int) -> tuple[Integers, Floats]:
         """Rows and their BM25 scores."""
-        found = self._db.run(_BY_WORDS, _phrase(terms), among.tobytes(), limit)
+        found = self._db.run(_BY_WORDS, _expression(clauses), among.tobytes(), limit)
         rows, scores = np.array(found.fetchall()).reshape(-1, 2).T
         return rows.astype(int), scores
 
@@ -233,6 +238,7 @@ class Snapshot:
         return by_column
 
 
-def _phrase(terms: Iterable[str]) -> str:
+def _expression(clauses: Iterable[Iterable[str]]) -> str:
     """Terms hold only letters and digits; the quotes keep AND and NEAR from being read as operators."""
-    return " ".join(f'"{term}"' for term in terms)
+    quoted = ((f'"{phrase}"'.replace('*"', '"*') for phrase in clause) for clause in clauses)
+    return " AND ".join(f"({' OR '.join(phrases)})" for phrases in quoted)

@@ -40,6 +40,9 @@ _PARAMETERS = (
     click.option("--any-of", multiple=True, metavar="COLUMN", help="A label column in which it may have several."),
     click.option("--separators", metavar="CHARACTERS", help="What parts the labels in a cell.  [default: |;]"),
     click.option("--models/--no-models", default=None, help="Whether to use the neural networks."),
+    click.option(
+        "--network", type=click.Choice(["base", "large"]), help="Large is more accurate, and takes four times as long."
+    ),
     click.option("--model-folder", metavar="FOLDER", help="Where the models are, for a machine that is offline."),
     click.option("--tiles", metavar="ROWSxCOLUMNS", help="Add the MPEG-7-style descriptors, with tiles such as 4x4."),
     click.option("--no-tiles", is_flag=True, help="Switch those descriptors off."),

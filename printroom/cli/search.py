@@ -47,7 +47,7 @@ def search(
     if form == "json":
         print_json_lines([results.as_dict()])
         return
-    _print_hits(collection, results.hits, form, asked["scores"])
+    _print_hits(collection, results.hits, form, asked["scores"], bool(words))
     tell = say if form == "table" else notice
     for line in _summary(results, offset):
         tell(line)
@@ -65,15 +65,15 @@ def export(collection: Collection, words: tuple[str, ...], form: str, **asked: A
     """Print every work, or every match, with its catalogue, labels, predictions and colour."""
     hits = collection.export(" ".join(words), **asked)
     first = list(islice(hits, 1))  # a mistake in a filter is told before any heading is printed
-    _print_hits(collection, chain(first, hits), form, asked["scores"])
+    _print_hits(collection, chain(first, hits), form, asked["scores"], bool(words))
 
 
-def _print_hits(collection: Collection, hits: Iterable[Hit], form: str, scores: bool) -> None:
+def _print_hits(collection: Collection, hits: Iterable[Hit], form: str, scores: bool, words: bool) -> None:
     if form == "jsonl":
         print_json_lines(hit.as_dict() for hit in hits)
     else:
         columns = collection.columns()
-        print_rows(form, columns.rows(hits, scores) if form == "csv" else _brief_rows(columns, hits))
+        print_rows(form, columns.rows(hits, scores, words) if form == "csv" else _brief_rows(columns, hits))
 
 
 def _brief_rows(columns: Columns, hits: Iterable[Hit]) -> Iterator[list[object]]:
@@ -94,7 +94,14 @@ def _summary(results: Results, offset: int) -> Iterator[str]:
     shown = len(results.hits)
     part = f"{offset + 1:,}–{offset + shown:,} of " if 0 < shown < results.total else ""
     left_out = f" The date filter left out {counted(results.undated, 'undated work')}." if results.undated else ""
-    yield f"{part}{counted(results.total, 'work')}.{left_out}"
+    matches = results.matches
+    kinds = ""
+    if matches.get("picture") or matches.get("weaker"):
+        kinds = f": {matches['catalogue']:,} in the catalogue, {matches['picture']:,} that look like it"
+    if weaker := matches.get("weaker"):
+        added = results.total > matches["catalogue"] + matches["picture"]
+        kinds += f", {weaker:,} weaker" if added else f" (--weaker adds {weaker:,})"
+    yield f"{part}{counted(results.total, 'work')}{kinds}.{left_out}"
     width = max(map(len, results.facets), default=0)
     for name, counts in results.facets.items():
         if counts:

@@ -10,8 +10,11 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from indexer.annotation.features import Kind
+from indexer.annotation.features import Features, Kind
 from indexer.annotation.folds import scorable, split
+from indexer.annotation.harmonic import build_graph
+from indexer.annotation.harmonic.label_names import name_matches
+from indexer.annotation.harmonic.outsiders import belonging
 from indexer.annotation.measures import MEASURES, trial
 from indexer.annotation.methods import METHODS, NEIGHBOURS, annotator
 from indexer.annotation.problem import PRESENT, Problem
@@ -72,7 +75,7 @@ def evaluate(
     kinds = list(dict.fromkeys(entry.kind for entry in entries))
     rows = described_rows(snapshot, kinds[0])
     rows = rows[np.isin(rows, described_rows(snapshot, kinds[-1]))]
-    named = any(entry.method == "harmonic" and entry.kind == "networks" for entry in entries)
+    named = "networks" in kinds
     by_column = _chosen(problems_of(snapshot, rows, named), listed(columns))
     problems = list(by_column.values())
     states = np.hstack([problem.states for problem in problems])
@@ -111,7 +114,27 @@ def evaluate(
         notices.append(f"Only {len(held_out)} folds: with more, one would have no label to test.")
     if untested:
         notices.append(f"Left out {untested:,} of the labels: no fold has works known both to have and to lack them.")
-    return Evaluation(len(known), len(held_out), table, per_label, points, notices)
+    outsiders = _outsiders(described[kinds[-1]], by_column)
+    for column, share in outsiders.items():
+        notices.append(
+            f"{column}: about {share:.0%} of the collection is unlike anything labelled. The figures leave that out."
+        )
+    return Evaluation(len(known), len(held_out), table, per_label, points, notices, outsiders)
+
+
+def _outsiders(features: Features, problems: Mapping[str, Problem]) -> dict[str, float]:
+    """For each column that has unlabelled works, the share of the collection that is among them and an outsider."""
+    unknown = {column: ~problem.states.any(axis=1) for column, problem in problems.items()}
+    if not any(works.any() for works in unknown.values()):
+        return {}
+    graph = build_graph(features)
+    return {
+        column: float(
+            ((1 - belonging(graph, problem.states, name_matches(features, problem))) * unknown[column]).mean()
+        )
+        for column, problem in problems.items()
+        if unknown[column].any()
+    }
 
 
 def _kinds(snapshot: Snapshot, asked: Sequence[str]) -> list[Kind]:

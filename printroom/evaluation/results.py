@@ -60,6 +60,7 @@ class Evaluation:
     per_label: list[LabelFigures]
     curve: list[MethodFigures]  # empty unless asked for
     notices: list[str]
+    outsiders: dict[str, float]  # by column, the share of the collection that is unlike anything labelled
 
     def plot(self, path: PathLike) -> None:
         """Draw the learning curve into a PNG, SVG or PDF file. The bands are one standard deviation wide each way."""

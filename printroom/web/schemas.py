@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field
 
 from mappings.work import ByColumn, Relation, Work
+from search import query
 
 Region = Annotated[list[int], Field(min_length=4, max_length=4)]  # some validators misread a tuple's schema
 
@@ -54,6 +55,8 @@ class Overview(BaseModel):
 class Hit(Work):
     why: list[str]
     ranked: bool
+    match: query.Match | None
+    seen_at: Region | None
 
 
 class Bin(BaseModel):
@@ -69,6 +72,7 @@ class Results(BaseModel):
     undated: int = Field(description="Works that a date filter left out, for want of a date.")
     notices: list[str]
     histogram: list[Bin]
+    matches: dict[query.Match, int] = Field(description="With words. The weaker are counted even if left out.")
 
 
 class Picture(BaseModel):

@@ -24,7 +24,15 @@ from search.backends.elasticsearch_requests import (
     ordered_request,
     words_request,
 )
-from search.backends.protocol import MAX_NEIGHBOURS, AllOf, Counts, FacetRequest, Order, Ranking, Selection, Task
+from search.backends.protocol import (
+    Clauses,
+    Counts,
+    FacetRequest,
+    Order,
+    Ranking,
+    Selection,
+    Task,
+)
 
 if TYPE_CHECKING:
     from elasticsearch import Elasticsearch
@@ -98,24 +106,15 @@ class ElasticsearchBackend:
             rows = np.array(self._deep_rows(request, offset, limit), np.int64)
         return rows[rows <= self._last_row]
 
-    def by_words(self, terms: tuple[str, ...], selection: Selection, limit: int) -> Ranking:
+    def by_words(self, clauses: Clauses, selection: Selection, limit: int) -> Ranking:
         # Each shard would otherwise weigh a word by how rare it is there.
         search_type = "dfs_query_then_fetch" if self._shards > 1 else "query_then_fetch"
-        return self._ranking(words_request(terms, selection, limit), search_type=search_type)
+        return self._ranking(words_request(clauses, selection, limit), search_type=search_type)
 
     def nearest(self, space: str, vector: Vectors, selection: Selection, limit: int) -> Ranking:
-        return self._neighbours(vector, neighbours_request(space, vector, selection, limit, self._graphed))
-
-    def similar(self, space: str, vector: Vectors, least: float) -> Ranking:
-        # The server's total stops at k for each shard yet claims to be exact, so only the hits themselves count.
-        return self._neighbours(
-            vector, neighbours_request(space, vector, AllOf(), MAX_NEIGHBOURS, self._graphed, least)
-        )
-
-    def _neighbours(self, vector: Vectors, request: Json) -> Ranking:
         if not vector.any():  # a blank page is near nothing
             return Ranking(np.zeros(0, np.int64), np.zeros(0))
-        rows, scores = self._ranking(request)
+        rows, scores = self._ranking(neighbours_request(space, vector, selection, limit, self._graphed))
         return Ranking(rows, 2 * scores - 1)  # the server's score is (1 + cosine) / 2
 
     def _ranking(self, request: Json, **options: Any) -> Ranking:

@@ -13,7 +13,7 @@ from mappings.arrays import Vectors
 from mappings.elasticsearch import Json
 from mappings.work import OPEN_END, SCORE_UNIT
 from search.backends import protocol as ask
-from search.backends.protocol import MAX_NEIGHBOURS, ByScore, FacetRequest, Order, Selection
+from search.backends.protocol import MAX_NEIGHBOURS, ByScore, Clauses, FacetRequest, Order, Selection
 
 # Elasticsearch's limits on one request.
 WINDOW = 10_000
@@ -43,8 +43,8 @@ def query_of(selection: Selection) -> Json:
             return _between("date", max(earliest, -OPEN_END), min(latest, OPEN_END))
         case ask.Scored(column, label, least, most):
             return _between(schema.score_field(column, label), max(least, 0), min(most, SCORE_UNIT))
-        case ask.Mentions(terms):
-            return {"match": {"text": {"query": " ".join(terms), "operator": "and"}}}
+        case ask.Mentions(clauses):
+            return {"bool": {"must": [_any_of([*map(_phrase, clause)]) for clause in clauses]}}
         case ask.Among(rows):
             return _any_term("row", rows)
         case ask.AllOf(parts):
@@ -54,6 +54,12 @@ def query_of(selection: Selection) -> Json:
         case ask.Not(part):
             return {"bool": {"must_not": query_of(part)}}
     assert_never(selection)
+
+
+def _phrase(phrase: str) -> Json:
+    if phrase.endswith("*"):
+        return {"prefix": {"text": phrase[:-1]}}
+    return {"match_phrase": {"text": {"query": phrase, "analyzer": "whitespace"}}}
 
 
 def _all_of(queries: list[Json]) -> Json:
@@ -122,18 +128,17 @@ def _ranked_request(query: Json, limit: int) -> Json:
     return {**_HITS_ONLY, "query": query, "size": min(limit, WINDOW), "sort": ["_score", "row"]}
 
 
-def words_request(terms: tuple[str, ...], selection: Selection, limit: int) -> Json:
-    return _ranked_request({"bool": {"must": query_of(ask.Mentions(terms)), "filter": query_of(selection)}}, limit)
+def words_request(clauses: Clauses, selection: Selection, limit: int) -> Json:
+    return _ranked_request({"bool": {"must": query_of(ask.Mentions(clauses)), "filter": query_of(selection)}}, limit)
 
 
-def neighbours_request(
-    space: str, vector: Vectors, selection: Selection, limit: int, graphed: bool, least: float | None = None
-) -> Json:
+def neighbours_request(space: str, vector: Vectors, selection: Selection, limit: int, graphed: bool) -> Json:
     candidates = min(max(limit * CANDIDATES_PER_HIT, GRAPH_CANDIDATES if graphed else 1), MAX_NEIGHBOURS)
-    knn: Json = {"field": schema.vector_field(space), "query_vector": schema.vector_text(vector)}
+    knn: Json = {
+        "field": f"vectors.{schema.vector_name(space, len(vector))}",
+        "query_vector": schema.vector_text(vector),
+    }
     knn |= {"k": candidates, "num_candidates": candidates}
     if (query := query_of(selection)) != _EVERYTHING:
         knn["filter"] = query  # anywhere else, it would thin the neighbours after they are chosen
-    if least is not None:
-        knn["similarity"] = least
     return _ranked_request({"knn": knn}, limit)

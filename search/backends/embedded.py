@@ -13,11 +13,11 @@ from mappings.fields import SPACES
 from mappings.vectors import cosines
 from mappings.work import OPEN_END
 from search.backends.protocol import (
-    MAX_NEIGHBOURS,
     AllOf,
     Among,
     AnyOf,
     ByScore,
+    Clauses,
     Counts,
     FacetRequest,
     Filled,
@@ -68,8 +68,8 @@ class EmbeddedBackend:
             rows = rows[np.argsort(years, kind="stable")]
         return rows[offset : offset + limit]
 
-    def by_words(self, terms: tuple[str, ...], selection: Selection, limit: int) -> Ranking:
-        return Ranking(*self._snapshot.best_mentions(terms, self._mask(selection), limit))
+    def by_words(self, clauses: Clauses, selection: Selection, limit: int) -> Ranking:
+        return Ranking(*self._snapshot.best_mentions(clauses, self._mask(selection), limit))
 
     def nearest(self, space: str, vector: Vectors, selection: Selection, limit: int) -> Ranking:
         slots, stored = self._snapshot.slots(SPACES[space].step), self._snapshot.array(space)
@@ -81,10 +81,6 @@ class EmbeddedBackend:
                 return _best(rows, _scan(vector, stored, slots.take(rows)), limit)
             self._scans[asked] = _scan(vector, stored)
         return _best(rows, self._scans[asked].take(slots.take(rows)), limit)
-
-    def similar(self, space: str, vector: Vectors, least: float) -> Ranking:
-        rows, scores = self.nearest(space, vector, AllOf(), MAX_NEIGHBOURS)
-        return Ranking(rows[scores >= least], scores[scores >= least])
 
     def _facet(self, request: FacetRequest) -> dict[str, int]:
         postings = self._snapshot.facet(request.facet)
@@ -120,8 +116,8 @@ class EmbeddedBackend:
             case Scored(column, label, least, most):
                 scores = self._scores(np.arange(snapshot.size), column, label)
                 mask = (scores >= max(least, 0)) & (scores <= most)
-            case Mentions(terms):
-                mask[snapshot.mentioning(terms)] = True
+            case Mentions(clauses):
+                mask[snapshot.mentioning(clauses)] = True
             case Among(rows):
                 mask[list(rows)] = True
             case AllOf(parts):

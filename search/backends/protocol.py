@@ -11,6 +11,8 @@ from typing import Literal, NamedTuple, Protocol
 from mappings.arrays import Floats, Integers, Vectors
 
 MAX_NEIGHBOURS = 10_000  # the most neighbours that Elasticsearch returns
+# A clause is met by any of its phrases. A phrase is terms with spaces between, or the start of one and a star.
+Clauses = tuple[tuple[str, ...], ...]
 
 
 @dataclass(frozen=True)
@@ -46,9 +48,9 @@ class Scored:
 
 @dataclass(frozen=True)
 class Mentions:
-    """Works whose searchable text has all these terms (at least one)."""
+    """Works whose searchable text meets every clause, of which there is at least one."""
 
-    terms: tuple[str, ...]
+    clauses: Clauses
 
 
 @dataclass(frozen=True)
@@ -125,11 +127,8 @@ class Backend(Protocol):
     def ordered(self, selection: Selection, order: Order, offset: int, limit: int) -> Integers:
         """A slice of the selected rows, at any depth."""
 
-    def by_words(self, terms: tuple[str, ...], selection: Selection, limit: int) -> Ranking:
-        """The selected works that have all the terms, by BM25."""
+    def by_words(self, clauses: Clauses, selection: Selection, limit: int) -> Ranking:
+        """The selected works that meet every clause, by BM25."""
 
     def nearest(self, space: str, vector: Vectors, selection: Selection, limit: int) -> Ranking:
         """The selected works nearest to a vector, with their cosines; `limit` is at most MAX_NEIGHBOURS."""
-
-    def similar(self, space: str, vector: Vectors, least: float) -> Ranking:
-        """All works with at least this cosine, up to the MAX_NEIGHBOURS nearest."""

@@ -12,7 +12,7 @@ from indexer.annotation.folds import scorable, split
 from indexer.annotation.measures import measure, trial
 from indexer.annotation.problem import PRESENT, Annotation, Problem
 from printroom import Collection, PrintroomError
-from tests.drawing import print_room, write_catalogue
+from tests.drawing import draw, print_room, write_catalogue
 
 
 def one_of(labels):
@@ -69,6 +69,21 @@ def test_folds_share_out_the_known_works_and_never_divide_a_group(works, most):
         assert sorted(np.concatenate(folds)) == np.flatnonzero(states).tolist()
         assert sum(len(set(groups[fold])) for fold in folds) == len(set(groups[states[:, 0] != 0]))
         assert all(scorable(states[fold]).any() for fold in folds)
+
+
+def test_it_says_how_much_of_the_collection_is_unlike_anything_labelled(tmp_path):
+    (tmp_path / "pictures").mkdir()
+    rows = []
+    for seed in range(20):
+        for motif, known in (("rings", seed < 10), ("bars", seed < 10), ("stars", False)):
+            draw(motif, seed).save(tmp_path / f"pictures/{motif}{seed}.png")
+            rows.append({"file": f"{motif}{seed}.png", "theme": motif * known})
+    write_catalogue(tmp_path / "catalogue.csv", rows)
+    collection = Collection(tmp_path / "collection")
+    collection.index(tmp_path / "pictures", catalogue=tmp_path / "catalogue.csv", labels=["theme"], models=False)
+    evaluation = collection.evaluate(methods="ch", folds=2)
+    assert evaluation.outsiders["theme"] == pytest.approx(1 / 3, abs=0.1)
+    assert "unlike anything labelled" in evaluation.notices[-1]
 
 
 def test_the_table_has_every_method_and_tells_a_visible_label_from_an_arbitrary_one(room):

@@ -95,17 +95,13 @@ def test_a_narrow_filter_does_not_starve_the_neighbours(crowd):
     assert found.scores == pytest.approx(crowd.cosines()[farthest], abs=1e-5)
 
 
-def test_a_threshold_finds_every_match_and_stops_only_at_the_stated_depth(crowd):
-    expected = crowd.rows[crowd.cosines() >= 0.8]
-    assert 1000 < len(expected) < MAX_NEIGHBOURS
-    assert sorted(crowd.copy.ask("similar", "words", crowd.vectors[0], 0.8).rows) == expected.tolist()
-
-    cut = crowd.copy.ask("similar", "words", crowd.vectors[0], 0.1)
+def test_the_neighbours_are_exact_down_to_the_stated_depth(crowd):
+    cut = crowd.copy.ask("nearest", "words", crowd.vectors[0], AllOf(), MAX_NEIGHBOURS)
     assert cut.scores == pytest.approx(np.sort(crowd.cosines())[::-1][:MAX_NEIGHBOURS], abs=1e-5)
 
 
 def test_equal_texts_score_alike_on_every_shard(crowd):
-    found = crowd.copy.ask("by_words", ("master", "7"), CROWD, 100)
+    found = crowd.copy.ask("by_words", (("master",), ("7",)), CROWD, 100)
     assert found.rows.tolist() == crowd.rows[np.array(crowd.artists) == "Master 7"].tolist()
     assert len(set(found.scores)) == 1
 
@@ -127,7 +123,7 @@ def test_a_missing_shard_fails_the_search_and_a_rebuild_mends_it(copy):
         ("count", [AllOf()]),
         ("ordered", AllOf(), "id", 0, 5),
         ("ordered", AllOf(), "id", 0, 20_000),
-        ("by_words", ("plate",), AllOf(), 5),
+        ("by_words", (("plate",),), AllOf(), 5),
         ("nearest", "words", np.ones(1111, np.int8), AllOf(), 5),
     ):
         with pytest.raises(ServerDownError, match="--backend embedded"):

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from indexer.annotation.features import Features
 from indexer.annotation.harmonic import build_graph, harmonic, prior, propagation, supporters
 from indexer.annotation.harmonic.calibration import legible
+from indexer.annotation.harmonic.outsiders import belonging
 from indexer.annotation.harmonic.thresholds import decide
 from indexer.annotation.problem import ABSENT, PRESENT, UNKNOWN, Problem
 from mappings.vectors import to_bytes, to_unit
@@ -166,3 +167,28 @@ def test_any_problem_gets_a_lawful_and_repeatable_answer(works, labels, one_of, 
 
 def test_near_certain_scores_keep_their_order_to_six_decimals():
     assert (np.diff(legible(np.arange(-30, 30, dtype=np.float32)).round(6)) > 0).all()
+
+
+@pytest.mark.parametrize("one_of", [False, True])
+def test_a_high_score_is_as_sure_among_outsiders(one_of):
+    features, truth = collection(1000, noise=2.0)
+    known = truth[:, :4].any(axis=1, keepdims=True) * first_known(truth[:, :4], 150)
+    (answer,) = harmonic(features, [problem_of(known, one_of)])
+    assert truth[150:, :4][answer.scores[150:] >= 0.9].mean() >= 0.9
+    assert answer.predicted[~truth[:, :4].any(axis=1)].any(axis=1).mean() < 0.05
+    assert answer.predicted[150:][truth[150:, :4]].mean() > 0.8
+
+
+def test_a_collection_without_outsiders_is_not_given_any():
+    features, truth = collection(noise=2.0)
+    assert belonging(build_graph(features), first_known(truth, 50), np.zeros(truth.shape)).min() > 0.9
+
+
+def test_no_one_rejection_makes_the_predictions_jump():
+    features, truth = collection(noise=2.0)
+    states, counts = np.zeros((400, 1)), []
+    states[0:50:10] = PRESENT
+    for work in np.random.default_rng(5).permutation(np.flatnonzero(~truth[:, 0]))[:60]:
+        states[work] = ABSENT
+        counts.append(harmonic(features, [problem_of(states)])[0].predicted.sum())
+    assert np.abs(np.diff(counts)).max() <= 0.25 * max(counts) > 5

@@ -25,7 +25,7 @@ def cosines(first, second):
 )
 def test_pictures_agree_with_pytorch_even_when_blank(see, name, shape):
     for picture, expected in zip(PICTURES.values(), REFERENCE[name], strict=True):
-        vector, patches = see(np.asarray(picture))
+        vector, patches, _ = see(np.asarray(picture))
         assert (vector.dtype, patches.dtype, patches.shape) == (np.float32, np.float32, shape)
         assert cosines(vector, expected) > 0.99
         assert np.linalg.norm(vector) == pytest.approx(np.linalg.norm(expected), rel=0.03)

@@ -94,12 +94,18 @@ def test_the_commonest_values_are_kept_and_ties_go_by_name(collection):
     assert collection.search(facets="height (cm.)", facet_limit=2).facets == {"height (cm.)": {"10": 1, "11": 1}}
 
 
-def test_catalogued_works_come_before_predicted_ones_and_each_is_marked(collection, works):
-    predicted = next(work for work in works if work.predicted.get("theme") == ["rings"])
-    hits = collection.search(where="theme=rings", like=predicted.id).hits
+def test_catalogued_works_come_before_predicted_ones_and_each_is_marked(collection):
+    hits = collection.search(where="theme=rings").hits
     marks = [hit.why[0] for hit in hits]
     assert marks == ["theme: rings (catalogued)"] * 8 + ["theme: rings (predicted)"] * (len(hits) - 8)
-    assert hits[8].work.id == predicted.id
+    assert len(hits) > 8
+
+
+def test_under_a_label_filter_an_example_or_a_colour_ranks_first(collection, works):
+    predicted = next(work for work in works if work.predicted.get("theme") == ["rings"])
+    assert ids(collection.search(where="theme=rings", like=predicted.id))[0] == predicted.id
+    rings = ids(collection.search(where="theme=rings", colours="blue"))
+    assert rings == [one for one in ids(collection.search(colours="blue", limit=None)) if one in rings]
 
 
 def test_works_found_by_label_rank_by_score(collection):

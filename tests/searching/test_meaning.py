@@ -1,13 +1,14 @@
 """The contract of searching with the networks, on both back ends."""
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from indexer.store import Store
 from printroom import Collection, PrintroomError
-from search import engine
-from search.backends import embedded
+from search import meaning
 from tests.drawing import draw_thing, write_catalogue
 
 THINGS = ("ship", "house", "tree")
@@ -71,8 +72,7 @@ def test_examples_for_and_against(collection, by, tmp_path):
 
 
 def test_the_result_says_when_only_the_nearest_were_counted(harbour, monkeypatch):
-    for module in (engine, embedded):
-        monkeypatch.setattr(module, "MAX_NEIGHBOURS", 2)
+    monkeypatch.setattr(meaning, "MAX_NEIGHBOURS", 2)
     results = Collection(harbour / "collection", backend="embedded").search("a sailing boat")
     assert (results.total, len(results.notices)) == (2, 1)
 
@@ -93,3 +93,49 @@ def test_evaluation_compares_both_kinds_of_features(harbour, tmp_path):
     assert {(row.method, row.features) for row in table} == {
         (method, features) for method in ("harmonic", "ch") for features in ("words", "networks")
     }
+
+
+def test_matches_are_counted_by_kind_and_sorting_does_not_mingle_them(collection, harbour, run):
+    for sort in ("relevance", "id"):
+        results = collection.search("ship", sort=sort)
+        assert [hit.match for hit in results.hits] == ["catalogue"] + ["picture"] * 4
+        assert (results.matches["catalogue"], results.matches["picture"]) == (1, 4)
+    folder = "--collection", harbour / "collection"
+    assert "5 works: 1 in the catalogue, 4 that look like it" in run("search", "ship", *folder).stdout
+    assert [line.rpartition(",")[2] for line in run("export", "ship", *folder).stdout.splitlines()][:3] == [
+        "match",
+        "catalogue",
+        "picture",
+    ]
+
+
+def test_weaker_matches_are_counted_and_come_last_when_asked_for(collection, monkeypatch):
+    monkeypatch.setattr(meaning, "WEAKER", -9)  # or these plain pictures would have none
+    assert collection.search("a sailing boat").matches == {"catalogue": 0, "picture": 4, "weaker": 8}
+    hits = collection.search("a sailing boat", weaker=True).hits
+    assert [hit.match for hit in hits] == ["picture"] * 4 + ["weaker"] * 8
+
+
+def test_or_and_not_reach_pictures_and_a_phrase_does_not(collection):
+    assert set(shown(collection.search("sailboat OR tree").hits)) == {"ship", "tree"}
+    assert shown(collection.search("ship -inn").hits) == ["ship"] * 4
+    assert shown(collection.search('"ship"').hits) == ["house"]
+
+
+def test_a_small_thing_is_found_and_its_place_is_given(harbour, tmp_path):
+    scene = draw_thing("house", 50).resize((600, 600))
+    scene.paste(draw_thing("ship", 50).resize((190, 190)), (405, 5))
+    scene.save(tmp_path / "scene.png")
+    collection = Collection(shutil.copytree(harbour / "collection", tmp_path / "collection"))
+    collection.index(tmp_path / "scene.png", elasticsearch=False)
+    (hit,) = [hit for hit in collection.search("a sailing boat", weaker=True).hits if hit.work.width == 600]
+    x, y, width, height = hit.seen_at
+    assert x < 500 < x + width and y < 100 < y + height
+
+
+def test_a_change_of_network_keeps_the_old_one_in_use_until_it_is_whole(harbour, tmp_path):
+    collection = Collection(shutil.copytree(harbour / "collection", tmp_path / "collection"), backend="embedded")
+    with Store(collection.folder).write() as transaction:  # as an index run does before it describes anything
+        transaction.save_settings(replace(transaction.stored_settings, network="large"))
+    assert "describe" in collection.status()["stale"]
+    assert shown(collection.search("a sailing boat", like=harbour / "pictures/0.png").hits) == ["ship"] * 4

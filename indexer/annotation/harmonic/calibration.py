@@ -9,7 +9,7 @@ from scipy.special import expit, logit
 from indexer.annotation.examples import choose_examples, spread
 from indexer.annotation.harmonic.prior import shares_of
 from indexer.annotation.problem import UNKNOWN, States
-from mappings.arrays import Floats, Integers, Mask
+from mappings.arrays import Floats, Mask
 
 # For the terms of `_terms`: the usual weight, and how far a column and then a label may depart from it.
 DEFAULT_WEIGHTS = np.array([0.0, 1.0, 2.0, 1.5, 0.4, 0.0])
@@ -24,9 +24,6 @@ DAMPING = 0.7  # of a one-of problem's steps, whose curvature leaves out that la
 MAX_ODDS = 80  # as a logarithm; sums of such odds still fit a float32
 KNOWN_SHARES_SAY = 1 / 3  # in the shares expected among the unknown works
 SHIFT_ROUNDS = 20
-LONELY = 0.1  # the share of examples, those furthest from any other, that would themselves seem strange
-STRANGENESS = 2.0  # log odds lost for lying as far beyond them as they lie beyond the median example
-MIN_GAP = 0.02
 SURE = 7.0  # log odds, about a thousand to one
 
 
@@ -62,14 +59,6 @@ def legible(odds: Floats) -> Floats:
     """Probabilities from log odds. The all but certain are drawn back, so that six decimals still order them."""
     plain = odds.clip(-SURE, SURE)
     return np.asarray(expit(plain + np.arcsinh(odds - plain) / 3))
-
-
-def strangeness(nearest: Floats, examples: Integers) -> Floats:
-    """(works,) log odds against every label of a one-of problem, from each work's likeness to its nearest example."""
-    if len(examples) < 2:
-        return np.zeros_like(nearest)
-    lonely, usual = np.quantile(nearest[examples], (LONELY, 0.5))
-    return np.asarray(np.maximum(lonely - nearest, 0) * STRANGENESS / max(usual - lonely, MIN_GAP))
 
 
 def shift_in_shares(odds: Floats, states: States) -> Floats:

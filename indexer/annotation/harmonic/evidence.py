@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
@@ -29,21 +28,16 @@ class Evidence:
     weights: Floats
     share: float
     slope: float
-    scarce: bool
+    scarcity: float
     updates: int = 0  # the states that have changed since it was learnt afresh
 
 
-class Learnt(NamedTuple):
-    evidence: list[Evidence]
-    trust: float
-    examples: Integers
-    nearest: Floats
-
-
-def learn(graph: NeighbourGraph, states: States, hints: Floats, scarce: Mask, trust: float | None = None) -> Learnt:
-    """Afresh, for some labels of one column. `states` and `hints` are (works, labels)."""
+def learn(
+    graph: NeighbourGraph, states: States, hints: Floats, scarcity: Floats, trust: float | None = None
+) -> tuple[list[Evidence], float]:
+    """Afresh, for some labels of one column. `states` and `hints` are (works, labels). Also the trust in names."""
     examples, folds = choose_examples(states, MAX_EXAMPLES), _folds(states)
-    prior = learn_prior(graph.places, examples.works, examples.states, hints, folds[:, examples.works], scarce, trust)
+    prior = learn_prior(graph.places, examples.works, examples.states, hints, folds[:, examples.works], scarcity, trust)
     around = neighbours_mean(graph.steps, states, prior.scores)
     for fold, folded in zip(folds, prior.folded, strict=True):
         around[fold] = neighbours_mean(graph.steps, states * ~fold[:, None], folded, np.flatnonzero(fold))
@@ -57,11 +51,11 @@ def learn(graph: NeighbourGraph, states: States, hints: Floats, scarce: Mask, tr
             weights=prior.weights[known != 0, label],
             share=float(prior.shares[label]),
             slope=float(prior.slopes[label]),
-            scarce=bool(scarce[label]),
+            scarcity=float(scarcity[label]),
         )
         for label, known in enumerate(examples.states.T)
     ]
-    return Learnt(evidence, prior.trust, examples.works, prior.nearest)
+    return evidence, prior.trust
 
 
 def stacked(evidence: Sequence[Evidence], part: str) -> Floats:

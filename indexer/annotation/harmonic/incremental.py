@@ -24,10 +24,10 @@ MAX_UPDATES = 0.1  # as a share of the examples
 SLIGHT = 0.02  # a change of weight for which the tangent is off by under 0.01, even between twins
 
 
-def can_update(before: Evidence, states: States, scarce: bool) -> bool:
+def can_update(before: Evidence, states: States, scarcity: float) -> bool:
     updates = before.updates + np.count_nonzero(states != before.states)
     examples = len(before.examples)
-    return bool(scarce == before.scarce and examples >= MIN_EXAMPLES and updates <= MAX_UPDATES * examples)
+    return bool(scarcity == before.scarcity and examples >= MIN_EXAMPLES and updates <= MAX_UPDATES * examples)
 
 
 def updated_evidence(graph: NeighbourGraph, before: Sequence[Evidence], states: States) -> list[Evidence]:

@@ -6,25 +6,34 @@ from scipy.special import softmax
 from indexer.annotation.features import Features
 from indexer.annotation.harmonic.neighbour_graph import TINY
 from indexer.annotation.problem import Problem
-from indexer.matching.neighbours import blocks_of
 from mappings.arrays import Floats
 from mappings.vectors import to_unit
 
 RIVALRY = 30  # log odds for each unit of cosine; a quarter of SigLIP's own, which is too sure of itself on art
+REGIONS_SHARE = 0.3
+_WORKS_AT_ONCE = 256
 COMMON_SHARE = 0.6  # taken out of what all names have in common: some pictures suit any caption
 
+MIN_MEANING = 0.1  # too little to predict by, and enough to put suggestions in order
 BEST_MATCHES = 0.995  # their quantile
-GOOD_MATCH = (0.06, 0.10)  # their cosine: from that of a subject that is not there, to that of one that is
-CLEAR_LEAD = (0.025, 0.05)  # their lead over the median: from that of gibberish, to that of a subject
+GOOD_MATCH = (0.0, 0.04)  # their score: from that of a subject that is not there, to that of one that is
+CLEAR_LEAD = (0.03, 0.055)  # their lead over the median: from that of gibberish, to that of a subject
 
 
 def name_matches(features: Features, problem: Problem) -> Floats:
-    """(works, labels) cosines between pictures and names; zero where there are no names."""
+    """(works, labels) products of pictures and names; zero where there are no names.
+
+    The labels of an any-of column are often small things, so the best region has a say. Rivals are whole scenes.
+    """
     matches = np.zeros(problem.states.shape, np.float32)
-    if problem.names is not None and features.kind == "networks":
-        names = to_unit(problem.names)
-        for rows in blocks_of(np.arange(len(features))):
-            matches[rows] = to_unit(features.blocks["subject"][rows]) @ names.T
+    if problem.names is None or features.kind != "networks":
+        return matches
+    for start in range(0, len(features), _WORKS_AT_ONCE):
+        works = np.arange(start, min(start + _WORKS_AT_ONCE, len(features)))
+        matches[works] = to_unit(features.blocks["subject"][works]) @ problem.names.T
+        if features.regions and not problem.one_of:
+            best = np.tensordot(to_unit(features.regions(works)), problem.names.T, 1).max(axis=1)
+            matches[works] += REGIONS_SHARE * (best - matches[works])
     return matches
 
 
@@ -41,9 +50,10 @@ def hints_from(matches: Floats, one_of: bool) -> Floats:
 
 
 def meaning(matches: Floats) -> float:
-    """0..1: how surely a name, with these cosines, means something that the collection shows."""
+    """0..1: how surely a name, with these scores, means something that the collection shows."""
     middle, best = np.quantile(matches, (0.5, BEST_MATCHES))
-    return float(np.interp(best, GOOD_MATCH, (0, 1)) * np.interp(best - middle, CLEAR_LEAD, (0, 1)))
+    sure = float(np.interp(best, GOOD_MATCH, (0, 1)) * np.interp(best - middle, CLEAR_LEAD, (0, 1)))
+    return max(sure, MIN_MEANING * bool(matches.any()))
 
 
 def standardised(values: Floats) -> Floats:

@@ -37,7 +37,6 @@ class Prior:
     shares: Floats
     slopes: Floats
     trust: float  # in the column's names
-    nearest: Floats  # (works,): each one's likeness to the nearest example but itself
 
 
 def shares_of(states: States) -> Floats:
@@ -59,17 +58,17 @@ def learn_prior(
     states: States,
     hints: Floats,
     folds: Mask,
-    scarce: Mask,
+    scarcity: Floats,
     trust: float | None = None,
 ) -> Prior:
     """Learn from the example `works` and their (examples, labels) states.
 
     `hints` is (works, labels), the standardised evidence of the names, and `trust` the column's in them if that is
-    settled. `folds` is (folds, examples). The examples of a `scarce` label do not tell how common it is, so it is taken
+    settled. `folds` is (folds, examples). The examples of a scarce label do not tell how common it is, so it is taken
     to be absent far from them.
     """
     examples, known, present = to_unit(places[works]), states != UNKNOWN, states == PRESENT
-    shares = np.where(scarce, 0, shares_of(states))
+    shares = (1 - scarcity) * shares_of(states)
     spreads = np.sqrt(shares * (1 - shares))
     # Everything is linear in the targets, so the labels and their hints are solved for side by side.
     sides = np.stack([present - shares, hints[works] * spreads]) * known
@@ -78,14 +77,12 @@ def learn_prior(
     combined, slopes = weights[:, 0] - trusts * weights[:, 1], (spreads * trusts).astype(np.float32)
 
     scores = np.empty((len(combined), *hints.shape), np.float32)
-    nearest = np.empty(len(places), np.float32)
     flat = np.hstack(list(combined)).astype(np.float32)
     for block in blocks_of(np.arange(len(places))):
         likeness = kernel(to_unit(places[block]), examples)
         scores[:, block] = np.hsplit(likeness @ flat, len(combined)) + (shares + hints[block] * slopes)
-        nearest[block] = nearest_other(likeness, block, works)
     scores[0, works] = np.where(known, present - combined[0] / diagonals, scores[0, works])
-    return Prior(scores[0], scores[1:], combined[0], shares, slopes, trust, nearest)
+    return Prior(scores[0], scores[1:], combined[0], shares, slopes, trust)
 
 
 def regress(examples: Floats, known: Mask, sides: Floats, folds: Mask) -> tuple[Floats, Floats]:
@@ -106,12 +103,6 @@ def regress(examples: Floats, known: Mask, sides: Floats, folds: Mask) -> tuple[
             kept = solved - across.T @ np.linalg.solve(across[:, left_out], solved[left_out])
             part[:, rows[:, None], labels] = np.hsplit(kept, len(sides))
     return weights, diagonals
-
-
-def nearest_other(likeness: Floats, works: Integers, examples: Integers) -> Floats:
-    """(works,), from their (works, examples) likeness, which this spoils."""
-    likeness[np.intersect1d(works, examples, assume_unique=True, return_indices=True)[1:]] = 0
-    return np.asarray(likeness.max(axis=1, initial=0))
 
 
 def _trust_in_names(sides: Floats, weights: Floats, known: Mask, column: float | None) -> tuple[float, Floats]:

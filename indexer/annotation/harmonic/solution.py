@@ -1,24 +1,24 @@
 """One column's solution, and how it follows a change: only what the change touches is worked out again."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
 
-from indexer.annotation.harmonic.calibration import strangeness
 from indexer.annotation.harmonic.evidence import Evidence, learn, stacked
 from indexer.annotation.harmonic.incremental import can_update, moved, updated_evidence
 from indexer.annotation.harmonic.label_names import hints_from, meaning
 from indexer.annotation.harmonic.neighbour_graph import NeighbourGraph
-from indexer.annotation.harmonic.prior import kernel, nearest_other
-from indexer.annotation.harmonic.scarce import is_scarce, with_rivals
+from indexer.annotation.harmonic.outsiders import belonging
+from indexer.annotation.harmonic.scarce import scarcity, with_rivals
 from indexer.annotation.harmonic.scores import odds_of, scores_of
 from indexer.annotation.problem import Problem, States
-from indexer.matching.neighbours import blocks_of, places_now
+from indexer.matching.neighbours import places_now
 from mappings.arrays import Floats, Integers
 
 SMALL = 20_000  # works times labels, up to which a column is solved afresh in a moment
+MAX_SHIFT = 0.02  # in any work's chance of belonging, before every label is scored again for it
 MAX_GROWTH = 1.25  # of the known works, either way, before what the labels share is learnt again
 
 
@@ -40,8 +40,7 @@ class Common:
     known: int
     trust: float | None = None  # in names
     weights: Floats | None = None  # of the kinds of evidence
-    examples: Integers = field(default_factory=lambda: np.zeros(0, int))  # these two are for a one-of column
-    nearest: Floats = field(default_factory=lambda: np.zeros(0))
+    belonging: Floats | None = None  # (works,), until it needs working out again
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,22 +76,29 @@ def solve(
         found = {at: before.labels.get(label) for at, label in enumerate(problem.labels)}
         earlier = {at: one for at, one in found.items() if one and np.array_equal(one.name, names[at])}
     evidence = {at: one.evidence for at, one in earlier.items()}
-    if origins is not None and evidence:
-        evidence, common = _moved(graph, evidence, common, origins, hints()[origins < 0])
+    if origins is not None:
+        evidence = evidence and _moved(graph, evidence, origins, hints()[origins < 0])
+        common = replace(common, belonging=None)
     common = _updated(graph, evidence, common, states, hints)
 
     due = [at for at in range(len(names)) if at not in earlier or evidence[at] is not earlier[at].evidence]
-    if problem.one_of and (due or (before and len(before.labels) != len(names))):
+    belongs = belonging(graph, states, matches()) if common.belonging is None else common.belonging
+    formerly = before.common.belonging if before and earlier and origins is None else None
+    shifted = formerly is None or np.abs(belongs - formerly).max() > MAX_SHIFT
+    belongs = belongs if shifted or formerly is None else formerly
+    if shifted or (problem.one_of and (due or (before and len(before.labels) != len(names)))):
         due = list(range(len(names)))
+    common = replace(common, belonging=belongs)
     if due:
         meanings = [earlier[at].meaning if at in earlier else meaning(matches()[:, at]) for at in due]
-        strange = strangeness(common.nearest.astype(np.float32), common.examples) if problem.one_of else None
         whole = len(due) == len(names)
         odds, weights = odds_of(
-            graph, [evidence[at] for at in due], meanings, strange, None if whole else common.weights
+            graph, [evidence[at] for at in due], meanings, problem.one_of, None if whole else common.weights
         )
         common = replace(common, weights=weights) if whole else common
-        scores = np.ascontiguousarray(scores_of(odds, problem.undecided()[:, due], problem.one_of).T)
+        # A scarce label is measured against the whole collection already, and may be for the very outsiders.
+        ceilings = belongs[:, None] ** np.array([1 - evidence[at].scarcity for at in due], np.float32)
+        scores = np.ascontiguousarray(scores_of(odds, problem.undecided()[:, due], problem.one_of, ceilings).T)
         earlier |= {at: Solved(names[at], meanings[i], evidence[at], scores[i]) for i, at in enumerate(due)}
     return Solution(common, {label: earlier[at] for at, label in enumerate(problem.labels)})
 
@@ -103,18 +109,13 @@ def _still_holds(before: Common, now: Common, states: States) -> bool:
 
 
 def _moved(
-    graph: NeighbourGraph, evidence: dict[int, Evidence], common: Common, origins: Integers, hints: Floats
-) -> tuple[dict[int, Evidence], Common]:
+    graph: NeighbourGraph, evidence: dict[int, Evidence], origins: Integers, hints: Floats
+) -> dict[int, Evidence]:
     """A label that has lost an example is left out."""
     now_at = places_now(origins, len(next(iter(evidence.values())).states))
     kept = [at for at, one in evidence.items() if (now_at[one.examples] >= 0).all()]
-    if common.one_of:
-        examples, nearest = now_at[common.examples], np.where(origins < 0, 0, common.nearest[origins])
-        examples = examples[examples >= 0]
-        nearest = _nearer(graph, nearest, np.flatnonzero(origins < 0), examples)
-        common = replace(common, examples=examples, nearest=nearest)
     found = moved(graph, [evidence[at] for at in kept], origins, hints[:, kept]) if kept else []
-    return dict(zip(kept, found, strict=True)), common
+    return dict(zip(kept, found, strict=True))
 
 
 def _updated(
@@ -126,8 +127,8 @@ def _updated(
     if not changed:
         return common
     judged = list(labels) if common.one_of else changed
-    scarce = dict(zip(judged, is_scarce(graph.places, states[:, judged], common.one_of).tolist(), strict=True))
-    changed = [at for at in judged if at in changed or scarce[at] != evidence[at].scarce]
+    scarce = dict(zip(judged, scarcity(graph.places, states[:, judged], common.one_of).tolist(), strict=True))
+    changed = [at for at in judged if at in changed or scarce[at] != evidence[at].scarcity]
     light = [at for at in changed if at in evidence and can_update(evidence[at], states[:, at], scarce[at])]
     if light:
         evidence.update(
@@ -136,23 +137,10 @@ def _updated(
     if afresh := [at for at in changed if at not in light]:
         hinted = stacked([evidence[at] for at in afresh], "hints") if {*afresh} <= {*evidence} else hints()[:, afresh]
         whole = len(afresh) == len(labels)
-        flags = np.array([scarce[at] for at in afresh])
-        learnt = learn(graph, states[:, afresh], hinted, flags, None if whole else common.trust)
-        evidence.update(zip(afresh, learnt.evidence, strict=True))
+        scarcities = np.array([scarce[at] for at in afresh])
+        learnt, trust = learn(graph, states[:, afresh], hinted, scarcities, None if whole else common.trust)
+        evidence.update(zip(afresh, learnt, strict=True))
         if whole:
-            common = replace(common, known=int(states.any(axis=1).sum()), trust=learnt.trust)
-            return replace(common, examples=learnt.examples, nearest=learnt.nearest) if common.one_of else common
-    if not common.one_of:
-        return common
-    added = np.setdiff1d(np.concatenate([evidence[at].examples for at in changed]), common.examples)
-    nearest = _nearer(graph, common.nearest, np.arange(len(states)), added)
-    return replace(common, examples=np.union1d(common.examples, added), nearest=nearest)
-
-
-def _nearer(graph: NeighbourGraph, nearest: Floats, works: Integers, examples: Integers) -> Floats:
-    """Each work's likeness to its nearest example, once these works have been compared with these examples."""
-    nearest, vectors = nearest.astype(np.float32), graph.vectors(examples)
-    for block in blocks_of(works) if len(examples) else ():
-        found = nearest_other(kernel(graph.vectors(block), vectors), block, examples)
-        nearest[block] = np.maximum(nearest[block], found)
-    return nearest
+            common = replace(common, known=int(states.any(axis=1).sum()), trust=trust)
+        return common if scarcities.min() == 1 and not whole else replace(common, belonging=None)
+    return common

@@ -11,6 +11,7 @@ from indexer.features.networks.preparation import prepare
 from indexer.features.networks.siglip import Siglip
 
 _SIGLIP = "google/siglip2-base-patch16-224", "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2"
+_SIGLIP_LARGE = "google/siglip2-large-patch16-256", "787800c8990e6f058423089178e718139608408c"
 _DINO = "facebook/dinov2-small", "ed25f3a31f01632728cabb09d1542f84ab7b0056"
 
 SIGLIP = Siglip(
@@ -25,6 +26,19 @@ SIGLIP = Siglip(
     width=768,
     grid=(14, 14),
 )
+SIGLIP_LARGE = Siglip(
+    name="siglip2-large",
+    weights=Original(
+        *_SIGLIP_LARGE,
+        "model.safetensors",
+        3_526_204_360,
+        "fa34f822f016dbb167d8d0e3a8af99b5e199aa28573360d4295252b9ec418e2a",
+    ),
+    tokeniser=SIGLIP.tokeniser,
+    depth=24,
+    width=1024,
+    grid=(16, 16),
+)
 DINO = Dino(
     name="dinov2",
     weights=Original(
@@ -34,6 +48,7 @@ DINO = Dino(
     width=384,
     grid=(16, 16),
 )
-NETWORKS = (SIGLIP, DINO)
+SUBJECT_NETWORKS = {"base": SIGLIP, "large": SIGLIP_LARGE}  # by the name that users give
+NETWORKS = (SIGLIP, DINO)  # by default
 
-__all__ = ["DINO", "NETWORKS", "SIGLIP", "Embedding", "Network", "prepare"]
+__all__ = ["DINO", "NETWORKS", "SIGLIP", "SUBJECT_NETWORKS", "Embedding", "Network", "prepare"]

@@ -15,6 +15,7 @@ from indexer.features.networks.sessions import PROBE, PROBE_SHAPE
 from indexer.features.networks.siglip import CONTEXT, Siglip
 from indexer.progress import Progress
 from mappings.arrays import Floats
+from mappings.regions import regions
 
 # Patches of bare paper differ so little that rounding them in the first block changes what a network sees: for a
 # blank sheet DINOv2's cosine to float32 is 0.88 with that block in 8 bits, and 0.998 without.
@@ -66,7 +67,7 @@ def convert(networks: list[Network], originals: Mapping[Original, Path], folder:
         if isinstance(network, Siglip):
             shutil.copyfile(originals[network.tokeniser], folder / f"{name}-tokeniser-1.model")
             steps += [
-                (_write_subject, Weights(network, original, "vision_model."), f"{name}-pictures-1.onnx"),
+                (_write_subject, Weights(network, original, "vision_model."), f"{name}-pictures-2.onnx"),
                 (_write_text, Weights(network, original, "text_model."), f"{name}-texts-1.onnx"),
                 (_write_tokens, Weights(network, original, "text_model."), f"{name}-tokens-1.npy"),
             ]
@@ -82,6 +83,9 @@ def convert(networks: list[Network], originals: Mapping[Original, Path], folder:
     for done, (write, weights, name) in enumerate(steps, 1):
         write(weights, folder / name)
         progress(stage, done, len(steps))
+    for network in networks:
+        if isinstance(network, Siglip):
+            np.save(folder / f"{network.name}-meaningless-1.npy", network.meaningless(folder))
 
 
 def _write_probe(path: Path) -> None:
@@ -114,8 +118,15 @@ def _write_subject(weights: Weights, path: Path) -> None:
     )
     rest = (weights.layer(f"head.{name}") for name in ("attention.out_proj", "layernorm", "mlp.fc1", "mlp.fc2"))
     head = Block._make([last_norm, query, key, value, *rest, False])
-    probe = graph.quantise(graph.constant(weights.tensor("head.probe")))
-    pooled = graph.apply("Add", graph.attend(probe, graph.quantise(tokens), head), head.output.bias)
+    # It looks at the whole picture, and then at each region alone.
+    rows, columns = weights.network.grid
+    boxes = [(0, 0, columns, rows), *regions(weights.network.width, columns, rows)]
+    hidden = np.ones((len(boxes), rows, columns), bool)
+    for outside, (x, y, w, h) in zip(hidden, boxes, strict=True):
+        outside[y : y + h, x : x + w] = False
+    probes = graph.quantise(graph.constant(weights.tensor("head.probe").repeat(len(boxes), axis=1)))
+    attended = graph.attend(probes, graph.quantise(tokens), head, hidden.reshape(len(boxes), -1))
+    pooled = graph.apply("Add", attended, head.output.bias)
     update = graph.apply("Add", graph.perceptron(graph.norm(pooled, head.perceptron_norm), head), head.narrow.bias)
     graph.save(path, graph.apply("Add", pooled, update), tokens)
 

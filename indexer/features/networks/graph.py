@@ -14,7 +14,7 @@ import onnx
 from numpy.typing import ArrayLike
 from onnx import external_data_helper, helper, numpy_helper
 
-from mappings.arrays import Floats, Vectors
+from mappings.arrays import Floats, Mask, Vectors
 
 FUSED = "com.microsoft"  # the domain of ONNX Runtime's own operators
 HEAD_WIDTH = 64  # in both networks, as is the next
@@ -134,13 +134,16 @@ class Graph:
         """Tokens in the precision of a block's products."""
         return tokens if block.exact else self.quantise(tokens, after_gelu=after_gelu)
 
-    def attend(self, askers: Value | Quantised, tokens: Value | Quantised, block: Block) -> Value:
-        """The attention of `askers` to `tokens`, without the output's bias."""
+    def attend(
+        self, askers: Value | Quantised, tokens: Value | Quantised, block: Block, hidden: Mask | None = None
+    ) -> Value:
+        """The attention of `askers` to `tokens`, without the output's bias. `hidden` is (askers, tokens)."""
         layers = block.query, block.key, block.value
         mixed = self.apply(
             "MultiHeadAttention",
             *map(self.product, (askers, tokens, tokens), layers, strict=False),
             np.concatenate([layer.bias for layer in layers]),
+            *(() if hidden is None else ("", np.where(hidden, -1e4, 0).astype(np.float32)[None, None])),
             num_heads=len(block.query.bias) // HEAD_WIDTH,
             domain=FUSED,
         )

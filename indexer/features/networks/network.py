@@ -10,12 +10,14 @@ import numpy as np
 from indexer.features.networks.originals import Original
 from mappings.arrays import Floats, Pixels
 
+_NO_REGIONS = np.zeros((0, 0), np.float32)
 Grid = tuple[int, int]  # rows and columns of patches
 
 
 class Embedding(NamedTuple):
     vector: Floats  # (width,), not of unit length
     patches: Floats  # (rows, columns, width), after the last norm
+    regions: Floats = _NO_REGIONS  # (regions, width): one for each of `mappings.regions`, if the network has them
 
 
 @dataclass(frozen=True, kw_only=True)

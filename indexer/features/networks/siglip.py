@@ -9,11 +9,25 @@ import numpy as np
 
 from indexer.features.networks.network import Embedding, Network
 from indexer.features.networks.originals import Original
-from indexer.features.networks.sessions import graph_files, load, run
+from indexer.features.networks.sessions import graph_files, load, model_folder, run
 from mappings.arrays import Floats, Pixels
+from mappings.vectors import to_unit
 
 CONTEXT = 64  # tokens: the network was trained on texts cut or padded to exactly this many
 MAX_CHARACTERS = 64 * CONTEXT  # more than that many tokens can hold
+CAPTIONS = ("{}", "an artwork depicting {}")
+# Any text is somewhat like some pictures. These stand for what a text that means nothing has in common with them.
+MEANINGLESS = (
+    "fnord",
+    "xkcd vbnm",
+    "lorem ipsum",
+    "trelmick",
+    "0x3f 992",
+    "Hans Brumlow",
+    "Marta Ollivetti",
+    "untitled",
+)
+MEANINGLESS_SHARE = 0.85
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,12 +42,12 @@ class Siglip(Network):
 
     @property
     def files(self) -> list[str]:
-        tables = f"{self.name}-tokens-1.npy", f"{self.name}-tokeniser-1.model"
-        return [*graph_files(f"{self.name}-pictures-1", f"{self.name}-texts-1"), *tables]
+        tables = f"{self.name}-tokens-1.npy", f"{self.name}-tokeniser-1.model", f"{self.name}-meaningless-1.npy"
+        return [*graph_files(f"{self.name}-pictures-2", f"{self.name}-texts-1"), *tables]
 
     def embed_image(self, pixels: Pixels, folder: Path | None = None) -> Embedding:
-        pooled, tokens = run(f"{self.name}-pictures-1", folder, self.device, patches=self._patches(pixels, self.grid))
-        return Embedding(pooled[0, 0], tokens.reshape(*self.grid, -1))
+        pooled, tokens = run(f"{self.name}-pictures-2", folder, self.device, patches=self._patches(pixels, self.grid))
+        return Embedding(pooled[0, 0], tokens.reshape(*self.grid, -1), pooled[0, 1:])
 
     def embed_texts(self, texts: Sequence[str], folder: Path | None = None) -> Floats:
         """Unit vectors (texts, width). Case is ignored, and so is whatever follows a text's 63rd token."""
@@ -45,6 +59,22 @@ class Siglip(Network):
             vector[:] = run(f"{self.name}-texts-1", folder, self.device, False, tokens=tokens)[0][0]
             vector /= np.linalg.norm(vector)
         return vectors
+
+    def embed_captioned(self, texts: Sequence[str], folder: Path | None = None) -> Floats:
+        """(texts, width): each as it stands and as a caption, together."""
+        vectors = self.embed_texts([caption.format(text) for text in texts for caption in CAPTIONS], folder)
+        return to_unit(vectors.reshape(len(texts), len(CAPTIONS), -1).mean(axis=1))
+
+    def distinctive(self, vectors: Floats, folder: Path | None = None) -> Floats:
+        """Texts' unit vectors, less what any text would have. Little is left of nonsense, and zero stays zero."""
+        meaningless = self.meaningless(folder)
+        return np.asarray(vectors - MEANINGLESS_SHARE * meaningless * vectors.any(axis=-1, keepdims=True))
+
+    def meaningless(self, folder: Path | None) -> Floats:
+        """`prepare` stores it, as working it out takes over a second."""
+        if (stored := model_folder(folder) / f"{self.name}-meaningless-1.npy").exists():
+            return np.asarray(load(stored.name, folder, _map_table))
+        return np.asarray(self.embed_captioned(MEANINGLESS, folder).mean(axis=0))
 
     def _tokenise(self, text: str, folder: Path | None) -> list[int]:
         tokeniser = load(f"{self.name}-tokeniser-1.model", folder, _open_tokeniser)

@@ -17,7 +17,7 @@ MAX_REMEMBERED = 256
 def _key(snapshot: Snapshot, source: Path | bytes, steps: Collection[str]) -> Hashable:
     """Bytes keep their hash, so asking again costs nothing. A file may change, and so is never asked for again."""
     picture = (hash(source), len(source)) if isinstance(source, bytes) else object()
-    return picture, frozenset(steps), snapshot.settings.tiles, snapshot.derived.model_ids()
+    return picture, frozenset(steps), snapshot.settings.tiles, snapshot.settings.network, snapshot.derived.model_ids()
 
 
 @cached(LRUCache(MAX_REMEMBERED), _key, Lock())  # each page and each facet click brings the same examples again

@@ -76,10 +76,11 @@ def _encode_words(descriptors: Any, model: Arrays) -> Derived:
 
 
 def _measure_subject(picture: Picture, settings: Settings) -> Derived:
-    from indexer.features.networks import SIGLIP
+    from indexer.features.networks import SUBJECT_NETWORKS
     from indexer.features.pooling import subject_blocks
 
-    return _as_bytes(subject_blocks(SIGLIP.embed_image(picture.pixels, settings.model_path)))
+    embedding = SUBJECT_NETWORKS[settings.network].embed_image(picture.pixels, settings.model_path)
+    return _as_bytes(subject_blocks(embedding) | {"regions": embedding.regions})
 
 
 def _measure_structure(picture: Picture, settings: Settings) -> Embedding:
@@ -136,10 +137,12 @@ def _as_bytes(blocks: Arrays) -> Derived:
 
 STEPS = {
     "picture": Step(1, _measure_picture),
-    "colour": Step(2, _measure_colour),
+    "colour": Step(3, _measure_colour),
     "swatches": Step(1, _measure_swatches),
     "words": Step(1, _measure_words, _encode_words, _fit_words),
-    "subject": Step(1, _measure_subject, wanted=lambda settings: settings.models),
+    "subject": Step(
+        2, _measure_subject, wanted=lambda settings: settings.models, variant=lambda settings: f"/{settings.network}"
+    ),
     "structure": Step(3, _measure_structure, _encode_structure, _fit_structure, lambda settings: settings.models),
     "descriptors": Step(
         2,

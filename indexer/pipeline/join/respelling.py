@@ -16,7 +16,7 @@ from indexer.store.records import Record
 from indexer.store.settings import Settings
 from indexer.store.vocabulary import key_of
 from mappings.fields import split_cell
-from mappings.text import fold, terms_of
+from mappings.text import fold, spellings_of, terms_of
 
 MIN_LIKENESS = 0.8  # of two spellings, by difflib's ratio: "schip" and "ship" reach it, "Mary" and "Mark" do not
 
@@ -70,5 +70,7 @@ def renamed_labels(
         if len(leading) == 1:
             (other,) = leading
             signs = (other not in old) + (counts[other] > 1) + (likeness[other] >= MIN_LIKENESS)
-            if terms_of(key) == terms_of(other) != [] or ((key, other) in vouched and signs >= 2):
+            if terms_of(spellings_of(key)[0]) == terms_of(spellings_of(other)[0]) != [] or (
+                (key, other) in vouched and signs >= 2
+            ):
                 yield old[key], new[other]

@@ -11,10 +11,10 @@ from indexer.annotation.problem import ABSENT, PRESENT, UNKNOWN, Problem
 from indexer.store import NONE, Snapshot
 from indexer.store.labelling import Labelling
 from indexer.store.postings import Postings
-from mappings.arrays import Arrays, Floats, Integers
+from mappings.arrays import Arrays, Floats, Integers, Vectors
 from mappings.fields import NETWORK_BLOCKS
 
-NAMES_VERSION = 2
+NAMES_VERSION = 3
 BLOCKS: dict[Kind, tuple[str, ...]] = {"networks": NETWORK_BLOCKS, "words": ("words",)}
 
 
@@ -32,7 +32,12 @@ class Pictures:
         found = {name: self.snapshot.vectors(name, self.rows[works]) for name in blocks or BLOCKS[self.kind]}
         if self.visitors:
             found = {name: np.vstack([block, *(one[name] for one in self.visitors)]) for name, block in found.items()}
-        return Features(self.kind, found)
+        has_regions = self.kind == "networks" and "regions" in self.snapshot.steps_by_array
+        return Features(self.kind, found, partial(self._regions, self.rows[works]) if has_regions else None)
+
+    def _regions(self, rows: Integers, works: Integers) -> Vectors:
+        visitors = [self.visitors[work - len(rows)]["regions"][None] for work in works[works >= len(rows)].tolist()]
+        return np.concatenate([self.snapshot.vectors("regions", rows[works[works < len(rows)]]), *visitors])
 
 
 def feature_kinds(snapshot: Snapshot) -> list[Kind]:
@@ -72,7 +77,7 @@ def problems_of(snapshot: Snapshot, rows: Integers, named: bool, to_learn: bool 
 def name_vectors_of(snapshot: Snapshot, problems: dict[str, Problem]) -> dict[str, Floats]:
     labelling = snapshot.labelling()
     return {
-        _name_key(labelling.description(column, label)): vector
+        _name_key(snapshot, labelling.description(column, label)): vector
         for column, problem in problems.items()
         if problem.names is not None
         for label, vector in zip(problem.labels, problem.names, strict=True)
@@ -101,16 +106,19 @@ def _problem(snapshot: Snapshot, labelling: Labelling, column: str, rows: Intege
 
 def _names(snapshot: Snapshot, labelling: Labelling, column: str, problem: Problem) -> Floats:
     texts = [labelling.description(column, label) for label in problem.labels]
-    found = {text: snapshot.predictions.name_vector(_name_key(text)) for text in texts}
+    found = {text: snapshot.predictions.name_vector(_name_key(snapshot, text)) for text in texts}
     if new := [text for text, vector in found.items() if vector is None]:
-        from indexer.features.networks import SIGLIP
+        from indexer.features.networks import SUBJECT_NETWORKS
         from indexer.features.pooling import name_vectors
 
+        network, folder = SUBJECT_NETWORKS[snapshot.settings.network], snapshot.settings.model_path
         found |= zip(
-            new, name_vectors(new, partial(SIGLIP.embed_texts, folder=snapshot.settings.model_path)), strict=True
+            new,
+            network.distinctive(name_vectors(new, partial(network.embed_texts, folder=folder)), folder),
+            strict=True,
         )
     return np.array([found[text] for text in texts], np.float32)
 
 
-def _name_key(text: str) -> str:
-    return f"{NAMES_VERSION}/{text}"
+def _name_key(snapshot: Snapshot, text: str) -> str:
+    return f"{NAMES_VERSION}/{snapshot.settings.network}/{text}"

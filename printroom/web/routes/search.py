@@ -84,7 +84,7 @@ def _exported(state: State, asked: Exporting) -> Generator[bytes]:
     hits = state.shown.export(_query_of(state, asked))
     lines: Iterable[bytes] = (orjson.dumps(hit.as_dict()) + b"\n" for hit in hits)
     if asked.format == "csv":
-        rows = csv_lines(state.shown.columns().rows(hits, asked.scores))
+        rows = csv_lines(state.shown.columns().rows(hits, asked.scores, bool(asked.words)))
         # Without the mark, Excel reads "Dürer" in the machine's own code page.
         lines = (row.encode("utf-8" if number else "utf-8-sig") for number, row in enumerate(rows))
     with closing(cast(Generator[query.Hit], hits)):

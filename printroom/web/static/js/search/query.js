@@ -5,7 +5,7 @@ import { go } from "../router.js";
 
 export function currentQuery() {
   const given = new URLSearchParams(location.pathname === "/" ? location.search : "");
-  const texts = ["q", "by", "sort", "feature", "show"].map((name) => [name, given.get(name) ?? ""]);
+  const texts = ["q", "meaning", "weaker", "by", "sort", "feature", "show"].map((name) => [name, given.get(name) ?? ""]);
   return Object.fromEntries([...texts, ...["where", "like", "unlike", "colour"].map((name) => [name, given.getAll(name)])]);
 }
 

@@ -1,9 +1,9 @@
 // What stands above the grid: the count, the query in removable parts, and the order.
 
 import { address, collection, get, isUpload, picturePath, thumbnail } from "../api.js";
-import { button, choice, counted, fill, h, percent } from "../dom.js";
+import { button, choice, counted, fill, h, number, percent } from "../dom.js";
 import { baseName } from "../works.js";
-import { amend, parseFilter, toggleFilter, without } from "./query.js";
+import { amend, parseFilter, searchAddress, toggleFilter, without } from "./query.js";
 
 const SORTS = { "": "Best first", date: "Earliest first", "-date": "Latest first" };
 const SPACES = { words: "line and texture", colours: "colour and place" };
@@ -25,6 +25,16 @@ export function toolbar(query, total, isDated, toggleFilters) {
     isDated && !isMap && choice("Order", SORTS, query.sort, (sort) => amend({ sort })),
     total && h("span", { class: "export" }, "Export ", exported("csv", "CSV"), " · ", exported("jsonl", "JSON Lines")),
   ];
+}
+
+/** How the words were matched, with ways to take in less or more. */
+export function matchCounts(query, { catalogue, picture, weaker }) {
+  const link = (text, changes) => h("a", { href: searchAddress({ ...query, ...changes }) }, text);
+  if (query.meaning === "false") return query.q && h("p", { class: "note" }, "In the catalogue only. ", link("Add pictures that look like it", { meaning: "" }));
+  if (!picture && !weaker) return null;
+  const counts = `${number(catalogue)} in the catalogue, ${number(picture)} that look like it${query.weaker ? `, ${number(weaker)} weaker` : ""}. `;
+  const more = query.weaker ? link("Leave out the weaker", { weaker: "" }) : weaker && link(`Show ${number(weaker)} weaker`, { weaker: "true" });
+  return h("p", { class: "note matches" }, counts, catalogue && link("Catalogue only", { meaning: "false", weaker: "" }), more);
 }
 
 const chip = (label, remove, ...content) =>

@@ -1,14 +1,15 @@
 // The collection: facets beside a grid of pictures that goes on as far as it is scrolled.
 
 import { collection, get, progress, turns } from "../api.js";
-import { button, failure, fill, h, refill, state, waiting } from "../dom.js";
+import { button, failure, fill, h, refill, state, svg, waiting } from "../dom.js";
 import { linkedTile } from "../works.js";
 import { dateFacet } from "./dates.js";
 import { FACET_LIMIT, facetList, fieldOf } from "./facets.js";
 import { addExample, currentQuery } from "./query.js";
-import { chips, toolbar } from "./summary.js";
+import { chips, matchCounts, toolbar } from "./summary.js";
 
 const PAGE = 60;
+const MATCHES = { picture: "looks like it", weaker: "weaker match" };
 const FIRST_SCREEN = 20; // pictures that are fetched before the rest
 const facets = h("aside", { class: "facets", "aria-label": "Filters" });
 const [bar, parts, foot] = ["toolbar", "chips", "foot"].map((name) => h("div", { class: name }));
@@ -37,7 +38,7 @@ async function load({ inPlace = false } = {}) {
     const close = button(`Show ${found.total ? "the works" : "the result"}`, toggleFilters, { class: "primary narrow-only close" });
     refill(facets, dateFacet(found.histogram, found.undated), facetList(found.facets), close);
     refill(bar, toolbar(query, found.total, found.histogram.length > 1, toggleFilters));
-    refill(parts, chips(query), found.notices.map((notice) => h("p", { class: "note" }, notice)));
+    refill(parts, chips(query), matchCounts(query, found.matches), found.notices.map((notice) => h("p", { class: "note" }, notice)));
     fill(grid);
     if (query.show === "map" && found.total) await showMap(query, isLatest);
     else append(found.hits);
@@ -83,15 +84,22 @@ function append(hits) {
 }
 
 function card(hit) {
-  const marks = [hit.why.some((reason) => reason.endsWith("(predicted)")) && "predicted", hit.missing && "file missing"];
+  const marks = [MATCHES[hit.match], hit.why.some((reason) => reason.endsWith("(predicted)")) && "predicted", hit.missing && "file missing"];
   const example = (side, text) => button(text, () => addExample(side, hit.id), { "aria-label": `${text} this` });
   const tile = linkedTile(
     hit,
     h("div", { class: "marks" }, marks.map((mark) => mark && h("span", { class: "flag" }, mark))),
+    hit.seen_at && outline(hit),
     h("div", { class: "hover" }, example("like", "More like"), example("unlike", "Less like")),
   );
   tile.firstChild.title = [tile.firstChild.title, ...hit.why].join("\n");
   return tile;
+}
+
+/** Where the words were seen. It is fitted to the tile as the picture is. */
+function outline({ width, height, seen_at: [x, y, w, h] }) {
+  const box = svg("rect", { x, y, width: w, height: h });
+  return svg("svg", { class: "seen", viewBox: `0 0 ${width} ${height}`, "aria-hidden": "true" }, box);
 }
 
 function nothingFound() {
