@@ -12,6 +12,10 @@ services:
       ELASTIC_PASSWORD: ${ELASTICSEARCH_PASSWORD:?choose a password of 6 characters or more for the user elastic}
       ES_JAVA_OPTS: -Xms${ELASTICSEARCH_HEAP:-1g} -Xmx${ELASTICSEARCH_HEAP:-1g}
       discovery.type: single-node
+      # By default no shard is placed on a disk that is 90% full, which a laptop's often is.
+      cluster.routing.allocation.disk.watermark.low: 3gb
+      cluster.routing.allocation.disk.watermark.high: 2gb
+      cluster.routing.allocation.disk.watermark.flood_stage: 1gb
       xpack.license.self_generated.type: basic
       xpack.security.enabled: "true"
       xpack.security.http.ssl.enabled: "false"  # the port is open to this machine alone
@@ -56,8 +60,11 @@ services:
     environment:
       ELASTICSEARCH_HOSTS: http://elasticsearch:9200
       ELASTICSEARCH_USERNAME: kibana_system
-      ELASTICSEARCH_PASSWORD: ${KIBANA_PASSWORD:?choose a password of 6 characters or more for Kibana's own account}
+      KIBANA_PASSWORD: ${KIBANA_PASSWORD:?choose a password of 6 characters or more for Kibana's own account}
       TELEMETRY_OPTIN: "false"
+    configs:
+      - source: kibana
+        target: /usr/share/kibana/config/kibana.yml
     ports:
       - 127.0.0.1:${KIBANA_PORT:-5601}:5601
     volumes:
@@ -68,6 +75,13 @@ services:
       timeout: 10s
       retries: 18
       start_period: 60s
+
+configs:
+  # The image's start script would cut a password in ELASTICSEARCH_PASSWORD at its first space.
+  kibana:
+    content: |
+      server.host: 0.0.0.0
+      elasticsearch.password: "$${KIBANA_PASSWORD}"
 
 volumes:
   elasticsearch:

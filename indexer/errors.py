@@ -19,8 +19,16 @@ class CatalogueError(PrintroomError):
     """A catalogue cannot be read, or can be read in two ways."""
 
 
+class LossError(PrintroomError):
+    """An index run would take the files or the rows from many works, and has changed nothing."""
+
+
 class QueryError(PrintroomError):
     """A query names a field, value or work that the collection does not have."""
+
+
+class NoSuchValueError(QueryError):
+    """A filter names a value that no work has."""
 
 
 class BusyError(PrintroomError):

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from mappings.arrays import Vectors
-from mappings.fields import COLUMN_GROUPS, FIXED_FACETS, SPACES, facet_values
+from mappings.fields import COLUMN_GROUPS, FIXED_FACETS, SPACES, CellValues, facet_values
 from mappings.text import fold
 from mappings.work import Work, closed, sorting_year
 
@@ -144,19 +144,19 @@ def index_settings(shards: int, replicas: int | None) -> Json:
 
 
 def document(
-    row: int, work: Work, text: str, separators: Mapping[str, str], vectors: Mapping[str, Vectors], scores: Json
+    row: int, work: Work, text: str, values_of: CellValues, vectors: Mapping[str, Vectors], scores: Json
 ) -> Json:
     """`text` is the searchable text; `vectors` are by space; `scores` are in millionths, by `score_key`."""
     body: Json = {"id": work.id, "row": row, "file": work.file, "text": text}
-    for facet, values in facet_values(work, separators).items():
+    for facet, values in facet_values(work, values_of).items():
         group, name = _place_of(facet)
         body.setdefault(group, {})[name] = values
     if work.method:
         body["method"] = work.method
-    if work.date:
-        earliest, latest = closed(work.date)
+    if work.date and work.span:
+        earliest, latest = closed(work.span)
         body |= {"date": {"gte": earliest, "lte": latest}, "year": sorting_year(work.date)}
-        body["ends"] = [year for year in work.date if year is not None]
+        body["ends"] = [year for year in work.span if year is not None]
     if scores:
         body["scores"] = scores
     # A blank page's vector is all zero: it has no direction, and the server would refuse it.

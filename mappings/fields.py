@@ -4,7 +4,8 @@ A facet's full name is `group.name`. The groups `work`, `colour` and `tiles` are
 each column of the user's catalogue, so their names are users' text and may hold anything, dots included.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+import re
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
@@ -26,6 +27,7 @@ EMBEDDED = "embedded "  # begins the name of a column that comes from a picture'
 EMBEDDED_ROLES = {"title": "embedded title", "maker": "embedded creator", "subjects": "embedded keywords"}
 MAIN_VIEW = ""  # no column has this name, so among a work's stored cells it can hold the file of its main view
 MAX_VALUE_LENGTH = 500  # characters of a cell that tell facet values apart
+CellValues = Callable[[str, str], list[str]]  # from a column and a cell to the values that it lists
 
 
 @dataclass(frozen=True)
@@ -101,21 +103,19 @@ NETWORK_BLOCKS = ("subject", "variety", "composition")  # the arrays that labels
 
 
 def split_cell(cell: str, separators: str) -> list[str]:
-    """The distinct values of a cell that may list several."""
+    """The distinct values of a cell that may list several. Brackets and entities stay whole."""
     if not any(map(cell.__contains__, separators)):  # as is usual
         return [value] if (value := cell.strip()[:MAX_VALUE_LENGTH]) else []
-    parts = [cell]
-    for separator in separators:
-        parts = [piece for part in parts for piece in part.split(separator)]
+    parts = re.findall(rf"(?:\([^()|]{{0,200}}\)|&#?\w{{1,10}};|[^{re.escape(separators)}])+", cell)
     return list(dict.fromkeys(value for part in parts if (value := part.strip()[:MAX_VALUE_LENGTH])))
 
 
-def facet_values(work: Work, separators: Mapping[str, str], only: tuple[str, ...] = ("",)) -> dict[str, list[str]]:
-    """A work's non-empty facets whose full names begin as in `only`. `separators` has those of the label columns."""
+def facet_values(work: Work, values_of: CellValues, only: tuple[str, ...] = ("",)) -> dict[str, list[str]]:
+    """A work's non-empty facets whose full names begin as in `only`."""
     values = {name: list(facet.values_of(work)) for name, facet in _fixed_facets(only)}
     for column, cell in work.catalogue.items():
         if (name := f"catalogue.{column}").startswith(only):
-            values[name] = split_cell(cell, separators.get(column, "|"))
+            values[name] = values_of(column, cell)
     for group, columns in (("labels", work.labels), ("predicted", work.predicted), ("rejected", work.rejected)):
         for column, labels in columns.items():
             values[f"{group}.{column}"] = labels

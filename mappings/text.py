@@ -34,6 +34,12 @@ def fold(text: str) -> str:
 
 
 @lru_cache(maxsize=1 << 17)
+def name_key(name: str) -> tuple[str, ...]:
+    """The same for "Rubens, Peter Paul" and "peter paul rubens"."""
+    return tuple(sorted(re.findall(r"\w+|\?", fold(name))))
+
+
+@lru_cache(maxsize=1 << 17)
 def _stem(word: str) -> str:
     from Stemmer import Stemmer
 

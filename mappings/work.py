@@ -9,6 +9,7 @@ Relation = Literal["same-plate", "copy", "partial", "unrelated"]  # of two pictu
 Region = tuple[int, int, int, int]  # x, y, width, height
 
 ID_DIGITS = 12  # hexadecimal
+CIRCA_YEARS = 5  # on either side
 OPEN_END = 99_999  # stands for an open end wherever a year must be a number
 SCORE_UNIT = 1_000_000  # scores are kept as whole millionths, so that both back ends compare them alike
 
@@ -32,11 +33,20 @@ class Work:
     support: dict[str, ByColumn] = field(default_factory=dict)  # column → predicted label → ids of known works
     makers: list[dict[str, str | None]] = field(default_factory=list)  # `name`, and `qualifier` such as "after"
     main_view: str | None = None  # for a further view of an object, the file of its main one
+    circa: bool = False  # the date is approximate
     method: str | None = None
     plate: str | None = None  # shared by impressions of one block or plate; None for a work that stands alone
     family: str | None = None  # shared by all versions of one composition, impressions included
     scores: dict[str, dict[str, float]] | None = None
     tiles: dict[str, list[list[int]]] | None = None  # descriptor → each tile's code, by row and column
+
+    @property
+    def span(self) -> Years | None:
+        """The years by which a filter finds it."""
+        if not self.date or not self.circa:
+            return self.date
+        earliest, latest = self.date
+        return earliest and earliest - CIRCA_YEARS, latest and latest + CIRCA_YEARS
 
     def as_dict(self) -> dict[str, Any]:
         return {key: value for key, value in vars(self).items() if key not in ("scores", "tiles") or value is not None}

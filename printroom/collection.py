@@ -1,7 +1,8 @@
 """The Collection class: all that the command line can do, from Python."""
 
+import logging
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,6 +18,8 @@ from printroom.tables import Columns
 from search.backends.choice import BackendName, backend_for
 from search.backends.embedded import EmbeddedBackend
 from search.engine import Search
+from search.filters import parse_filter, select
+from search.names import Names
 from search.query import Hit, PathLike, Query, Results, Where, example_of, filters_of, listed
 
 if TYPE_CHECKING:
@@ -29,6 +32,7 @@ if TYPE_CHECKING:
     from search.sources import Match
     from search.sources.trace import Sources
 
+_log = logging.getLogger(__name__)
 _ZOOM_QUALITY = 90  # of JPEG: hatching shows the artefacts of less
 
 
@@ -64,7 +68,7 @@ class Collection:
             return int(snapshot.version("revision"))
 
     def index(self, *sources: PathLike, **options: Any) -> Summary:
-        """Add these folders, files or IIIF addresses, and bring everything up to date. Options: see IndexOptions."""
+        """Add folders, files, IIIF addresses or catalogues of addresses, and bring all up to date. See IndexOptions."""
         from indexer.pipeline.files import is_address
         from indexer.pipeline.jobs import index
         from indexer.pipeline.options import IndexOptions, absolute
@@ -114,11 +118,16 @@ class Collection:
             notices += [f"Results may be incomplete: {DAMAGED}"] * bool(snapshot.damaged)
         return replace(results, notices=notices + results.notices)
 
-    def export(self, words: str | Query = "", **asked: Any) -> Iterator[Hit]:
+    def export(
+        self, words: str | Query = "", *, notice: Callable[[str], object] = _log.info, **asked: Any
+    ) -> Iterator[Hit]:
         """Every match, read from the collection itself, so that it is never behind and needs no server."""
         with self._store.read() as snapshot:
             backend, _ = backend_for(snapshot, self._backend or "embedded")
-            yield from Search(snapshot, backend, Query.of(words, asked, paged=False)).hits()
+            search = Search(snapshot, backend, Query.of(words, asked, paged=False))
+            for line in search.notices():
+                notice(line)
+            yield from search.hits()
 
     def sources(
         self,
@@ -234,10 +243,10 @@ class Collection:
             raise QueryError("Nothing to remove. Give ids, or filters such as missing=yes.")
 
         def chosen(snapshot: Snapshot) -> list[int]:
-            matches = (
-                Search(snapshot, EmbeddedBackend(snapshot), Query(where=filters)).rows().tolist() if filters else []
-            )
-            return sorted({*map(snapshot.row_of, ids), *matches})
+            names = Names(snapshot)
+            selection = select(parse_filter(text, snapshot, names, strict=False) for text in filters)
+            matches = EmbeddedBackend(snapshot).ordered(selection, "id", 0, len(snapshot)).tolist() if filters else []
+            return sorted({*(row for row in map(snapshot.find, ids) if row is not None), *matches})
 
         return remove(self._run(), chosen)
 

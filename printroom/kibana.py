@@ -17,6 +17,8 @@ from indexer.store.elastic.connection import (
     UNAVAILABLE,
     address,
     authorization,
+    tls_reason,
+    trusting,
 )
 from indexer.store.postings import Postings
 from mappings import kibana
@@ -25,8 +27,6 @@ from mappings.text import fold
 from printroom.access import thumbnail_key
 
 if TYPE_CHECKING:
-    from ssl import SSLContext
-
     from httpx2 import Response
 
 DEFAULT_BASE = "http://127.0.0.1:8765"
@@ -119,19 +119,6 @@ def _address(url: str, what: str, example: str) -> str:
         raise ServerError(f"{what} is malformed or holds credentials. Write it like {example}.") from None
 
 
-def _trust(url: str) -> SSLContext:
-    """The system's authorities and the cluster's own, as Kibana's certificate may come from either."""
-    import ssl
-
-    context = ssl.create_default_context()
-    if url.startswith("https:") and (path := os.environ.get("ELASTICSEARCH_CA_CERTS")):
-        try:
-            context.load_verify_locations(path)
-        except OSError as error:
-            raise ServerError(f"{path}: holds no certificate. Set ELASTICSEARCH_CA_CERTS to a PEM file.") from error
-    return context
-
-
 def _post(url: str, content: bytes) -> Response:
     import httpx2
 
@@ -142,15 +129,15 @@ def _post(url: str, content: bytes) -> Response:
             headers={"kbn-xsrf": "true", **authorization()},
             files={"file": ("printroom.ndjson", content, "application/ndjson")},
             timeout=httpx2.Timeout(TIMEOUT_SECONDS, connect=CONNECT_TIMEOUT_SECONDS),
-            verify=_trust(url),
+            verify=trusting(os.environ.get("ELASTICSEARCH_CA_CERTS", "") if url.startswith("https:") else ""),
             follow_redirects=False,  # credentials go to the address given and to no other,
             trust_env=False,  # not even a proxy
         )
     except (httpx2.HTTPError, httpx2.InvalidURL) as error:
         if "SSL" in str(error):
             raise ServerError(
-                f"{url}: no trusted TLS connection. Check that Kibana speaks https under this name, "
-                "and add its CA certificate to the file in ELASTICSEARCH_CA_CERTS."
+                f"{url}: no trusted TLS connection ({tls_reason(error)}). Check that Kibana speaks https under this "
+                "name, and add its CA certificate to the file in ELASTICSEARCH_CA_CERTS."
             ) from error
         raise ServerDownError(f"{url}: Kibana does not answer. Check the address, and that it has started.") from error
 

@@ -5,10 +5,13 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, Self
 
+from indexer.errors import QueryError, did_you_mean
 from indexer.store import Snapshot
 from mappings import colour
+from mappings.text import fold
 from search.query import Hit
 
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
@@ -27,8 +30,12 @@ class Columns:
         settings = snapshot.settings
         return cls(settings.columns, settings.roles, snapshot.label_columns, snapshot.scored_labels)
 
-    def rows(self, hits: Iterable[Hit], scores: bool, words: bool) -> Iterator[list[Any]]:
+    def rows(self, hits: Iterable[Hit], scores: bool, words: bool, only: Sequence[str] = ()) -> Iterator[list[Any]]:
         """The headings, then a row for each hit. Predictions have columns of their own, named as such."""
+        rows = self._all(hits, scores, words)
+        return _only_columns(rows, only) if only else rows
+
+    def _all(self, hits: Iterable[Hit], scores: bool, words: bool) -> Iterator[list[Any]]:
         scored = self.scored if scores else []
         yield [
             *("id", "file", "missing"),
@@ -48,6 +55,32 @@ class Columns:
                 *((work.scores or {}).get(column, {}).get(label) for column, label in scored),
                 *[hit.match] * words,
             ]
+
+
+def _only_columns(rows: Iterator[list[Any]], typed: Sequence[str]) -> Iterator[list[Any]]:
+    """These columns, in this order. A catalogue's column needs no prefix, and commas may part the names."""
+    headings = next(rows)
+    names = [one for text in typed for one in ([text] if _meanings(text, headings) else text.split(","))]
+    chosen = []
+    for name in names:
+        if not (found := _meanings(name, headings)):
+            raise QueryError(f"{name!r} is not a column. {did_you_mean(name, headings)}")
+        chosen += found
+    return ([row[at] for at in chosen] for row in chain([headings], rows))
+
+
+def _meanings(name: str, headings: list[str]) -> list[int]:
+    for form in (name.strip(), f"catalogue.{name.strip()}", f"colour.{name.strip()}"):
+        if found := [at for at, one in enumerate(headings) if one == form] or [
+            at for at, one in enumerate(headings) if fold(one) == fold(form)
+        ]:
+            return found
+    return []
+
+
+def as_records(rows: Iterator[list[Any]]) -> Iterator[dict[str, Any]]:
+    headings = next(rows)
+    return (dict(zip(headings, row, strict=True)) for row in rows)
 
 
 def colour_cells(attributes: Mapping[str, Any]) -> list[Any]:

@@ -74,7 +74,11 @@ class Search:
         of_any_date = AllOf((self._worded, select(self._filters, unchosen=DATE)))
         binned = [AllOf((of_any_date, years)) for years in bins]
         weaker = [AllOf((one, select(self._filters))) for one in self._left_out]
-        totals, facets = self._backend.count([*binned, *self._tiers, *weaker, *undated], requests, self._rank_early)
+        unsorted = [AllOf((AnyOf(tuple(self._tiers)), Not(DATED)))] if self._query.sort in ("date", "-date") else []
+        totals, facets = self._backend.count(
+            [*binned, *self._tiers, *weaker, *undated, *unsorted], requests, self._rank_early
+        )
+        last = totals.pop() if unsorted else 0
         by_bin, totals = totals[: len(bins)], totals[len(bins) :]
         sizes, kinds = totals[: len(self._tiers)], [*self._kinds, *["weaker"] * len(weaker)]
         matches = dict.fromkeys(get_args(Match), 0) if self._words.wanted else {}
@@ -88,7 +92,7 @@ class Search:
                 for request, counts in zip(requests, facets, strict=True)
             },
             undated=sum(totals[len(kinds) :]),
-            notices=self._meaning.notices if self._meaning else [],
+            notices=self.notices() + [f"{last:,} of these are undated, and come last."] * bool(last),
             matches=matches,
             histogram=[
                 {"from": years.earliest, "to": years.latest, "count": count}
@@ -109,6 +113,14 @@ class Search:
         matches = AnyOf(tuple(self._tiers))
         rows = leading(self._examples, self._backend, matches, HEAD)[:HEAD] if self._examples else self.rows()
         return rows.compress(np.isin(rows, self._snapshot.rows.in_id_order))
+
+    def notices(self) -> list[str]:
+        chosen: dict[str, list[str]] = {}
+        for one in self._filters:
+            if one.operator != "!=":
+                chosen.setdefault(one.field, []).extend(one.values)
+        others = (self._names.also_holding(field, values) for field, values in chosen.items() if values)
+        return [*(self._meaning.notices if self._meaning else ()), *filter(None, others)]
 
     def _word_tiers(self) -> tuple[list[tuple[Match | None, Selection]], list[Selection]]:
         """An exact inventory number, works whose catalogue has the words, those that show them, and those that may.
@@ -157,7 +169,7 @@ class Search:
                 ranked, kind = placed[row]
                 why = [word_reason(work, self._words, kind)] if kind else []
                 if self._filters:
-                    why += filter_reasons(work, self._filters, self._snapshot.settings.separators)
+                    why += filter_reasons(work, self._filters, self._snapshot.settings.values_of)
                 seen_at = self._meaning.seen_at(row, work) if self._meaning else None
                 yield Hit(work, (why + likeness) or ["in the collection"], ranked, kind, seen_at)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from indexer.errors import QueryError
+from indexer.errors import NoSuchValueError, QueryError
 from indexer.reading.catalogue.dates import parse_date
 from indexer.store import Snapshot
 from mappings.work import OPEN_END, SCORE_UNIT, closed
@@ -32,7 +32,8 @@ class Filter:
         return self.selection.values if isinstance(self.selection, Has) else ()
 
 
-def parse_filter(text: str, snapshot: Snapshot, names: Names) -> Filter:
+def parse_filter(text: str, snapshot: Snapshot, names: Names, strict: bool = True) -> Filter:
+    """Unless `strict`, asking for a value that no work has finds nothing. Excluding one is still taken for a slip."""
     # A column's name may hold an equals sign, so the first one that ends a known name is the operator.
     splits = [(text[: at.start()].strip(), at[0], text[at.end() :].strip()) for at in re.finditer("[!+]?=", text)]
     if not splits:
@@ -45,9 +46,14 @@ def parse_filter(text: str, snapshot: Snapshot, names: Names) -> Filter:
     field = names.field(name)
     if field == DATE:
         return Filter(field, operator, value, _dates(value) if value else Not(DATED))
-    if field == ID:
-        return Filter(field, operator, value, Among((snapshot.row_of(value),)))
-    return Filter(field, operator, value, Has(field, _values(field, value, names)) if value else Not(Filled(field)))
+    try:
+        if field == ID:
+            return Filter(field, operator, value, Among((snapshot.row_of(value),)))
+        return Filter(field, operator, value, Has(field, _values(field, value, names)) if value else Not(Filled(field)))
+    except NoSuchValueError:
+        if strict or operator == "!=":
+            raise
+        return Filter(field, operator, value, AnyOf())
 
 
 def select(filters: Iterable[Filter], unchosen: str | None = None) -> AllOf:

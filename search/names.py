@@ -1,15 +1,17 @@
 """From the names and values that users type to those that the collection has."""
 
 import os
+from collections.abc import Collection
 from functools import cached_property
 
-from indexer.errors import QueryError, did_you_mean
+from indexer.errors import NoSuchValueError, QueryError, did_you_mean
 from indexer.store import Snapshot
 from mappings.fields import FIXED_FACETS, LABEL_GROUPS, MAX_VALUE_LENGTH
-from mappings.text import fold
+from mappings.text import fold, name_key
 from search.backends.protocol import Has
 
 DATE, ID = "work.date", "work.id"
+MAX_NAMED = 8
 _AMERICAN = {"color": "colour", "catalog": "catalogue", "gray": "grey"}
 
 
@@ -21,6 +23,10 @@ def british(name: str) -> str:
 class Names:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
+
+    def _names_makers(self, field: str) -> bool:
+        maker = self._snapshot.settings.roles.get("maker")
+        return field in ("work.made-by", "work.made-after", f"catalogue.{maker}", f"either.{maker}")
 
     @cached_property
     def _meanings(self) -> dict[str, list[str]]:
@@ -85,9 +91,23 @@ class Names:
         if not found and field == "work.folder":
             ending = os.sep + os.path.normpath(folded)
             found = [path for path in known if path == os.path.realpath(typed) or fold(path).endswith(ending)]
+        if not found and self._names_makers(field):
+            found = [value for value in known if name_key(value) == name_key(typed)]
         if not found:
-            raise QueryError(f"No work has {self.short(field)}={typed}. {did_you_mean(typed, known)}")
+            raise NoSuchValueError(f"No work has {self.short(field)}={typed}. {did_you_mean(typed, known)}")
         return found
+
+    def also_holding(self, field: str, chosen: Collection[str]) -> str | None:
+        """A notice of the other makers' names that hold a chosen one, as "Peter Paul Rubens" does "Rubens"."""
+        if not self._names_makers(field):
+            return None
+        facet, wanted = self._snapshot.facet(field), [set(name_key(value)) for value in chosen]
+        others = [one for one in facet.values if one not in chosen and any(key <= {*name_key(one)} for key in wanted)]
+        counts = sorted(((len(facet.rows_with(one)), one) for one in others), key=lambda pair: -pair[0])
+        listed = ", ".join(f"{name!r} ({count:,})" for count, name in counts[:MAX_NAMED]) + " …" * (
+            len(counts) > MAX_NAMED
+        )
+        return f"Other values of {self.short(field)} hold that name too, and are left out: {listed}" if counts else None
 
     def inventory_number(self, words: str) -> Has | None:
         """The works whose inventory number the words are, if there are any."""

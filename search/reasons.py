@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from mappings.fields import LABEL_GROUPS, facet_values
+from mappings.fields import LABEL_GROUPS, CellValues, facet_values
 from mappings.work import Work
 from search.backends.protocol import Overlaps, Scored
 from search.filters import Filter
@@ -17,8 +17,8 @@ def word_reason(work: Work, words: Words, match: Match) -> str:
     return f"words in {', '.join(place for place, text in places.items() if words.are_in(text)) or 'the file name'}"
 
 
-def filter_reasons(work: Work, filters: Sequence[Filter], separators: dict[str, str]) -> Iterator[str]:
-    values = facet_values(work, separators, tuple(one.field for one in filters))
+def filter_reasons(work: Work, filters: Sequence[Filter], values_of: CellValues) -> Iterator[str]:
+    values = facet_values(work, values_of, tuple(one.field for one in filters))
     for one in filters:
         group, _, name = one.field.partition(".")
         if one.operator == "!=":

@@ -93,7 +93,7 @@ def searching(folder: Path, url: str) -> Iterator[Line]:
     with Store(folder).read() as snapshot:
         rows = np.flatnonzero(snapshot.rows.live)
         vectors, works = to_unit(snapshot.vectors(SPACE, rows)), [work for _, work in snapshot.works(rows.tolist())]
-        ids, values = [work.id for work in works], [facet_values(work, snapshot.settings.separators) for work in works]
+        ids, values = [work.id for work in works], [facet_values(work, snapshot.settings.values_of) for work in works]
 
     def ours(question: Question) -> Answer:
         found = collection.search(like=ids[question.example], by=SPACE, where=question.where, facets=list(FACETS))

@@ -86,7 +86,7 @@ def _works(folder: Path) -> Works:
     with Store(folder).read() as snapshot:
         rows = np.flatnonzero(snapshot.rows.live)
         works = [work for _, work in snapshot.works(rows.tolist())]
-        values = [facet_values(work, snapshot.settings.separators, tuple(FACETS.values())) for work in works]
+        values = [facet_values(work, snapshot.settings.values_of, tuple(FACETS.values())) for work in works]
         return Works(
             ids=[work.id for work in works],
             vectors=to_unit(snapshot.vectors(SPACE, rows)),

@@ -4,10 +4,12 @@ import hashlib
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from itertools import batched, chain
 from pathlib import Path
 
 from indexer.pipeline.run import Run
+from indexer.reading.catalogue.tables import SUFFIXES
 from indexer.reading.pictures import size_refusal
 from indexer.reading.pictures.folders import Listing, find_pictures
 from indexer.reading.pictures.indexed import digest_of
@@ -25,15 +27,21 @@ def list_sources(sources: Sequence[str]) -> Listing:
         found = find_pictures(Path(source))
         listing.files.update(found.files)
         listing.skipped.update(found.skipped)
-    return Listing(dict(sorted(listing.files.items())), listing.skipped)
+        listing.sidecars.update(found.sidecars)
+    return replace(listing, files=dict(sorted(listing.files.items())))
 
 
 def is_address(source: object) -> bool:
     return isinstance(source, str) and source.lower().startswith(("http://", "https://"))
 
 
+def is_harvested(source: str) -> bool:
+    """A IIIF address, or a catalogue whose pictures are addresses."""
+    return is_address(source) or (source.lower().endswith(SUFFIXES) and not os.path.isdir(source))
+
+
 def harvest_folder(collection: Path, address: str) -> Path:
-    """Where the pictures of a IIIF address are kept."""
+    """Where the pictures of a harvested source are kept."""
     return collection / "iiif" / hashlib.sha256(address.encode(errors="replace")).hexdigest()[:16]
 
 

@@ -10,9 +10,10 @@ import orjson
 
 from indexer.errors import ServerDownError, ServerError
 from indexer.pipeline.describe.steps import STEPS
-from indexer.pipeline.files import is_address, list_sources
+from indexer.pipeline.files import is_harvested, list_sources
 from indexer.pipeline.options import DEFAULT_TILES, IndexOptions, checked_tiles, with_columns, with_sources
 from indexer.pipeline.predict.stage import Method
+from indexer.pipeline.preview import dry_run, refuse_large_loss
 from indexer.pipeline.run import Findings, Run, Summary
 from indexer.pipeline.stages import STAGES, long_job
 from indexer.reading.pictures.indexed import digest_of
@@ -30,31 +31,44 @@ class NotSentError(ServerError):
 
 def index(run: Run, sources: Sequence[str], options: IndexOptions, restoring: Collection[str] = ()) -> Summary:
     """Each stage does only what is new, so running again is also how a run resumes."""
-    store, addresses, walks = run.store, list(filter(is_address, sources)), {}
-    if not store.exists:  # a mistake leaves no empty collection
-        settings = with_sources(Settings(), sources, options, store.folder)
-        if not addresses:
-            with_columns(settings, options, {})
-    if addresses:
+    store, harvested, walks = run.store, list(filter(is_harvested, sources)), {}
+    settings = Settings()
+    if store.exists:
+        with store.read() as snapshot:
+            settings = snapshot.stored_settings
+    settings = with_sources(settings, sources, options, store.folder)
+    if harvested:
         from indexer.pipeline.harvesting import survey
 
-        walks = survey(addresses, run.progress)
+        roles = {role: column for role, column in {**settings.chosen_roles, **options.roles}.items() if column}
+        walks = survey(harvested, run.progress, replace(settings, chosen_roles=roles))
+    elif not store.exists:  # a mistake leaves no empty collection
+        with_columns(settings, options, {})
+    if options.dry_run:
+        return dry_run(run, settings, options, walks)
     store.create()
     with long_job(run, *STAGES, strict=False):
         with store.read() as snapshot:
             settings = with_sources(snapshot.stored_settings, sources, options, store.folder)
-            spellings, (read_before, *_) = snapshot.spellings, str(snapshot.version("catalogues")).split()
+            spellings, noted = (
+                snapshot.spellings,
+                {fact: str(snapshot.version(fact)) for fact in ("catalogues", "listing")},
+            )
         unfetched: dict[str, str] = {}
         if walks or settings.harvests:
             from indexer.pipeline.harvesting import harvest
 
-            settings, unfetched = harvest(store, settings, walks, run.progress)
+            settings, unfetched = harvest(store, settings, walks, run.progress, options.allow_loss)
         run.progress("Looking for pictures", 0, 0)
         run.listing, run.rebuild = list_sources(settings.sources), options.rebuild
         run.listing.skipped.update(unfetched)
         catalogues = _hashed([(path, str(digest_of(path))) for path in settings.catalogue_files])
-        if options.touch_the_catalogue or catalogues != read_before:
+        recatalogued = options.touch_the_catalogue or not noted["catalogues"].startswith(catalogues)
+        if recatalogued:
             settings, run.catalogues = with_columns(settings, options, spellings)
+        listing = _hashed(run.listing)
+        if not options.allow_loss and (recatalogued or listing != noted["listing"]):
+            refuse_large_loss(run, settings, recatalogued)
         _check_services(run, settings)
         with store.write() as transaction:
             transaction.save_settings(settings)
@@ -62,9 +76,10 @@ def index(run: Run, sources: Sequence[str], options: IndexOptions, restoring: Co
             if options.refit:
                 transaction.advance("refits")
                 transaction.derived.save_unreadable({})
-            chosen = settings.catalogues, settings.chosen_roles, settings.chosen_labels, transaction.version("removals")
-            transaction.note("catalogues", f"{catalogues} {_hashed(chosen)}")
-            transaction.note("listing", _hashed(run.listing))
+            chosen = settings.catalogues, settings.chosen_roles, settings.chosen_labels, settings.chosen_separators
+            further = _hashed([*chosen, run.listing.sidecars, transaction.version("removals")])
+            transaction.note("catalogues", f"{catalogues} {further}")
+            transaction.note("listing", listing)
 
     with store.read() as snapshot:
         summary = run.summary

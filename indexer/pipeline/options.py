@@ -2,18 +2,22 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
+from operator import eq
 from pathlib import Path
 from typing import Literal
 
 from indexer.errors import CatalogueError, PrintroomError
-from indexer.pipeline.files import HARVESTED_CATALOGUE, harvest_folder, is_address, within
+from indexer.pipeline.files import HARVESTED_CATALOGUE, harvest_folder, is_address, is_harvested, within
 from indexer.pipeline.join.catalogues import column_named, read_together
 from indexer.pipeline.join.respelling import renamed_columns
 from indexer.reading.catalogue.columns import Catalogue
 from indexer.store.labelling import Spellings
 from indexer.store.settings import LabelColumn, Server, Settings
 from mappings.fields import EMBEDDED
+from mappings.text import fold
 
 PathLike = str | os.PathLike[str]
 DEFAULT_TILES = (4, 4)
@@ -28,7 +32,7 @@ class IndexOptions:
     roles: Mapping[str, str] = field(default_factory=dict)  # file, title, maker or date → column
     labels: Sequence[str] | None = None
     kinds: Mapping[str, Literal["one-of", "any-of"]] = field(default_factory=dict)  # by label column
-    separators: str | None = None  # characters that part the labels in a cell
+    separators: str | None = None  # characters that part the values in a cell
     models: bool | None = None
     network: Literal["base", "large"] | None = None
     model_folder: PathLike | None = None  # "" returns to the usual place
@@ -39,6 +43,9 @@ class IndexOptions:
     replicas: int | None = None
     refit: bool = False  # fit the vocabulary anew, and try unreadable files again
     rebuild: bool = False  # fill a new Elasticsearch index, and swap it in
+    fetch_from: Sequence[str] | None = None  # private hosts to which a catalogue's addresses may lead
+    allow_loss: bool = False  # go on although many works lose their files or rows
+    dry_run: bool = False
 
     @property
     def touch_the_catalogue(self) -> bool:
@@ -50,6 +57,17 @@ def absolute(path: PathLike) -> str:
     if found != (readable := found.encode(errors="replace").decode()):
         raise PrintroomError(f"{readable}: its name is not UTF-8. Rename it.")
     return found
+
+
+def as_known(path: str, known: Sequence[str]) -> str:
+    """Spelt as a known path spells the folders that they share. On a Mac, Scans and scans are one folder."""
+    parts = Path(path).parts
+    for other in (Path(one).parts for one in known):
+        shared = len(list(takewhile(bool, map(eq, map(fold, parts), map(fold, other), strict=False))))
+        with suppress(OSError):
+            if parts[:shared] != other[:shared] and Path(*parts[:shared]).samefile(Path(*other[:shared])):
+                return str(Path(*other[:shared], *parts[shared:]))
+    return path
 
 
 def checked_tiles(tiles: tuple[int, int]) -> tuple[int, int]:
@@ -64,12 +82,16 @@ def with_sources(settings: Settings, sources: Sequence[str], options: IndexOptio
     for source in sources:
         if not is_address(source) and not os.path.exists(source):
             raise PrintroomError(f"{source}: no such folder or file. Check the path.")
-    settings = _with_harvest_folders(settings, [*settings.harvests, *filter(is_address, sources)], collection)
-    sources = [str(harvest_folder(collection, one)) if is_address(one) else one for one in sources]
+    settings = _with_harvest_folders(settings, [*settings.harvests, *filter(is_harvested, sources)], collection)
+    named, sources = sources, []
+    for one in named:
+        known = [*settings.sources, *sources]
+        sources.append(str(harvest_folder(collection, one)) if is_harvested(one) else as_known(one, known))
     if not sources and not settings.sources:
         raise PrintroomError("Nothing to index yet. Name a folder of pictures: `printroom index FOLDER`.")
     if options.network not in (None, "base", "large"):
         raise PrintroomError(f"There is no network {options.network!r}. Choose base or large.")
+    hosts = [options.fetch_from] if isinstance(options.fetch_from, str) else options.fetch_from
     models_at = settings.model_folder if options.model_folder is None else options.model_folder
     tiles = settings.tiles if options.tiles is None else options.tiles
     settings = replace(
@@ -78,6 +100,8 @@ def with_sources(settings: Settings, sources: Sequence[str], options: IndexOptio
         models=settings.models or bool(options.network) if options.models is None else options.models,
         network=options.network or settings.network,
         model_folder=absolute(models_at) if models_at else None,
+        chosen_separators=options.separators or settings.chosen_separators,
+        fetch_from=settings.fetch_from if hosts is None else [host.lower() for host in hosts if host],
         server=_server(settings.server, options),
         tiles=None if tiles is None or tiles is False else checked_tiles(tiles),
     )
@@ -114,8 +138,8 @@ def _with_harvest_folders(settings: Settings, addresses: Sequence[str], collecti
     catalogues = {}
     for source, paths in settings.catalogues.items():
         folder = folders.get(Path(source).parts[-2:])
-        harvested = folder and os.path.join(source, HARVESTED_CATALOGUE)
-        catalogues[folder or source] = [path for path in paths if path != harvested]
+        harvested = [os.path.join(source, HARVESTED_CATALOGUE), *addresses] if folder else []
+        catalogues[folder or source] = [path for path in paths if path not in harvested]
     return replace(settings, catalogues=catalogues | {one: catalogues.get(one, []) for one in folders.values()})
 
 

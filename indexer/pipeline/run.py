@@ -1,7 +1,7 @@
 """What the stages of one run share, and what they found and did."""
 
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Self
+from dataclasses import asdict, dataclass, field
+from typing import TYPE_CHECKING, Any, Self
 
 from indexer.errors import ServerError
 from indexer.progress import Progress, no_progress
@@ -49,9 +49,13 @@ class Summary:
     read: int = 0  # pictures decoded
     annotated: int = 0  # works whose scores were published
     sent: int = 0  # works sent to Elasticsearch
+    would_stop: str | None = None  # in a dry run: why the real one would be refused
     absent_sources: list[str] = field(default_factory=list)
     respelt: list[str] = field(default_factory=list)  # labels and columns that the catalogue now calls otherwise
     repaired: list[str] = field(default_factory=list)  # derived data that was damaged or gone
+
+    def as_dict(self) -> dict[str, Any]:
+        return {**vars(self), "findings": vars(self.findings), "settings": asdict(self.settings)}
 
 
 @dataclass

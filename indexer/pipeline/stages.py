@@ -90,9 +90,9 @@ def _copy(snapshot: Snapshot) -> list[object]:
 
 STAGES = {
     "repair": Stage(1, repair_data, inputs=lambda snapshot: snapshot.damaged, reads_files=True),
-    "publish": Stage(3, publish_works),
+    "publish": Stage(4, publish_works),
     "scan": Stage(1, hash_files, ("listing",), reads_files=True),
-    "join": Stage(1, join_catalogues, ("files", "catalogues"), reads_files=True),
+    "join": Stage(2, join_catalogues, ("files", "catalogues"), reads_files=True),
     "describe": Stage(1, describe_pictures, ("arrivals", "refits", "repairs"), options=_steps, reads_files=True),
     "predict": Stage(5, predict_labels, ("evidence", "repairs"), options=_annotator),
     "group": Stage(1, group.group_families, inputs=group.inputs, options=group.options),

@@ -19,6 +19,7 @@ from indexer.store.transaction import Transaction
 DATABASE = "collection.sqlite"
 TIMEOUT_SECONDS = 120  # that one transaction waits for another
 _WRITING_CACHE = 64_000  # kB: with the default of 2,000, a transaction writes many pages more than once
+MIN_SQLITE = (3, 35)  # for RETURNING
 _REMEDIES = {
     sqlite3.SQLITE_BUSY: "Try again when the other run ends.",
     sqlite3.SQLITE_FULL: arrays.IF_FULL,
@@ -165,6 +166,11 @@ class Store:
 
     @contextmanager
     def _connect(self, file: Path, mode: str) -> Iterator[sqlite3.Connection]:
+        if sqlite3.sqlite_version_info < MIN_SQLITE:
+            raise PrintroomError(
+                f"This Python has SQLite {sqlite3.sqlite_version}, and printroom needs 3.35. "
+                "Install a Python that brings its own, as uv's and conda's do."
+            )
         try:
             address = f"file:{quote(os.fsencode(file.as_posix()))}?{mode}"  # `as_uri` would import an HTTP client
             with closing(

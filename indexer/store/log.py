@@ -118,7 +118,7 @@ class Log(Part):
 
     def record(self, kind: str, entries: Iterable[tuple[str | None, Json, Json]], who: str | None) -> int:
         """Log each work id, detail and refs as one batch, and return its number."""
-        batch, made, who = self.new_batch(), datetime.now(UTC).isoformat(timespec="seconds"), who or _login()
+        batch, made, who = self.new_batch(), _now(), who or _login()
         rows = [(batch, kind, work, to_json(detail), who, made, to_json(refs)) for work, detail, refs in entries]
         self._db.run_many(
             "INSERT INTO decisions (batch, kind, work, digest, detail, who, made, refs)"
@@ -132,8 +132,14 @@ class Log(Part):
         """Number the log afresh, when others' decisions are merged in. `log` has every decision that was in it."""
         fields = (vars(one) | {"detail": to_json(one.detail), "refs": to_json(one.refs)} for one in log)
         rows = [[*(one | {"number": number}).values()] for number, one in enumerate(fields, 1)]
+        known = set(map(_essence, self.all()))
         self._db.run_many("INSERT OR REPLACE INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
-        self._changed((one.kind, one.work) for one in log)
+        self._mark((one.kind, one.work) for one in log)
+        self._revise([(one.kind, one.work) for one in log if _essence(one) not in known])
+
+    def revised_since(self, moment: datetime) -> set[str]:
+        time = moment.astimezone(UTC).isoformat(timespec="seconds")
+        return set(self._db.column("SELECT work FROM revised WHERE time >= ?", time))
 
     def undo(self, batch: int | None, *kinds: str) -> list[Decision]:
         """Take back a batch of one of these kinds, by default a person's latest. Its decisions stay in the log."""
@@ -158,8 +164,28 @@ class Log(Part):
         return len(changed)
 
     def _changed(self, kinds_and_works: Iterable[tuple[str, str | None]]) -> None:
+        self._mark(changes := list(kinds_and_works))
+        self._revise(changes)
+
+    def _revise(self, kinds_and_works: Sequence[tuple[str, str | None]]) -> None:
+        now = _now()
+        self._db.run_many(
+            "REPLACE INTO revised VALUES (?, ?)", [(work, now) for kind, work in kinds_and_works if kind == "label"]
+        )
+        if any(kind == "rename" for kind, _ in kinds_and_works):  # any decided label may now have another name
+            self._db.run("UPDATE revised SET time = ?", now)
+
+    def _mark(self, kinds_and_works: Iterable[tuple[str, str | None]]) -> None:
         works = to_json([work for kind, work in kinds_and_works if kind == "label"])
         self._db.mark(self._db.column(f"SELECT row FROM works WHERE state != 'removed' AND id {AMONG}", works))
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def _essence(one: Decision) -> tuple[object, ...]:
+    return one.kind, one.work, one.who, one.made, one.state, to_json(one.detail)
 
 
 def _parsed(refs: str | None = None) -> dict[str, Any]:

@@ -22,6 +22,7 @@ def _to_format_2(db: Database) -> None:
     db.run("CREATE TABLE arrivals (path TEXT PRIMARY KEY, digest TEXT NOT NULL, row INTEGER, catalogue TEXT NOT NULL)")
     db.run("CREATE INDEX arrivals_by_digest ON arrivals (digest)")
     db.run("UPDATE works SET arrived = row")
+    db.run("CREATE TABLE revised (work TEXT PRIMARY KEY, time TEXT NOT NULL) WITHOUT ROWID")
 
     settings = db.get("settings", {})
     labels, chosen, spellings = settings.get("labels", {}), {}, {}
@@ -41,6 +42,11 @@ def _to_format_2(db: Database) -> None:
     snapshot = Snapshot(db)
     labelling = Labelling(snapshot.log, snapshot.stored_settings, spellings, naming=())
     snapshot.log.rewrite(labelling.identified(snapshot.log.all(), snapshot.records.cells))
+    # Format 1 does not say when a decision was undone, so it may have been just now.
+    db.run(
+        "REPLACE INTO revised SELECT work, max(iif(state = 'active', made, strftime('%Y-%m-%dT%H:%M:%S+00:00')))"
+        " FROM decisions WHERE kind = 'label' GROUP BY work"
+    )
 
 
 MIGRATIONS: dict[int, Callable[[Database], None]] = {2: _to_format_2}  # by the format that each leads to

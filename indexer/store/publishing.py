@@ -43,12 +43,12 @@ def publish(before: Snapshot, rows: Iterable[int], only: tuple[str, ...] = ()) -
     changed[rows] = True
     by_row = {name: _grown(array, size, 0) for name, array in vars(before.rows).items() if name != "in_id_order"}
     pairs: dict[str, tuple[list[int], list[str]]] = defaultdict(lambda: ([], []))
-    separators, beginnings = before.settings.separators, only or ("",)
+    values_of, beginnings = before.settings.values_of, only or ("",)
 
     for row, work_id, work in _assembled(before, rows):
         body = work and to_json(work.as_dict())
         db.run(_DOCUMENT, row, revision, work_id, body)
-        for facet, values in facet_values(work, separators, beginnings).items() if work else ():
+        for facet, values in facet_values(work, values_of, beginnings).items() if work else ():
             its_rows, its_values = pairs[facet]
             its_rows += [row] * len(values)
             its_values += map(sys.intern, values)  # most come again and again
@@ -70,12 +70,17 @@ def publish(before: Snapshot, rows: Iterable[int], only: tuple[str, ...] = ()) -
 
 
 def _assembled(snapshot: Snapshot, rows: list[int]) -> Iterator[tuple[int, str, Work | None]]:
-    from indexer.reading.catalogue.dates import parse_date
+    from indexer.reading.catalogue.dates import date_of
     from indexer.reading.catalogue.makers import makers_of
 
     settings, tiled = snapshot.stored_settings, snapshot.uses("descriptors")
-    labelling, date_of = snapshot.labelling(rows), cache(parse_date)
-    makers_in = cache(lambda cell: [{"name": name, "qualifier": qualifier} for name, qualifier in makers_of(cell)])
+    labelling, maker = snapshot.labelling(rows), settings.roles.get("maker", "")
+
+    @cache
+    def makers_in(cell: str) -> list[dict[str, str | None]]:
+        found = makers_of(cell, settings.separators.get(maker, ""))
+        return [{"name": settings.usual_names.get(name, name), "qualifier": qualifier} for name, qualifier in found]
+
     folders_of = cache(lambda folder: _folders(folder, settings.sources))
     for row, work_id, path, state, plate, family, *stored in snapshot._db.run(_RECORDS, to_json(rows)):
         if state == "removed":
@@ -83,7 +88,8 @@ def _assembled(snapshot: Snapshot, rows: list[int]) -> Iterator[tuple[int, str, 
             continue
         catalogue, prediction, picture, colour, tiles = (orjson.loads(text or "{}") for text in stored)
         main_view = catalogue.pop(MAIN_VIEW, None)
-        catalogue |= {EMBEDDED + name: text for name, text in picture.get("embedded", {}).items()}
+        for name, text in picture.get("embedded", {}).items():
+            catalogue.setdefault(EMBEDDED + name, text)  # a sidecar outranks the file
         labels, rejected = labelling.of(work_id, catalogue)
         # A decision takes effect at once, without waiting for the annotator.
         predicted = {
@@ -92,7 +98,7 @@ def _assembled(snapshot: Snapshot, rows: list[int]) -> Iterator[tuple[int, str, 
             if not (main_view and column in labels)  # the annotator is not told a further view's labels
             if (still_open := [one for one in found if one not in labels.get(column, []) + rejected.get(column, [])])
         }
-        date = catalogue.get(settings.roles.get("date"))
+        date, circa = date_of({role: catalogue.get(name) for role, name in settings.roles.items()}, settings.months)
         work = Work(
             id=work_id,
             file=path,
@@ -101,7 +107,8 @@ def _assembled(snapshot: Snapshot, rows: list[int]) -> Iterator[tuple[int, str, 
             width=picture.get("width", 0),
             height=picture.get("height", 0),
             catalogue=catalogue,
-            date=date_of(date) if date else None,
+            date=date,
+            circa=circa,
             colour=colour,
             labels=labels,
             rejected=rejected,
@@ -110,7 +117,7 @@ def _assembled(snapshot: Snapshot, rows: list[int]) -> Iterator[tuple[int, str, 
                 column: {label: prediction["support"][column][label] for label in found}
                 for column, found in predicted.items()
             },
-            makers=makers_in(catalogue.get(settings.roles.get("maker"), "")),
+            makers=makers_in(catalogue.get(maker, "")),
             main_view=main_view,
             method=prediction.get("method"),
             plate=plate,
@@ -140,8 +147,8 @@ def _row_entries(work: Work | None) -> dict[str, int]:
     if work is None:
         return {"live": False, "dated": False}
     entries = {"live": True, "id": int(work.id, 16), "dated": work.date is not None}
-    if work.date:
-        entries["earliest"], entries["latest"] = closed(work.date)
+    if work.date and work.span:
+        entries["earliest"], entries["latest"] = closed(work.span)
         entries["year"] = sorting_year(work.date)
     return entries
 

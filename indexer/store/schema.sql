@@ -16,6 +16,8 @@ CREATE TABLE decisions (
 );
 CREATE INDEX decisions_by_work ON decisions (work);
 CREATE INDEX decisions_by_kind ON decisions (kind);
+-- When this collection last learnt of a change in a work's decisions: also by an import or an undo.
+CREATE TABLE revised (work TEXT PRIMARY KEY, time TEXT NOT NULL) WITHOUT ROWID;
 -- The photographs that verdicts were given on, where they are not works. Sizes are those of the original.
 CREATE TABLE photographs (digest TEXT PRIMARY KEY, width INTEGER NOT NULL, height INTEGER NOT NULL, jpeg BLOB NOT NULL);
 

@@ -2,8 +2,11 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
+
+from mappings.fields import split_cell
 
 
 @dataclass(frozen=True)
@@ -29,13 +32,18 @@ class Server:
 @dataclass(frozen=True)
 class Settings:
     catalogues: dict[str, list[str]] = field(default_factory=dict)  # every source, with the files that describe it
-    harvests: dict[str, int] = field(default_factory=dict)  # IIIF address → its network zone when it was named
+    harvests: dict[str, int] = field(default_factory=dict)  # IIIF address or catalogue file → its network zone
     chosen_roles: dict[str, str] = field(default_factory=dict)
     chosen_labels: dict[str, LabelColumn] = field(default_factory=dict)
-    # These three are as the catalogue was last read.
+    chosen_separators: str | None = None
+    fetch_from: list[str] = field(default_factory=list)  # private hosts to which a file from elsewhere may lead
+    # These six are as the catalogue was last read.
     columns: list[str] = field(default_factory=list)
     roles: dict[str, str] = field(default_factory=dict)  # file, title, maker, date → column
     labels: dict[str, LabelColumn] = field(default_factory=dict)
+    lists: dict[str, str] = field(default_factory=dict)  # column → its separators, where `|` is not the only one
+    usual_names: dict[str, str] = field(default_factory=dict)  # a maker's rarer spelling → the usual one
+    months: bool = False  # whether 1906-08 is a month
     models: bool = True
     network: str = "base"
     model_folder: str | None = None
@@ -71,9 +79,15 @@ class Settings:
     def model_path(self) -> Path | None:
         return Path(self.model_folder) if self.model_folder else None
 
-    @property
+    @cached_property
     def separators(self) -> dict[str, str]:
-        return {column: options.separators for column, options in self.labels.items()}
+        return self.lists | {column: options.separators for column, options in self.labels.items()}
+
+    def values_of(self, column: str, cell: str) -> list[str]:
+        values = split_cell(cell, self.separators.get(column, "|"))
+        if self.usual_names and column == self.roles.get("maker") and column not in self.labels:
+            return list(dict.fromkeys(self.usual_names.get(value, value) for value in values))
+        return values
 
     def label_column(self, column: str) -> LabelColumn:
         """Also for a column that only decisions have."""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 import orjson
 
-from indexer.errors import QueryError
+from indexer.errors import NoSuchValueError
 from indexer.reading.pictures.indexed import IndexedPicture
 from indexer.store import arrays
 from indexer.store.database import NONE, Database, to_json
@@ -199,7 +199,7 @@ class Snapshot:
     def row_of(self, work_id: str) -> int:
         row = self.find(work_id)
         if row is None:
-            raise QueryError(f"{work_id!r}: no work has this id. `printroom search` lists ids.")
+            raise NoSuchValueError(f"{work_id!r}: no work has this id. `printroom search` lists ids.")
         return row
 
     def work(self, row: int, scores: bool = False) -> Work:

@@ -11,6 +11,8 @@ from indexer.store.publishing import publish
 from indexer.store.settings import Settings
 from indexer.store.snapshot import Fact, Snapshot
 
+_SHAPE_EVERY_WORK = ("roles", "lists", "usual_names", "months", "models", "tiles")
+
 
 class Transaction(Snapshot):
     """Its documents and facets are those from before the change."""
@@ -45,7 +47,7 @@ class Transaction(Snapshot):
         self._db.put("settings", asdict(settings))
         self.stored_settings = settings
         vars(self).pop("settings", None)
-        if any(getattr(before, name) != getattr(settings, name) for name in ("roles", "models", "tiles")):
+        if any(getattr(before, name) != getattr(settings, name) for name in _SHAPE_EVERY_WORK):
             self.republish()
         elif sources := tuple(
             one + os.sep for one in {*before.sources} ^ {*settings.sources} if not os.path.isfile(one)

@@ -51,10 +51,11 @@ def import_(collection: Collection, file: str) -> None:
 
 @decisions.command()
 @click.argument("file")
+@click.option("--since", metavar="DATE", help="Only the inventory numbers whose decisions have changed since then.")
 @options.with_collection
-def catalogue(collection: Collection, file: str) -> None:
+def catalogue(collection: Collection, file: str, since: str | None) -> None:
     """Write the catalogue to a new CSV, with columns of confirmed, rejected and predicted labels."""
-    written = collection.decisions.write_catalogue(file)
+    written = collection.decisions.write_catalogue(file, since)
     say(f"Wrote {counted(written.rows, 'row')} to {file}, adding {', '.join(written.columns) or 'no column'}.")
     if written.without_row:
         _name("The catalogue has no row for these, so their decisions are not in it:", written.without_row)

@@ -19,7 +19,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 200_000  # at the default, a third of reading a l
 _FINDINGS = {
     "skipped": "Skipped",
     "rows_without_picture": "Rows without a picture",
-    "ambiguous_rows": "Rows that could be several pictures, and so joined none",
+    "ambiguous_rows": "Rows whose picture is in doubt, and that joined none",
     "pictures_without_row": "Pictures without a row",
     "unread_dates": "Dates kept as text only",
     "notes": "Notes on the catalogue",
@@ -38,7 +38,7 @@ _PARAMETERS = (
     click.option("--labels", multiple=True, metavar="COLUMN", help="A column of labels to learn and predict."),
     click.option("--one-of", multiple=True, metavar="COLUMN", help="A label column in which a work has one label."),
     click.option("--any-of", multiple=True, metavar="COLUMN", help="A label column in which it may have several."),
-    click.option("--separators", metavar="CHARACTERS", help="What parts the labels in a cell.  [default: |;]"),
+    click.option("--separators", metavar="CHARACTERS", help="What parts the values in a cell.  [default: |;]"),
     click.option("--models/--no-models", default=None, help="Whether to use the neural networks."),
     click.option(
         "--network", type=click.Choice(["base", "large"]), help="Large is more accurate, and takes four times as long."
@@ -54,6 +54,8 @@ _PARAMETERS = (
     click.option("--shards", type=click.IntRange(1)),
     click.option("--replicas", type=click.IntRange(0)),
     click.option("--rebuild", is_flag=True, help="Fill a new Elasticsearch index, and swap it in."),
+    click.option("--fetch-from", multiple=True, metavar="HOST", help="A private host that a catalogue may lead to."),
+    click.option("--allow-loss", is_flag=True, help="Go on although many works lose their files or rows."),
     click.option("--refit", is_flag=True, help="Fit the vocabulary anew, and try unreadable files again."),
 )
 
@@ -66,23 +68,27 @@ def with_index_options(command: options.Command) -> options.Command:
 
 @click.command()
 @with_index_options
+@click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
+@options.output_format("table", "json")
 @options.with_collection
-def index(collection: Collection, sources: tuple[str, ...], **given: Any) -> None:
-    """Add folders, files or IIIF addresses, and bring the collection up to date. Options are remembered."""
+def index(collection: Collection, sources: tuple[str, ...], form: str, **given: Any) -> None:
+    """Add folders, files, IIIF addresses or a catalogue of addresses, and bring the collection up to date."""
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    index_and_report(collection, sources, index_options(given))
+    index_and_report(collection, sources, index_options(given), form)
 
 
-def index_and_report(collection: Collection, sources: tuple[str, ...], chosen: dict[str, Any]) -> str:
+def index_and_report(
+    collection: Collection, sources: tuple[str, ...], chosen: dict[str, Any], form: str = "table"
+) -> str:
     """Returns the last line that it printed, which sums the run up."""
     from indexer.pipeline.jobs import NotSentError
 
     try:
         summary = collection.index(*sources, **chosen)
     except NotSentError as error:
-        _report(error.summary)
+        _report(error.summary, form)
         raise
-    return _report(summary)
+    return _report(summary, form, chosen.get("dry_run", False))
 
 
 def parse_tiles(typed: str | None) -> tuple[int, int] | None:
@@ -97,7 +103,7 @@ def parse_tiles(typed: str | None) -> tuple[int, int] | None:
 def index_options(given: dict[str, Any]) -> dict[str, Any]:
     if not all("=" in pair for pair in given["roles"]):
         raise click.BadParameter("write ROLE=COLUMN, such as file=Scan.", param_hint="--column")
-    given |= {name: given[name] or None for name in ("catalogue", "elasticsearch")}
+    given |= {name: given[name] or None for name in ("catalogue", "elasticsearch", "fetch_from")}
     given["tiles"] = parse_tiles(given["tiles"])
     for name in ("catalogue", "elasticsearch", "tiles"):
         if given.pop(f"no_{name}"):
@@ -107,12 +113,14 @@ def index_options(given: dict[str, Any]) -> dict[str, Any]:
     return given | {"kinds": kinds, "roles": roles, "labels": given["labels"] or None}
 
 
-def _report(summary: Summary) -> str:
+def _report(summary: Summary, form: str = "table", dry_run: bool = False) -> str:
     settings = summary.settings
     if settings.roles:
         notice("Columns: " + ", ".join(f"{role} = {column}" for role, column in settings.roles.items()))
     for column, how in settings.labels.items():
         notice(f"Labels: {column} is {'one-of' if how.one_of else 'any-of'}, split on {' or '.join(how.separators)}")
+    if lists := [f"{column} ({' '.join(marks[1:])})" for column, marks in settings.lists.items()]:
+        notice(f"Lists: {', '.join(lists)}")
     for line in _finding_lines(vars(summary.findings), _EXAMPLES):
         notice(line)
     for change in summary.respelt:
@@ -129,7 +137,13 @@ def _report(summary: Summary) -> str:
     further["removed and left out"] = len(summary.findings.left_out)
     counts |= {what: count for what, count in further.items() if count}
     line = f"{counted(summary.works, 'work')}: {', '.join(f'{count:,} {what}' for what, count in counts.items())}."
-    say(line)
+    line = f"Nothing was changed. A run would leave {line}" if dry_run else line
+    if summary.would_stop:
+        notice(f"A real run would stop: {summary.would_stop}")
+    if form == "json":
+        print_json_lines([summary.as_dict()])
+    else:
+        say(line)
     return line
 
 

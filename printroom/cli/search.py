@@ -9,6 +9,7 @@ import click
 
 from printroom.cli import options
 from printroom.cli.terminal import counted, notice, print_json_lines, print_rows, say
+from printroom.tables import as_records
 from search.query import MATCHING, Hit, Results
 
 if TYPE_CHECKING:
@@ -58,14 +59,22 @@ def search(
 @click.command()
 @click.argument("words", nargs=-1)
 @options.query(*MATCHING, "scores")
+@click.option("--columns", multiple=True, metavar="NAMES", help="Only these columns of the CSV, parted by commas.")
 @options.output_format(default="csv")
 @options.backend
 @options.with_collection
-def export(collection: Collection, words: tuple[str, ...], form: str, **asked: Any) -> None:
+def export(collection: Collection, words: tuple[str, ...], columns: tuple[str, ...], form: str, **asked: Any) -> None:
     """Print every work, or every match, with its catalogue, labels, predictions and colour."""
-    hits = collection.export(" ".join(words), **asked)
+    hits = collection.export(" ".join(words), notice=notice, **asked)
     first = list(islice(hits, 1))  # a mistake in a filter is told before any heading is printed
-    _print_hits(collection, chain(first, hits), form, asked["scores"], bool(words))
+    if not columns:
+        _print_hits(collection, chain(first, hits), form, asked["scores"], bool(words))
+        return
+    rows = collection.columns().rows(chain(first, hits), asked["scores"], bool(words), columns)
+    if form == "jsonl":
+        print_json_lines(as_records(rows))
+    else:
+        print_rows(form, rows)
 
 
 def _print_hits(collection: Collection, hits: Iterable[Hit], form: str, scores: bool, words: bool) -> None:

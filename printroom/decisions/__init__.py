@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from datetime import date, datetime
 from pathlib import Path
 
 from indexer.errors import PrintroomError
@@ -30,15 +31,25 @@ class Decisions(Recorder):
             self.follow()
         return imported
 
-    def write_catalogue(self, path: PathLike) -> Written:
-        """Write the catalogue as a CSV, with added columns of confirmed, rejected and predicted labels."""
+    def write_catalogue(self, path: PathLike, since: str | date | None = None) -> Written:
+        """Write the catalogue as a CSV, with added columns of confirmed, rejected and predicted labels.
+
+        With `since`, only the inventory numbers whose decisions have changed from that day or moment on.
+        """
         target = _vacant(path)
         if target.suffix.lower() != ".csv":
             raise PrintroomError(f"{target}: the catalogue is written as CSV. Give a name that ends in .csv.")
         with self._store.read() as snapshot:
-            lines, written = amended_catalogue(snapshot)
+            lines, written = amended_catalogue(snapshot, None if since is None else _moment(since))
             _write(target, lines, "utf-8-sig")  # without the mark, Excel takes it for a local code page
         return written
+
+
+def _moment(since: str | date) -> datetime:
+    try:
+        return datetime.fromisoformat(str(since))
+    except ValueError as error:
+        raise PrintroomError(f"{since!r} is not a date. Write 2026-03-31, or 2026-03-31T18:00.") from error
 
 
 def _vacant(path: PathLike) -> Path:

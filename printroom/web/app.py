@@ -1,5 +1,6 @@
 """The application: the page, the API, and how mistakes are told."""
 
+import mimetypes
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ from printroom.web.state import State
 
 STATIC = Path(__file__).with_name("static")
 PAGES = ("/", "/works/{id}", "/sources", "/review")
+_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".html": "text/html"}
 _ABOUT = (
     "All that the page does, as JSON. Repeat a parameter to give a list. "
     "If the server has a token, send `Authorization: Bearer TOKEN`."
@@ -42,6 +44,8 @@ def app_of(state: State) -> FastAPI:
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
     )
+    for suffix, media_type in _TYPES.items():  # Windows' registry may call a script plain text, which no browser runs
+        mimetypes.add_type(media_type, suffix)
     app.state.shared = state
     for module in (search, pictures, decisions):
         app.include_router(module.routes, prefix="/api")

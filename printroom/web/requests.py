@@ -68,6 +68,7 @@ class Mapping(_query_model("words", *MATCHING)):  # type: ignore[misc]
 
 class Exporting(_query_model("words", *MATCHING, "scores")):  # type: ignore[misc]
     format: Literal["csv", "jsonl"] = "csv"
+    columns: list[str] = Field([], max_length=500, description="Only these columns of the CSV.")
 
 
 class Zooming(BaseModel):

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from cachetools import LRUCache
 from starlette.exceptions import HTTPException
 
-from indexer.reading.pictures import jpeg_of, read_named
+from indexer.errors import PictureError
+from indexer.reading.pictures import PNG_SIGNATURE, SIGNATURE_BYTES, jpeg_of, read_named
 from indexer.reading.pictures.indexed import digest_of
 
 PREFIX = "upload-"
@@ -55,14 +56,19 @@ def _check_pixels(content: bytes) -> None:
     """From the header alone, as a small file can unpack into gigabytes."""
     from PIL import Image
 
-    import indexer.reading.pictures.pillow  # noqa: F401 (it teaches Pillow the formats that printroom reads)
+    from indexer.reading.pictures.pillow import DECODING_ERRORS, open_image
 
     too_many = HTTPException(413, f"The picture has over {MAX_PIXELS // 10**6} megapixels. Save it smaller.")
     try:
-        with Image.open(io.BytesIO(content)) as image:
+        file = io.BytesIO(content)
+        with (
+            Image.open(file)
+            if content.startswith(PNG_SIGNATURE)
+            else open_image(file, content[:SIGNATURE_BYTES]) as image
+        ):
             if image.width * image.height > MAX_PIXELS:
                 raise too_many
     except Image.DecompressionBombError as error:
         raise too_many from error
-    except (OSError, ValueError) as error:
+    except (*DECODING_ERRORS, PictureError) as error:
         raise HTTPException(400, "That is not a picture that can be read. Save it as JPEG or PNG.") from error

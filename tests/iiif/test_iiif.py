@@ -8,11 +8,13 @@ from contextlib import closing, contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
+from indexer.errors import LossError
 from indexer.pipeline.harvesting import survey
 from indexer.progress import no_progress
 from indexer.reading import iiif
@@ -22,6 +24,8 @@ from indexer.reading.iiif.images import fetch_picture, requests_for
 from indexer.reading.iiif.manifests import Canvas, canvases_of
 from indexer.reading.iiif.values import text_of
 from indexer.reading.iiif.zones import Zone, zone_of
+from indexer.reading.pictures import read_picture
+from indexer.store.settings import Settings
 from printroom import Collection
 from tests.drawing import draw, save, write_catalogue
 
@@ -150,7 +154,7 @@ def test_an_address_is_forgotten_once_its_folder_and_works_are_gone(site, tmp_pa
     collection.index(publish(site), save(tmp_path / "own.png", "rings", 7), models=False)
     shutil.rmtree(collection.folder / "iiif")
     site.asked.clear()
-    assert collection.index().missing == 3
+    assert collection.index(allow_loss=True).missing == 3
     collection.remove(where="work.missing=yes")
     assert (collection.index().settings.harvests, site.asked) == ({}, [])
 
@@ -180,12 +184,12 @@ def test_pages_are_followed_and_limits_hold(site, monkeypatch):
         site.pages[f"/deep{page}"] = {"@type": "sc:Collection", "collections": [f"/deep{page + 1}"]}
     site.pages["/page14"] |= {"manifests": ["/m"], "collections": ["/deep0"]}
     site.pages["/m"] = manifest("/a.jpg")
-    (walked,) = survey([f"{site.url}/page0"], no_progress).values()
+    (walked,) = survey([f"{site.url}/page0"], no_progress, Settings()).values()
     assert (len(walked.found), list(walked.unread), walked.listed_all) == (1, [f"{site.url}/deep10"], False)
     for module, limit in ((iiif.walk, "MAX_DOCUMENTS"), (iiif.fetcher, "MAX_DOCUMENT_BYTES")):
         monkeypatch.setattr(module, limit, 5)
         with pytest.raises(FetchError, match="over"):
-            survey([f"{site.url}/page0"], no_progress)
+            survey([f"{site.url}/page0"], no_progress, Settings())
 
 
 def test_retry_after_is_kept(site, fetcher):
@@ -219,7 +223,7 @@ def test_a_public_host_cannot_lead_inwards(site, monkeypatch):
         site.pages["/top"] = {"type": "Collection", "items": [f"{inner.url}/secret", "/away", "/m"]}
         site.pages |= {"/away": (302, {"Location": f"{inner.url}/secret"}), "/m": manifest("/a.jpg")}
         inner.pages["/start"] = {"type": "Collection", "items": [f"{site.url}/top"]}
-        (walked,) = survey([f"{inner.url}/start"], no_progress).values()
+        (walked,) = survey([f"{inner.url}/start"], no_progress, Settings()).values()
     assert inner.asked == ["/start"]
     assert ["refused" in cause for cause in walked.unread.values()] == [True, True]
     assert walked.found[0].origin.reach == Zone.PUBLIC
@@ -287,6 +291,56 @@ def test_a_service_of_tiles_alone_is_stitched(site, fetcher):
 def test_a_failing_service_gives_way_to_the_named_picture(site, fetcher):
     site.pages["/a.jpg"] = jpeg(1)
     assert fetch_picture(fetcher, Canvas("c", "/a.jpg", "/s", {}), Link(site.url, Zone.THIS_MACHINE)) == jpeg(1)
+
+
+@pytest.mark.parametrize("path", ["/s/info.json", "/s/full/!1600,1600/0/default.jpg"])
+@pytest.mark.parametrize("status", [429, 500, 503])
+def test_a_passing_failure_leaves_no_stand_in(site, fetcher, path, status):
+    site.pages |= {"/a.jpg": jpeg(1), path: (status, {})}
+    with pytest.raises(FetchError, match="try again"):
+        fetch_picture(fetcher, Canvas("c", "/a.jpg", "/s", {}), Link(site.url, Zone.THIS_MACHINE))
+
+
+@pytest.mark.parametrize("path", ["/top", "/page", "/m"])
+def test_an_empty_answer_deletes_nothing(site, tmp_path, path):
+    site.pages["/top"] = {"type": "Collection", "first": "/page"}
+    site.pages |= {"/page": {"type": "Collection", "manifests": ["/m"]}, "/m": manifest("/a.jpg"), "/a.jpg": jpeg(1)}
+    collection = Collection(tmp_path / "c")
+    collection.index(f"{site.url}/top", models=False)
+    site.pages[path] = {"type": site.pages[path]["type"], "items": []}
+    summary = collection.index()
+    assert (summary.missing, list(summary.findings.skipped)) == (0, [site.url + path])
+
+
+def test_inline_collections_rotations_and_second_languages_are_kept(site, tmp_path):
+    turned = manifest("/a.jpg", label={"en": ["Windmill"], "de": ["Windmühle"]})
+    annotation = turned["items"][0]["items"][0]["items"][0]
+    annotation["body"] = {"type": "SpecificResource", "source": annotation["body"], "selector": {"rotation": "90"}}
+    inner = {"id": "/nowhere", "type": "Collection", "items": [{"id": "/m", "type": "Manifest"}]}
+    site.pages |= {"/top": {"type": "Collection", "items": [inner]}, "/m": turned, "/a.jpg": jpeg(1)}
+    collection = Collection(tmp_path / "c")
+    collection.index(f"{site.url}/top", models=False)
+    (hit,) = collection.export("Windmühle")
+    assert hit.work.catalogue["title"] == "Windmill"
+    expected = np.rot90(read_picture(jpeg(1)).pixels, -1)
+    assert np.abs(read_picture(Path(hit.work.file)).pixels - expected.astype(int)).mean() < 3
+
+
+def test_a_catalogue_of_addresses_is_a_source_but_leads_inwards_only_if_allowed(site, tmp_path):
+    rows = [{"title": f"Plate {number}", "image": f"{site.url}/get?id={number}"} for number in range(4)]
+    site.pages |= {f"/get?id={number}": jpeg(number) for number in range(4)}
+    export, collection = write_catalogue(tmp_path / "export.csv", rows), Collection(tmp_path / "c")
+    assert collection.index(export, dry_run=True).added == 4
+    refused = collection.index(export, models=False).findings.skipped
+    assert (site.asked, ["--fetch-from 127.0.0.1" in cause for cause in refused.values()]) == ([], [True] * 4)
+
+    assert collection.index(fetch_from=["127.0.0.1"]).added == 4
+    assert Path(next(collection.export(where="title=Plate 2")).work.file).read_bytes() == jpeg(2)
+    write_catalogue(export, rows[:1])
+    with pytest.raises(LossError):
+        collection.index()
+    write_catalogue(export, rows[:3])
+    assert (collection.index(export).missing, len(site.asked)) == (1, 4)
 
 
 def test_text_is_plain_and_in_one_language():

@@ -39,7 +39,9 @@ class History(RuleBasedStateMachine):
     def index(self, collection, **options):
         rows = [{"file": name, "title": name[:-4], self.heading: cell} for name, cell in self.cells.items()]
         catalogue = write_catalogue(self.folder / "catalogue.csv", rows)
-        collection.index(self.pictures, catalogue=catalogue, labels=[self.heading], models=False, **options)
+        collection.index(
+            self.pictures, catalogue=catalogue, labels=[self.heading], models=False, allow_loss=True, **options
+        )
         assert collection.status()["stale"] == []
 
     def file(self, choice):

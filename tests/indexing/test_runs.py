@@ -63,7 +63,7 @@ def test_a_corrected_catalogue_replaces_the_old_without_reading_a_picture(collec
         {"file": "lost.png", "theme": "Flight"},
     ]
     write_catalogue(tmp_path / "catalogue.csv", rows)
-    summary = collection.index()
+    summary = collection.index(allow_loss=True)
     assert (summary.read, summary.findings.rows_without_picture) == (0, ["line 5: lost.png"])
     assert (len(summary.findings.pictures_without_row), summary.findings.unread_dates) == (7, ["someday"])
     assert collection.search(facets=["labels.theme", "labels.subjects"]).facets == {
@@ -77,7 +77,7 @@ def test_a_new_commonest_spelling_reaches_the_works_whose_cells_did_not_change(c
     for spellings, usual in ((["Magi", "magi", "Magi"], "Magi"), (["Magi", "magi", "magi"], "magi")):
         rows = [{"file": f"{at:03}.png", "theme": typed, "subjects": "ox"} for at, typed in enumerate(spellings)]
         write_catalogue(tmp_path / "catalogue.csv", rows)
-        summary = collection.index()
+        summary = collection.index(allow_loss=True)
         assert collection.search(facets=["labels.theme"]).facets == {"labels.theme": {usual: 3}}
     assert summary.recatalogued == 1
 

@@ -39,10 +39,10 @@ def start(tmp_path):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
 
-        def starting(folder, port=None):
+        def starting(folder, port=None, **more):
             endpoint = f"http://127.0.0.1:{port or closed.getsockname()[1]}"
             hub = {"HF_ENDPOINT": endpoint, "HF_HOME": str(tmp_path / "hub"), "NO_PROXY": "127.0.0.1"}
-            environment = os.environ | hub | {"PRINTROOM_MODELS": str(folder)}
+            environment = os.environ | hub | more | {"PRINTROOM_MODELS": str(folder)}
             pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
             return subprocess.Popen([sys.executable, "-c", PREPARE], env=environment, text=True, **pipes)
 
@@ -91,6 +91,30 @@ def test_a_failed_download_names_both_ways_out_in_one_line(tmp_path, start):
     assert reports[0] == ["Downloading the models (1.6 GB, once)", 0, 1_593_291_867]
     assert complaint.startswith("Cannot download") and complaint.count("\n") == 1
     assert "--no-models" in complaint and "--model-folder" in complaint
+
+
+@pytest.mark.parametrize("scheme", ["socks5", "socks"])
+def test_a_socks_proxy_is_used_or_named(tmp_path, start, scheme):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        proxy = f"{scheme}://127.0.0.1:{closed.getsockname()[1]}"
+        _, complaint = finish(start(tmp_path, ALL_PROXY=proxy, NO_PROXY=""))
+    assert complaint.startswith("Cannot download") and complaint.count("\n") == 1
+
+
+def test_a_hub_that_asks_for_a_pause_is_asked_again(tmp_path, start):
+    statuses = [429, 429]
+
+    class Hub(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            self.send_response(statuses.pop() if statuses else 404)
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Hub) as server:
+        threading.Thread(target=server.serve_forever).start()
+        _, complaint = finish(start(tmp_path, server.server_port))
+        server.shutdown()
+    assert "404" in complaint and complaint.count("\n") == 1
 
 
 def test_a_damaged_download_is_refused_and_not_kept(tmp_path, start):

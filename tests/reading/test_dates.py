@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from indexer.reading.catalogue.dates import parse_date
+from indexer.reading.catalogue.dates import is_circa, parse_date, shows_months
 
 SPELLINGS = {
     (1608, 1608): "1608; 1608.0; 1608,00; c. 1608; c.1608; ca 1608; um 1608; [1608?]; 1608 (?); AD 1608; 1608 C.E.; "
@@ -36,10 +36,35 @@ SPELLINGS = {
     (-500, -301): "5th-4th century BC",
     (-27, 14): "27 BC - AD 14; 27 BCE-14 CE",
     (50, 100): "50-100 AD",
+    (-615, -605): "-615/-605; -615--605; -615 - -605; -0615/-0605; -615 to -605",
+    (-300, -101): "III e II secolo a.C.; sec. III-II a.C.",
+    (1619, 1619): "Nürnberg, 1619; Nürnberg 1619; 1619 Nürnberg; exhibited 1619; first published in 1619; Nel 1619; "
+    "1619 (Baubeginn); Berlin, o. J. (1619?); 1619, printed later; datable to 1619; 1619 (c.); 1619 vers; "
+    "gedruckt 1619; 1619 (2nd state); Antwerp: Plantin, 1619; en 1619; em 1619; Frankfurt am Main, 1619; "
+    "1619, after Rubens",
+    (1628, 1630): "1630 vers,1628 ou; tra il 1628 e il 1630; dal 1628 al 1630; in of na 1628 - ca. 1630; "
+    "1628, cast before 1630; entre 1628 y 1630; von 1628 bis 1630; 1628, reworked and exhibited 1630",
+    (1600, 1649): "first half of the 17th century; 1. H. 17. Jh.; erste Hälfte des 17. Jahrhunderts; "
+    "1ère moitié 17e siècle; 17e siècle (1ère moitié); eerste helft 17e eeuw; eerste helft van de zeventiende eeuw; "
+    "prima metà del '600; prima metà del Seicento; sec. XVII prima metà; primera mitad del siglo XVII; "
+    "primeira metade do século XVII; 1.ª metade do séc. XVII; 17th century, first half",
+    (
+        1675,
+        1699,
+    ): "4e quart 17e siècle; letztes Viertel 17. Jh.; laatste kwart 17de eeuw; ultimo quarto del XVII secolo; "
+    "último cuarto del s. XVII; último quartel do século XVII",
+    (
+        1666,
+        1732,
+    ): "limite 17e siècle 18e siècle; finales del siglo XVII - principios del XVIII; Ende 17./Anfang 18. Jh.",
+    (1930, 1939): "années 1930; década de 1930; 1930-talet",
+    (None, 1650): "1650 avant; 1650 (ante); spätestens 1650; in of voor 1650; przed 1650; Paris, vor 1650",
+    (1804, None): "1804–after 1860; 1804 post; frühestens 1804; printed after 1804",
 }
 UNREADABLE = (
     "; n.d.; unknown; 0; 0000; 9999; 43831; 12/03/50; Mar-50; 1552-1550; 1550-40; 1.550; 1550.5; -1550; 16; no. 1550; "
-    "1550 x 1200; after Rubens; 1820, 1796; 1,550; 1020 AH; 1550 ± 10; 1550s-40s; 99th century"
+    "1550 x 1200; after Rubens; 1,550; 1020 AH; 1020 (AH); 1550 ± 10; 1550s-40s; 99th century; 2nd state, no. 1550; "
+    "acquired 1950; 1200 mm; edition of 1000; Meiji 12; room 101; 2000 years ago"
 )
 
 
@@ -69,6 +94,19 @@ def test_a_full_date_gives_its_year_in_any_spelling(day):
 def test_no_text_gives_a_backward_interval(pieces):
     first, last = parse_date("".join(pieces)) or (None, None)
     assert first is None or last is None or first <= last
+
+
+def test_a_column_shows_whether_it_has_months_or_ranges():
+    assert shows_months(["1906-08", "1909-05"])
+    assert shows_months(["1906-08", "1906-08-14"])
+    assert not shows_months(["1906-08", "1650"])
+    assert not shows_months(["1906-08", "1906-08-14", "1550-52"])
+    assert parse_date("1906-08/1911-12", months=True) == (1906, 1911)
+
+
+def test_only_an_approximate_date_is_circa():
+    assert all(map(is_circa, ["c. 1600", "um 1600", "1600 vers", "1600 (c.)", "1600~", "Paris, ca. 1600", "h. 1600"]))
+    assert not any(map(is_circa, ["1600", "16th c.", "500 B.C.", "1600?", "1914, cast c.1965", "Caracas, 1900"]))
 
 
 def test_a_reprint_of_unknown_date_leaves_the_end_open():

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from indexer.errors import CatalogueError
 from indexer.reading.catalogue.columns import Catalogue
-from indexer.reading.catalogue.join import Join, join
+from indexer.reading.catalogue.join import Join, join, with_file_column
 
 
 def joined(cells, pictures):
@@ -80,3 +80,31 @@ def test_each_row_is_accounted_for_once_and_exact_paths_always_join(cells, names
     rows = [row for rows in result.rows.values() for row in rows]
     assert sorted([*rows, *result.without_picture, *result.ambiguous]) == list(range(len(cells)))
     assert all(row in result.rows[names.index(cell)] for row, cell in enumerate(cells) if cell in names)
+
+
+@pytest.mark.parametrize(
+    ("cells", "pictures"),
+    [
+        (["box1/harbour.jpg"], ["/art/box2/harbour.jpg"]),
+        (["prints/001.jpg"], ["/art/drawings/001.jpg"]),
+        (["scans/prints/harbour.jpg"], ["/art/scans/drawings/harbour.jpg"]),
+        (["2019/box/harbour.jpg"], ["/art/2020/box/harbour.jpg"]),
+        (["prints/harbour.jpg", "drawings/mill.jpg"], ["/art/drawings/harbour.jpg", "/art/drawings/mill.jpg"]),
+    ],
+)
+def test_a_row_never_goes_to_a_namesake_in_another_folder(cells, pictures):
+    assert joined(cells, pictures).ambiguous == {0: [0]}
+
+
+@pytest.mark.parametrize("cell", ["D:\\export\\001.jpg", "https://example.org/media/001.jpg"])
+def test_another_machines_folders_say_nothing(cell):
+    assert joined([cell], ["/art/scans/001.jpg"]).rows == {0: [0]}
+
+
+def test_any_column_that_names_the_pictures_is_the_file_column():
+    rows = [{"no": "A", "scan": "x_01", "page": "1"}, {"no": "B", "scan": "x_02", "page": "2"}]
+    catalogue = Catalogue(Path("/list.csv"), ["no", "scan", "page"], rows, [], {"inventory": "no"})
+    assert with_file_column(catalogue, ["/art/x_01.jpg", "/art/x_02.jpg"]).roles["file"] == "scan"
+    rivals = Catalogue(Path("/list.csv"), ["a", "b"], [{"a": "1", "b": "2"}, {"a": "2", "b": "1"}], [], {})
+    with pytest.raises(CatalogueError, match="both 'a' and 'b'"):
+        with_file_column(rivals, ["/art/1.jpg", "/art/2.jpg"])

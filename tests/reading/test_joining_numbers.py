@@ -63,6 +63,27 @@ def test_a_cell_may_list_views():
     assert joined([{"file": "a_verso.jpg|b.jpg"}], ["a_verso.jpg", "b.jpg"]).views == {0: 1}
 
 
+@pytest.mark.parametrize(
+    "name",
+    ["Haven, 30.9.jpg", "PS1_30.9_Fnt_DD.jpg", "30.9_0001.jpg", "30.9 Haven.jpg", "30.9/front.jpg", "x-30-9.jpg"],
+)
+def test_a_number_is_found_among_other_words_and_as_a_folder(name):
+    assert joined(["30.9", "30"], [name]).rows == {0: [0]}
+
+
+@pytest.mark.parametrize(
+    ("number", "name"),
+    [("7", "IMG_7"), ("12345", "IMG_12345"), ("1650", "Haven, 1650"), ("2019.10", "on_2019_10_30"), ("1", "1/23")],
+)
+def test_a_number_that_may_be_there_by_chance_joins_nothing(number, name):
+    assert joined([number], [f"{name}.jpg"]).rows == {}
+
+
+@pytest.mark.parametrize("verso", ["7v", "7 (verso)", {"inventory": "7", "side": "Verso"}])
+def test_a_verso_with_a_row_of_its_own_does_not_get_the_rectos(verso):
+    assert joined(["7", verso], ["7_recto.jpg", "7_verso.jpg"]) == Join({0: [0], 1: [1]}, [], {})
+
+
 NUMBERS = st.from_regex(r"[12]([.-][12]0?){0,2}", fullmatch=True)
 
 

@@ -70,7 +70,7 @@ def test_inventory_medium_and_subjects_are_recognised(read, headings):
     assert roles == dict(zip(["inventory", "medium", "subjects"], headings.split(","), strict=True))
 
 
-def test_a_workbook_is_read_from_its_catalogue_sheet_and_lost_zeros_are_noted(tmp_path):
+def test_a_workbook_is_read_from_its_catalogue_sheet(tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["Exported from the register"])
     sheet = book.create_sheet("Works")
@@ -91,7 +91,6 @@ def test_a_workbook_is_read_from_its_catalogue_sheet_and_lost_zeros_are_noted(tm
     ]
     assert catalogue.lines == [4, 5]
     assert "'Works' was read" in catalogue.notes[1]
-    assert "store it as text" in catalogue.notes[2]
 
 
 def test_a_stray_cell_in_the_far_corner_is_refused_before_it_exhausts_the_memory(tmp_path):

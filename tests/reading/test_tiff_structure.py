@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from indexer.errors import PictureError
+from indexer.errors import PictureError, PrintroomError
 from indexer.reading.pictures import read_picture
 
 NOISE = np.random.default_rng(0).integers(0, 256, (32, 48, 3), np.uint8)
@@ -76,17 +76,24 @@ def test_lab_in_separate_planes_agrees_with_littlecms(colour, bits):
     np.testing.assert_allclose(read_picture(planar(stored, LAB), 4).pixels[2, 2], colour, atol=4)
 
 
-@pytest.mark.parametrize("photometric", [RGB, LAB])
-def test_large_planes_in_single_strips_are_never_held_whole(tmp_path, photometric):
+@pytest.mark.parametrize(("photometric", "samples", "bits"), [(RGB, 3, 8), (LAB, 3, 8), (1, 1, 16)])
+def test_large_planes_in_single_strips_are_never_held_whole(tmp_path, photometric, samples, bits):
     side, path = 8000, tmp_path / "master.tif"
     with path.open("wb") as file:
-        file.truncate(file.write(header((side, side, 3), 8, photometric, side)) + 3 * side**2)
+        file.truncate(file.write(header((side, side, samples), bits, photometric, side)) + 3 * side**2)
     script = """if True:
         import pathlib, sys
         from indexer.reading.pictures import read_picture
         assert read_picture(pathlib.Path(sys.argv[1])).pixels.max() == 0
         print(pathlib.Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0])"""
     assert int(subprocess.check_output([sys.executable, "-c", script, path])) * 1000 < 3 * side**2
+
+
+def test_an_old_libvips_is_named_and_no_picture_is_blamed(monkeypatch):
+    monkeypatch.setattr("indexer.reading.pictures.vips.MIN_LIBVIPS", (99, 0))
+    with pytest.raises(PrintroomError, match="too old") as refused:
+        read_picture(planar(NOISE))
+    assert not isinstance(refused.value, PictureError)
 
 
 def test_a_tiff_past_the_limit_is_refused_from_its_header():

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from indexer.errors import CatalogueError
+from indexer.errors import CatalogueError, LossError
 from indexer.pipeline import workers
 from printroom import Collection
 from tests.drawing import save
@@ -62,7 +62,10 @@ def test_an_unplugged_drive_loses_nothing_even_if_its_mount_point_stays(drive, t
     (tmp_path / "away").rename(drive)
 
     pictures.rename(tmp_path / "away")
-    assert collection.index().absent_sources == [str(pictures)]
+    with pytest.raises(LossError):
+        collection.index()
+    assert contents(collection) == before
+    assert collection.index(allow_loss=True).absent_sources == [str(pictures)]
     pictures.mkdir()
     assert collection.index().missing == collection.search("study").total == WORKS
     assert collection.work(work).labels == {"theme": ["bars"]}

@@ -108,6 +108,16 @@ def test_under_a_label_filter_an_example_or_a_colour_ranks_first(collection, wor
     assert rings == [one for one in ids(collection.search(colours="blue", limit=None)) if one in rings]
 
 
+def test_a_circa_date_is_found_five_years_either_side(collection):
+    totals = [collection.search(where=f"date={year}").total for year in (1594, 1595, 1605, 1606)]
+    assert totals == [0, 6, 6, 0]
+    assert collection.search(where="date=1605").hits[0].work.date == (1600, 1600)
+
+
+def test_sorting_by_date_says_how_many_are_undated(collection):
+    assert collection.search(sort="-date").notices == ["6 of these are undated, and come last."]
+
+
 def test_works_found_by_label_rank_by_score(collection):
     hits = collection.search(where="scores.subjects.dove=0..", limit=None, scores=True).hits
     scores = [hit.work.scores["subjects"]["dove"] for hit in hits]

@@ -1,11 +1,13 @@
 """Who may read and write, and what a request may ask for. Every server here listens on loopback."""
 
 import io
+import mimetypes
 import signal
 import socket
 import time
 
 import httpx2
+import pillow_heif
 import pytest
 from PIL import Image
 from starlette.exceptions import HTTPException
@@ -39,6 +41,25 @@ def work(collection):
 def client(collection):
     with serving(collection.folder) as url, httpx2.Client(base_url=url, timeout=60) as opened:
         yield opened
+
+
+def test_scripts_are_served_as_scripts_whatever_the_system_calls_them(collection):
+    mimetypes.add_type("text/plain", ".js")
+    with serving(collection.folder) as url:
+        assert httpx2.get(f"{url}/static/js/app.js").headers["content-type"].startswith("text/javascript")
+
+
+@pytest.mark.parametrize("kind", ["HEIF", "AVIF", "JPEG2000", "TIFF", "PNG"])
+def test_an_upload_may_have_any_format_that_is_indexed(kind):
+    image, file = Image.new("RGB", (64, 48)), io.BytesIO()
+    pillow_heif.from_pillow(image).save(file) if kind == "HEIF" else image.save(file, kind)
+    assert Uploads().add(file.getvalue()).width == 64
+
+
+def test_an_old_sqlite_is_named(collection, monkeypatch):
+    monkeypatch.setattr("sqlite3.sqlite_version_info", (3, 34, 1))
+    with pytest.raises(PrintroomError, match=r"needs 3\.35"):
+        collection.status()
 
 
 def test_only_its_own_names_are_answered(client):

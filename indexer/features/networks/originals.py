@@ -11,6 +11,8 @@ from indexer.errors import PrintroomError
 from indexer.features.networks.sessions import REMEDY
 from indexer.progress import Progress
 
+TOO_MANY_REQUESTS = 429
+
 
 class Original(NamedTuple):
     repository: str
@@ -61,6 +63,7 @@ def _is_intact(original: Original, path: Path) -> bool:
 def _download(original: Original, destination: Path, report: Callable[[int], None]) -> None:
     from httpx2 import HTTPError
     from huggingface_hub import constants, get_hf_file_metadata, hf_hub_download, hf_hub_url
+    from huggingface_hub.errors import HfHubHTTPError
     from tqdm import tqdm
 
     class Reporter(tqdm):  # type: ignore[misc]
@@ -83,12 +86,18 @@ def _download(original: Original, destination: Path, report: Callable[[int], Non
     logger.setLevel(logging.CRITICAL)
     try:
         # Asked once first: on a machine that is offline, the download itself retries for half a minute.
-        get_hf_file_metadata(hf_hub_url(original.repository, original.name, revision=original.revision))
+        try:
+            get_hf_file_metadata(hf_hub_url(original.repository, original.name, revision=original.revision))
+        except HfHubHTTPError as error:
+            if error.response.status_code != TOO_MANY_REQUESTS:  # which the download waits out
+                raise
         hf_hub_download(
             original.repository, original.name, revision=original.revision, local_dir=destination, tqdm_class=Reporter
         )
-    except (OSError, RuntimeError, HTTPError) as error:  # RuntimeError is how its Xet transfers fail
+    except (OSError, RuntimeError, ValueError, HTTPError) as error:  # Xet transfers and proxy settings fail so too
         cause = str(error.__cause__ or error).strip().partition("\n")[0].rstrip(".")
+        if str(TOO_MANY_REQUESTS) in cause.split() or f"'{TOO_MANY_REQUESTS} " in cause:
+            cause = "it limits the requests from your address. Try again in some minutes, or set HF_TOKEN"
         raise PrintroomError(
             f"Cannot download {original.repository} from {constants.ENDPOINT}: {cause}. {REMEDY}"
         ) from error

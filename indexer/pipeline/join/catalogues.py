@@ -1,7 +1,8 @@
 """From a catalogue file to each work's cells, and to how its label columns are read."""
 
+import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,9 +10,12 @@ from indexer.errors import CatalogueError, did_you_mean
 from indexer.pipeline.files import within
 from indexer.pipeline.run import Findings
 from indexer.reading.catalogue.columns import Catalogue, read_catalogue
-from indexer.reading.catalogue.dates import parse_date
-from indexer.reading.catalogue.join import join
+from indexer.reading.catalogue.dates import date_of, shows_months
+from indexer.reading.catalogue.join import join, with_file_column
+from indexer.reading.catalogue.lists import list_separators
+from indexer.reading.catalogue.makers import makers_of, usual_spellings
 from indexer.reading.catalogue.tables import read_table
+from indexer.store.labelling import Spellings
 from indexer.store.settings import LabelColumn, Settings
 from indexer.store.vocabulary import key_of
 from mappings.fields import EMBEDDED_ROLES, MAIN_VIEW, split_cell
@@ -30,11 +34,7 @@ def read_together(paths: Sequence[Path], chosen_roles: Mapping[str, str]) -> lis
         renamed = {column: by_role.get(column) or by_name.get(fold(column), column) for column in catalogue.columns}
         if len(set(renamed.values())) < len(renamed):
             raise CatalogueError(f"{path}: two of its columns match one of {paths[0]}. Give the files like headings.")
-        if list(renamed) != list(renamed.values()):
-            rows = [{renamed[column]: cell for column, cell in row.items()} for row in catalogue.rows]
-            roles = {role: renamed[column] for role, column in catalogue.roles.items()}
-            catalogue = replace(catalogue, columns=list(renamed.values()), rows=rows, roles=roles)
-        catalogues.append(catalogue)
+        catalogues.append(catalogue.renamed(renamed))
     return catalogues
 
 
@@ -66,6 +66,36 @@ def infer_column(catalogues: Sequence[Catalogue], column: str, chosen: LabelColu
     return replace(chosen, one_of=one_of if chosen.one_of is None else chosen.one_of), usual
 
 
+def as_read(settings: Settings, catalogues: Sequence[Catalogue]) -> tuple[Settings, Spellings]:
+    """The settings with all that the catalogues show of how their cells are meant, and each label column's labels."""
+
+    def cells(column: str | None) -> Iterator[str]:
+        return (row[column] for one in catalogues if column in one.columns for row in one.rows if column in row)
+
+    inferred = {column: infer_column(catalogues, column, how) for column, how in settings.chosen_labels.items()}
+    roles = {role: column for one in catalogues for role, column in one.roles.items()}
+    role_of = {column: role for role, column in roles.items()}
+    role_of |= {column: "file" for one in catalogues for column in one.further_files}
+    columns, named = columns_of(catalogues), settings.chosen_separators or ""
+    marks = {column: list_separators(cells(column), role_of.get(column), named) for column in columns}
+    lists = {column: f"|{found}" for column, found in marks.items() if found}
+    separators, names = lists.get(roles.get("maker", ""), "|"), Counter[str]()
+    for cell, uses in Counter(cells(roles.get("maker"))).items():
+        names.update(
+            dict.fromkeys([*split_cell(cell, separators), *(name for name, _ in makers_of(cell, separators))], uses)
+        )
+    settings = replace(
+        settings,
+        columns=columns,
+        roles=roles,
+        labels={column: how for column, (how, _) in inferred.items()},
+        lists=lists,
+        usual_names=usual_spellings(names),
+        months=shows_months(set(cells(roles.get("date")))),
+    )
+    return settings, {column: usual for column, (_, usual) in inferred.items()}
+
+
 def cells_by_work(
     catalogues: Sequence[Catalogue], paths: Sequence[Sequence[str]], settings: Settings, findings: Findings
 ) -> list[dict[str, str]]:
@@ -76,6 +106,7 @@ def cells_by_work(
         is_described = within(sources)
         works = [work for work, names in enumerate(paths) if is_described(names[0] or names[1])]
         place = f"{catalogue.path.name}, " if len(catalogues) > 1 else ""
+        catalogue = with_file_column(catalogue, [paths[work][0] or paths[work][1] for work in works])
         joined, views = _joined(catalogue, [paths[work] for work in works], place, findings)
         for work, rows in joined.items():
             rows_of[works[work]] += [catalogue.rows[row] for row in rows]
@@ -88,9 +119,10 @@ def cells_by_work(
         findings.pictures_without_row = [
             names[0] for names, rows in zip(paths, rows_of, strict=True) if names[0] and not rows
         ]
-    column = settings.roles.get("date")
-    dates = {cell[column] for cell in cells if column in cell}
-    findings.unread_dates = sorted(date for date in dates if parse_date(date) is None)
+    dating = {role: name for role, name in settings.roles.items() if role in ("date", "begin", "end", "period")}
+    dates = [dict(zip(dating, one, strict=True)) for one in {tuple(map(row.get, dating.values())) for row in cells}]
+    unread = {one.get("date") for one in dates if date_of(one, settings.months)[0] is None}
+    findings.unread_dates = sorted(filter(None, unread))
     return cells
 
 
@@ -99,19 +131,30 @@ def _joined(
 ) -> tuple[dict[int, list[int]], dict[int, str]]:
     """Each work's rows, and for a further view of an object the file of its main one.
 
-    A row that names no present file may name a former path: moving a file does not cost it its row.
+    A missing file keeps its row, and no namesake takes it. A row that names no present file may name a former path:
+    moving a file does not cost it its row.
     """
     present = [work for work, names in enumerate(paths) if names[0]]
     first = join(catalogue, [paths[work][0] for work in present])
     rows_of = {present[picture]: rows for picture, rows in first.rows.items()}
+    views = {present[view]: paths[present[main]][0] for view, main in first.views.items()}
+    if len(present) < len(paths):
+        last_seen = [names[0] or names[1] for names in paths]
+        whole = join(catalogue, last_seen)
+        away = {work: rows for work, rows in whole.rows.items() if not paths[work][0]}
+        folder_of = {row: os.path.dirname(last_seen[work]) for work, rows in away.items() for row in rows}
+        for work, rows in list(rows_of.items()):
+            folder, own = os.path.dirname(last_seen[work]), whole.rows.get(work, ())
+            rows_of[work] = [row for row in rows if row in own or folder_of.get(row, folder) == folder]
+        rows_of = {work: rows for work, rows in rows_of.items() if rows} | away
+        views = {view: main for view, main in views.items() if view in rows_of}
+        views |= {view: last_seen[main] for view, main in whole.views.items() if view in away}
     left = first.without_picture
     former = [(work, name) for work, names in enumerate(paths) if work not in rows_of for name in names[1:]]
-    if left and former:
-        remainder = replace(
-            catalogue, rows=[catalogue.rows[row] for row in left], lines=[catalogue.lines[row] for row in left]
-        )
+    if former and (sought := sorted([*left, *(row for row, found in first.ambiguous.items() if len(found) == 1)])):
+        remainder = replace(catalogue, rows=[catalogue.rows[row] for row in sought])
         for picture, rows in join(remainder, [name for _, name in former]).rows.items():
-            rows_of.setdefault(former[picture][0], []).extend(left[row] for row in rows)
+            rows_of.setdefault(former[picture][0], []).extend(sought[row] for row in rows)
 
     def described(row: int) -> str:
         return f"{place}line {catalogue.lines[row]}: {_named_by(catalogue, catalogue.rows[row]) or 'no file named'}"
@@ -121,8 +164,9 @@ def _joined(
     findings.ambiguous_rows += [
         f"{described(row)} could be {' or '.join(paths[present[picture]][0] for picture in pictures[:3])}"
         for row, pictures in first.ambiguous.items()
+        if row not in joined
     ]
-    return rows_of, {present[view]: paths[present[main]][0] for view, main in first.views.items()}
+    return rows_of, views
 
 
 def _named_by(catalogue: Catalogue, row: dict[str, str]) -> str | None:

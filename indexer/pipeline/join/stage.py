@@ -9,16 +9,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from indexer.pipeline.files import harvest_folder, within
-from indexer.pipeline.join.catalogues import cells_by_work, columns_of, infer_column, read_together
-from indexer.pipeline.join.identity import copies_of_removed, identify, moved_by_copying
+from indexer.pipeline.join.catalogues import read_together
+from indexer.pipeline.join.plan import plan_join
 from indexer.pipeline.join.respelling import renamed_columns, renamed_labels
-from indexer.pipeline.run import Findings, Run
+from indexer.pipeline.run import Run
 from indexer.reading.catalogue.columns import Catalogue
 from indexer.store import Transaction
-from indexer.store.database import to_json
 from indexer.store.labelling import Spellings
 from indexer.store.log import CATALOGUE
-from indexer.store.records import Arrival, Record
+from indexer.store.records import Record
 from indexer.store.settings import Settings
 from indexer.store.vocabulary import key_of
 
@@ -28,55 +27,21 @@ def join_catalogues(run: Run, _: str) -> bool:
         before, works, unopened = snapshot.stored_settings, snapshot.records.all(), snapshot.findings("scan")
         digests = {path: file.digest for path, file in snapshot.records.files().items()}
     catalogues = run.catalogues or read_together(list(map(Path, before.catalogue_files)), before.chosen_roles)
-    inferred = {column: infer_column(catalogues, column, how) for column, how in before.chosen_labels.items()}
-    roles = {role: column for one in catalogues for role, column in one.roles.items()}
-    labels = {column: how for column, (how, _) in inferred.items()}
-    spellings = {column: usual for column, (_, usual) in inferred.items()}
-    settings = replace(before, columns=columns_of(catalogues), roles=roles, labels=labels)
-
-    work_of = identify(works, digests)
-    out = {path: work for path, work in work_of.items() if work.state == "removed" and not work.restored}
-    left_out = {*out, *copies_of_removed(works, {path: digests[path] for path in digests.keys() - work_of.keys()})}
-    found = {work.row for work in work_of.values()}
-    gone = {work.row: work for work in works if work.row not in found and work.state != "removed"}
-    in_place = {
-        work.row: path for path, work in work_of.items() if work.state != "removed" and work.digest == digests[path]
-    }
-    deleted = [work for work in gone.values() if work.path not in unopened]
-    mergers = list(moved_by_copying(deleted, [work_of[path] for path in in_place.values()], roles.get("file")))
-    for original, copy in mergers:
-        work_of[in_place[copy.row]] = gone.pop(original.row)
-
-    paths, findings = sorted(digests.keys() - left_out), Findings(left_out=sorted(left_out))
-    names = [work_of[path].at(path).paths if path in work_of else [path] for path in paths]
-    cells = cells_by_work(catalogues, names + [["", *work.paths] for work in gone.values()], settings, findings)
-    updates, arrivals, recatalogued = [work.at(path) for path, work in out.items() if work.path != path], [], []
-    for path, work, row in zip(
-        [*paths, *[""] * len(gone)], [*map(work_of.get, paths), *gone.values()], cells, strict=True
-    ):
-        text = to_json(row)
-        if path and (not work or work.state == "removed" or work.digest != digests[path]):
-            arrivals.append(Arrival(path, digests[path], work.row if work else None, text))
-        if work and work.state != "removed":
-            state = "present" if path or work.path in unopened else "missing"
-            if (work.path, work.state, work.catalogue) != (path or work.path, state, text):
-                updates.append(work.at(path or work.path)._replace(state=state, catalogue=text))
-                run.summary.moved += path not in ("", work.path)
-                recatalogued += [(work, row)] * (text != work.catalogue)
-    run.summary.recatalogued += len(recatalogued)
+    plan = plan_join(before, catalogues, works, digests, replace(run.listing, skipped=unopened))
+    run.summary.moved += plan.moved
+    run.summary.recatalogued += len(plan.recatalogued)
 
     with run.store.write() as transaction:
-        run.summary.respelt += _log_renamings(transaction, catalogues, spellings, recatalogued)
-        for original, copy in mergers:
+        run.summary.respelt += _log_renamings(transaction, catalogues, plan.spellings, plan.recatalogued)
+        for original, copy in plan.mergers:
             transaction.records.merge(copy, into=original)
-        transaction.records.update(updates)
+        transaction.records.update(plan.updates)
         abandoned = transaction.records.awaited()
-        transaction.records.expect(arrivals)
+        transaction.records.expect(plan.arrivals)
         transaction.derived.release(abandoned)
-        held = [*paths, *(work.path for work in gone.values())]
-        transaction.save_settings(_without_abandoned_sources(settings, held, run.store.folder))
-        transaction.save_spellings(spellings)
-        transaction.save_findings("join", vars(findings))
+        transaction.save_settings(_without_abandoned_sources(plan.settings, plan.paths, run.store.folder))
+        transaction.save_spellings(plan.spellings)
+        transaction.save_findings("join", vars(plan.findings))
     return True
 
 

@@ -1,28 +1,31 @@
 """Join catalogue rows to pictures by file, then by inventory number, and report whatever could go two ways.
 
 Each row claims the pictures that fit its cell best: by whole path, else by the longest path ending. A picture goes to
-its strongest claim only, so the row for a missing `a/1.jpg` never takes the `b/1.jpg` that has a row of its own.
+its strongest claim only, so the row for a missing `a/1.jpg` never takes the `b/1.jpg` that has a row of its own. A row
+that names another folder than its picture's joins only where that folder seems to be of another machine.
 """
 
 import os
 import posixpath
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
+from itertools import takewhile
+from operator import eq
 from posixpath import dirname
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from indexer.errors import CatalogueError
 from indexer.reading.catalogue.columns import Catalogue
-from indexer.reading.catalogue.headings import is_picture_name, path_in_address
-from indexer.reading.catalogue.inventory import Numbers, Parts, parts_of, spelling_of, view_order
+from indexer.reading.catalogue.headings import download_name, files_in, is_picture_name, path_in_address
+from indexer.reading.catalogue.inventory import SIDES, Numbers, Parts, parts_of, spelling_of, view_order
 
 ByRow = dict[int, list[int]]  # row -> pictures
-_BETWEEN_FILES = re.compile("[|;\n]")
+_COUNTER = re.compile(r"(?:img|dsc|scan|page|p|f|image)?[-_ ]?\d{0,4}[-_ ]?(?:[rv]|recto|verso|front|back)?")
 
 
 @dataclass(frozen=True)
@@ -80,11 +83,34 @@ def join(catalogue: Catalogue, pictures: Sequence[str]) -> Join:
     return joined
 
 
+def with_file_column(catalogue: Catalogue, pictures: Sequence[str]) -> Catalogue:
+    """A column whose values are the pictures' names is the file column, where the known columns join far fewer."""
+    names = {_fold(_name(_tidy(path))) for path in pictures}
+
+    def share(column: str) -> float:
+        cells = [row[column] for row in catalogue.rows if column in row]
+        found = {_fold(_name(cell)) for cell in cells} & names
+        return len(found) / max(min(len(names), len(catalogue.rows)), 1) * (2 * len(set(cells)) > len(cells))
+
+    known = [catalogue.roles[role] for role in ("file", "inventory") if role in catalogue.roles]
+    if catalogue.file_is_chosen or any(share(column) > 0.5 for column in known):
+        return catalogue
+    shares = {column: found for column in catalogue.columns if (found := share(column)) > 0.5}
+    if not shares or (known and 2 * len(join(catalogue, pictures).rows) >= min(len(names), len(catalogue.rows))):
+        return catalogue
+    best, *rivals = (column for column, found in shares.items() if found >= 0.9 * max(shares.values()))
+    for rival in rivals:
+        if any(row[best] != row[rival] for row in catalogue.rows if best in row and rival in row):
+            raise CatalogueError(
+                f"{catalogue.path}: both {best!r} and {rival!r} could name the pictures; choose with --column file=…"
+            )
+    notes = [*catalogue.notes, f"the column {best!r} names the pictures"]
+    return replace(catalogue, roles=catalogue.roles | {"file": best}, notes=notes)
+
+
 def _by_file(catalogue: Catalogue, paths: list[str]) -> tuple[ByRow, ByRow]:
     """The pictures that each row names, and those that it may mean."""
-    column = catalogue.roles.get("file", "")
-    listed = [_files_in(row.get(column, "")) for row in catalogue.rows]
-    cells = [(row, _tidy(name)) for row, names in enumerate(listed) for name in names]
+    cells, addresses = _cells(catalogue, paths)
     distinct = {cell for _, cell in cells if cell}
     sole = _sole_namesakes(distinct, paths)
     folder = _tidy(os.path.abspath(catalogue.path.parent))
@@ -103,7 +129,7 @@ def _by_file(catalogue: Catalogue, paths: list[str]) -> tuple[ByRow, ByRow]:
     def is_outbid(claim: Claim) -> bool:
         return all(strongest.get(picture, claim.strength) > claim.strength for picture in finder.pictures_of(claim))
 
-    named: ByRow = {}
+    pairs: list[tuple[int, str, int]] = []
     doubted: ByRow = {}
     for row, cell in cells:
         if cell in sole:
@@ -115,9 +141,65 @@ def _by_file(catalogue: Catalogue, paths: list[str]) -> tuple[ByRow, ByRow]:
             if len(found) > 1 or len(claimants.get((picture, claim.strength), ())) > 1:
                 doubted[row] = found
                 continue
-        if picture not in named.setdefault(row, []):
+        pairs.append((row, cell, picture))
+
+    local = [(cell, paths[picture]) for _, cell, picture in pairs if "/" in cell and cell not in addresses]
+    astray = {cell: path for cell, path in local if _parting(cell, path, folder)}
+    folders_count = len(astray) < len(local)  # some rows name the very folders that the pictures are in
+    refused = {cell for cell, path in astray.items() if folders_count or _is_another_file(cell, path, folder)}
+    named: ByRow = {}
+    for row, cell, picture in pairs:
+        if cell in refused:
+            doubted[row] = [picture]
+        elif picture not in named.setdefault(row, []):
             named[row].append(picture)
     return named, doubted
+
+
+def _cells(catalogue: Catalogue, paths: list[str]) -> tuple[list[tuple[int, str]], set[str]]:
+    """Each row with each path that it names, and the paths that come from addresses."""
+    fetched = {path.rpartition("/")[2] for path in paths} if catalogue.addresses else set()
+    listed = [
+        [name for name in map(download_name, catalogue.addresses_in(row)) if name in fetched] for row in catalogue.rows
+    ]
+    cells = [
+        (at, name) for at, row in enumerate(catalogue.rows) for name in listed[at] or catalogue.pictures_named(row)
+    ]
+    further = [
+        (at, name)
+        for column in catalogue.further_files
+        for at, row in enumerate(catalogue.rows)
+        for name in files_in(row.get(column, ""))
+        if not listed[at]
+    ]
+    # What several rows name is another's picture, or a stand-in.
+    uses = Counter(name for _, name in cells + further) if further else Counter()
+    cells += [(row, name) for row, name in further if uses[name] == 1]
+    remote = {name: _tidy(path) for _, name in cells if (path := path_in_address(name))}
+    return [(row, remote.get(name) or _tidy(name)) for row, name in cells], set(remote.values())
+
+
+def _parting(cell: str, path: str, folder: str) -> tuple[list[str], list[str]] | None:
+    """The folders of each, from the innermost that they differ in outwards. None if the cell's folders all fit."""
+    if _fold(dirname(posixpath.normpath(posixpath.join(folder, cell)))) == _fold(dirname(path)):
+        return None
+    named, real = ([part for part in _fold(dirname(one)).split("/")[::-1] if part.strip(".")] for one in (cell, path))
+    shared = len(list(takewhile(bool, map(eq, named, real, strict=False))))
+    return (named[shared:], real[shared:]) if shared < len(named) else None
+
+
+def _is_another_file(cell: str, path: str, folder: str) -> bool:
+    """Whether the folder that the cell names is here too, or is a sibling of the picture's, as box1 is of box2."""
+    whole = posixpath.normpath(posixpath.join(folder, cell))
+    if os.path.exists(whole):
+        return not (os.path.exists(path) and os.path.samefile(whole, path))
+    named, real = _parting(cell, path, folder) or ([], [])
+    if named and real and re.sub(r"\d+", "", named[0]) == re.sub(r"\d+", "", real[0]):
+        return True
+    is_beside = len(named) > 1 and named[1:2] == real[1:2]
+    in_other_folder = _fold(dirname(cell)).rpartition("/")[2] != _fold(dirname(path)).rpartition("/")[2]
+    is_foreign = bool(re.match(r"[A-Za-z]:|//", cell))
+    return in_other_folder and (is_beside or (not is_foreign and bool(_COUNTER.fullmatch(_fold(_name(cell))))))
 
 
 def _sole_namesakes(cells: Iterable[str], paths: list[str]) -> dict[str, int]:
@@ -133,27 +215,26 @@ def _sole_namesakes(cells: Iterable[str], paths: list[str]) -> dict[str, int]:
     return {cell: picture for picture, cell in claimants.items() if cell}
 
 
-def _files_in(cell: str) -> list[str]:
-    """A cell may list several views of its object."""
-    if _BETWEEN_FILES.search(cell):
-        names = [path_in_address(name.strip()) or name.strip() for name in _BETWEEN_FILES.split(cell) if name.strip()]
-        if all(map(is_picture_name, names)):
-            return names
-    return [path_in_address(cell) or cell]
-
-
 def _add_by_number(catalogue: Catalogue, paths: list[str], found: ByRow, doubted: ByRow) -> dict[int, int]:
     """Give the pictures that no row names to the rows whose number they bear, and return the further views."""
     rows_of: dict[str, list[int]] = defaultdict(list)
     for row, cells in enumerate(catalogue.rows):
         if number := cells.get(catalogue.roles["inventory"]):
             rows_of[spelling_of(number)].append(row)
+    for number in [number for number, rows in rows_of.items() if len(rows) > 1]:
+        sides = [_side_of(catalogue.rows[row]) for row in rows_of[number]]
+        if "verso" in sides and len(set(sides)) > 1:  # one number, and a row for each side
+            for row, side in zip(rows_of.pop(number), sides, strict=True):
+                rows_of[f"{number} verso" if side == "verso" else number].append(row)
     numbers = Numbers(rows_of)
     taken = {picture for listed in found.values() for picture in listed}
+    wanted = {picture for listed in {id(one): one for one in doubted.values()}.values() for picture in listed}
     certain: dict[str, dict[int, Parts]] = defaultdict(dict)
     possible: dict[str, list[int]] = defaultdict(list)
     for picture, path in enumerate(paths):
-        if picture not in taken and (reading := numbers.read(_name(path))):
+        if picture not in taken and (reading := numbers.read(dirname(path).rpartition("/")[2], _name(path))):
+            if reading.view and picture in wanted:  # it may have a row of its own
+                continue
             for number in reading.numbers:
                 possible[number].append(picture)
                 if reading.is_certain:
@@ -173,6 +254,10 @@ def _add_by_number(catalogue: Catalogue, paths: list[str], found: ByRow, doubted
         found.update(dict.fromkeys(rows, ordered))
         views |= dict.fromkeys(ordered[max(len(named), 1) :], ordered[0])
     return views
+
+
+def _side_of(row: dict[str, str]) -> str | None:
+    return next((SIDES[word] for cell in row.values() if (word := cell.casefold()) in SIDES), None)
 
 
 def _are_one_object(catalogue: Catalogue, rows: list[int]) -> bool:

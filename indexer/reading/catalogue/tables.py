@@ -27,7 +27,11 @@ ENCODINGS = (
     *("cp932", "gb18030", "cp949", "big5", *(f"cp{page}" for page in range(1250, 1258))),
 )
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
-OTHER_FORMATS = (b"%PDF", b"SQLite format", b"\x1f\x8b", b"<?xml")
+OTHER_FORMATS = (b"%PDF", b"SQLite format", b"\x1f\x8b")
+HEAD_BYTES = 1_000_000
+SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".xlsb", ".ods", ".xml", *JSON_SUFFIXES)
+_XML_START = re.compile(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*<(?:[?!]|[\w:-]+(?:\s+xmlns|>\s*<))")
+_LIDO = re.compile(rb"<(?:\w+:)?lido[\s>]")
 
 
 @dataclass(frozen=True)
@@ -42,8 +46,12 @@ class Table:
 
 
 def read_table(path: Path) -> Table:
-    """Read CSV, TSV, Excel, JSON or JSON Lines."""
+    """Read CSV, TSV, Excel, JSON, JSON Lines or XML."""
     try:
+        with path.open("rb") as file:
+            head = file.read(HEAD_BYTES).replace(b"\0", b"")  # enough to tell XML in UTF-16 too
+        if _XML_START.match(head):
+            return _from_xml(path, bool(_LIDO.search(head)))
         if path.stat().st_size > MAX_BYTES:
             raise CatalogueError(f"{path} is over the limit of {MAX_BYTES // 10**6} MB; export fewer rows or columns")
         content = path.read_bytes()
@@ -76,6 +84,16 @@ def _from_workbook(path: Path, content: bytes) -> Table:
     if others := [repr(name) for name in tables if name != best]:
         tables[best].notes.append(f"sheet {best!r} was read, and not {', '.join(others)}")
     return _not_empty(path, tables.get(best))
+
+
+def _from_xml(path: Path, is_lido: bool) -> Table:
+    from indexer.reading.catalogue.xml_rows import read_xml
+
+    table = Table([], [], [], [])
+    for line, row in read_xml(path, is_lido, table.notes):
+        table.lines.append(line)
+        table.rows.append(row)
+    return _not_empty(path, replace(table, columns=list(dict.fromkeys(column for row in table.rows for column in row))))
 
 
 def _from_json(path: Path, text: str, notes: list[str]) -> Table:
@@ -120,7 +138,7 @@ def _decode(path: Path, content: bytes, notes: list[str]) -> str:
 
     encoding = chardet.detect(content, max_bytes=len(content) or 1, include_encodings=ENCODINGS)["encoding"]
     if encoding is None or content.startswith(OTHER_FORMATS):
-        raise CatalogueError(f"{path} is not CSV, TSV, Excel or JSON; save it as CSV in UTF-8")
+        raise CatalogueError(f"{path} is not CSV, TSV, Excel, JSON or XML; save it as CSV in UTF-8")
     if not encoding.lower().startswith(("utf", "ascii")):
         notes.append(f"read as {encoding}; if accents look wrong, save it as CSV in UTF-8")
     try:

@@ -5,3 +5,7 @@ from indexer.errors import PrintroomError
 
 class FetchError(PrintroomError):
     """An address did not give what was wanted. The message is the cause; the caller names the address."""
+
+
+class NotOfferedError(FetchError):
+    """The server will answer the same next time, so it is right to settle for something else."""

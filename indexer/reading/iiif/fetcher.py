@@ -3,6 +3,7 @@
 import socket
 import threading
 import time
+from collections.abc import Container
 from contextlib import suppress
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
@@ -13,7 +14,7 @@ from urllib.parse import urljoin
 import httpx2
 import orjson
 
-from indexer.reading.iiif import FetchError
+from indexer.reading.iiif import FetchError, NotOfferedError
 from indexer.reading.iiif.zones import Zone, zone_of
 
 MAX_DOCUMENT_BYTES = 50_000_000
@@ -70,7 +71,8 @@ def pause_asked(retry_after: str, now: float) -> float:
 class Fetcher:
     """May be shared between threads: a pause that a server asks of one is kept by all."""
 
-    def __init__(self) -> None:
+    def __init__(self, allowed: Container[str] = ()) -> None:
+        self._allowed = allowed  # hosts, each with or without a port, that any link may lead to
         self._hosts: dict[tuple[str, int | None], _Host] = {}
         self._lock, self._closed = threading.Lock(), threading.Event()
 
@@ -88,7 +90,9 @@ class Fetcher:
         with suppress(ValueError):
             if isinstance(document := orjson.loads(content.decode("utf-8-sig")), dict):
                 return document, origin
-        raise FetchError("is not a IIIF document; give the address of the manifest itself, not of a page or viewer")
+        raise NotOfferedError(
+            "is not a IIIF document; give the address of the manifest itself, not of a page or viewer"
+        )
 
     def get(self, link: Link, most_bytes: int, accept: str = "*/*") -> Answer:
         reach = link.reach
@@ -97,9 +101,12 @@ class Fetcher:
             for _ in range(MAX_REDIRECTS + 1):
                 host = self._host(url)
                 zones = list(map(zone_of, host.addresses))
-                if max(zones) > reach:
-                    raise FetchError(f"leads to {url.host}, a more private address than the one it came from; refused")
-                reach = min(zones)
+                if max(zones) > reach and url.host not in self._allowed and url.netloc.decode() not in self._allowed:
+                    raise FetchError(
+                        f"leads to {url.host}, a more private address than the one it came from; refused unless you "
+                        f"give --fetch-from {url.host}"
+                    )
+                reach = min(reach, *zones)
                 content, location = self._patiently(host, url, most_bytes, accept)
                 if location is None:
                     return Answer(content, Link(str(url), reach))
@@ -174,11 +181,13 @@ def _open(host: _Host, url: httpx2.URL, accept: str) -> httpx2.Response:
 def _outcome(response: httpx2.Response, most_bytes: int, stop: threading.Event) -> tuple[bytes, str | None]:
     if response.has_redirect_location:
         return b"", response.headers["Location"]
+    if response.is_client_error or response.status_code == httpx2.codes.NOT_IMPLEMENTED:
+        raise NotOfferedError(f"the server answered {response.status_code}; check that the address is open to all")
     if response.status_code != httpx2.codes.OK:
-        raise FetchError(f"the server answered {response.status_code}; check that the address is open to all")
+        raise FetchError(f"the server answered {response.status_code}; try again later")
     if response.headers.get("Content-Encoding", "").count(","):  # layers of compression multiply a size
         raise FetchError("is compressed more than once; tell its publisher")
-    too_large = FetchError(f"is over the limit of {most_bytes / 10**6:g} MB")
+    too_large = NotOfferedError(f"is over the limit of {most_bytes / 10**6:g} MB")
     if (declared := response.headers.get("Content-Length", "")).isdecimal() and int(declared) > most_bytes:
         raise too_large
     content, deadline = bytearray(), time.monotonic() + MAX_ANSWER_LENGTH

@@ -3,22 +3,45 @@
 import math
 from contextlib import suppress
 
-from indexer.reading.iiif import FetchError
+import numpy as np
+
+from indexer.errors import PictureError
+from indexer.reading.iiif import FetchError, NotOfferedError
 from indexer.reading.iiif.fetcher import Fetcher, Link
 from indexer.reading.iiif.manifests import Canvas
 from indexer.reading.iiif.values import Node, count_of, listed, nodes
+from indexer.reading.pictures import jpeg_of, read_picture
 
 SIDE = 1600  # pixels along the longer side: enough to find a borrowed figure, and a small part of a master's bytes
+MAX_TURNED_SIDE, TURNED_QUALITY = 6000, 95
 MAX_PICTURE_BYTES = 200_000_000
 
 
 def fetch_picture(fetcher: Fetcher, canvas: Canvas, origin: Link) -> bytes:
-    """The picture that the manifest itself names is the last resort."""
+    content = _as_served(fetcher, canvas, origin)
+    return _turned(content, canvas.rotation) if canvas.rotation else content
+
+
+def _turned(content: bytes, rotation: str) -> bytes:
+    """Here and not by the service, as few can. A mirror comes first, and the angle is clockwise."""
+    from PIL import Image, ImageOps
+
+    try:
+        image = Image.fromarray(read_picture(content, MAX_TURNED_SIDE).pixels)
+    except PictureError as error:
+        raise FetchError(str(error)) from error
+    image = ImageOps.mirror(image) if rotation.startswith("!") else image
+    image = image.rotate(-float(rotation.lstrip("!")), Image.Resampling.BICUBIC, expand=True, fillcolor="white")
+    return jpeg_of(np.asarray(image), MAX_TURNED_SIDE, TURNED_QUALITY)
+
+
+def _as_served(fetcher: Fetcher, canvas: Canvas, origin: Link) -> bytes:
+    """The picture that the manifest itself names is the last resort: it may be small, and is kept for good."""
     if not canvas.service:
         return _picture(fetcher, origin.to(canvas.picture))
     try:
         return _from_service(fetcher, origin.to(canvas.service))
-    except FetchError:
+    except NotOfferedError:
         if not canvas.picture:
             raise
     return _picture(fetcher, origin.to(canvas.picture))
@@ -29,15 +52,15 @@ def _from_service(fetcher: Fetcher, service: Link) -> bytes:
         return _picture(fetcher, service.to(f"{service.url}/{request}"))
 
     info: Node = {}
-    with suppress(FetchError):
+    with suppress(NotOfferedError):
         info, _ = fetcher.document(service.to(f"{service.url}/info.json"))
     *preferred, last = requests_for(info)
     for request in preferred:
-        with suppress(FetchError):
+        with suppress(NotOfferedError):
             return ask(request)
     try:
         return ask(last)
-    except FetchError:
+    except NotOfferedError:
         if not info.get("tiles"):
             raise
     from indexer.reading.iiif.tiles import stitched

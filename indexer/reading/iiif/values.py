@@ -37,6 +37,11 @@ def count_of(value: Any) -> int:
 
 def text_of(value: Any) -> str:
     """Plain text: the values in English, or else in the first language given, and those in no language."""
+    return texts_of(value)[0]
+
+
+def texts_of(value: Any) -> list[str]:
+    """That text, and then the text in each other language."""
     by_language: dict[str, list[Any]] = {}
     for one in listed(value):
         if not isinstance(one, dict):
@@ -48,8 +53,12 @@ def text_of(value: Any) -> str:
         for language, texts in one.items():
             by_language.setdefault(language.lstrip("@").partition("-")[0].lower(), []).extend(listed(texts))
     neutral = by_language.pop("none", [])
-    chosen = by_language.get("en") or next(filter(None, by_language.values()), [])
-    texts = (_plain(str(text)) for text in [*chosen, *neutral] if isinstance(text, str | int | float))
+    chosen, *others = list(filter(None, [by_language.pop("en", []), *by_language.values()])) or [[]]
+    return [_joined([*chosen, *neutral]), *filter(None, map(_joined, others))]
+
+
+def _joined(values: list[Any]) -> str:
+    texts = (_plain(str(text)) for text in values if isinstance(text, str | int | float))
     return "; ".join(dict.fromkeys(filter(None, texts)))
 
 

@@ -48,6 +48,20 @@ def embedded_text(xmp: object = None, iptc: object = None) -> dict[str, str]:
     return {name: found[name][0] if name == "title" else "|".join(found[name]) for name in FIELDS if name in found}
 
 
+def sidecar_text(path: str) -> dict[str, str]:
+    """Raises ValueError with the cause: unlike what lies within a picture, a sidecar can be mended."""
+    from lxml import etree
+
+    try:
+        if os.path.getsize(path) > MAX_BYTES:
+            raise ValueError(f"the sidecar is over {MAX_BYTES // 10**6} MB")
+        with open(path, "rb") as file:
+            root = etree.parse(file, etree.XMLParser(resolve_entities=False)).getroot()
+    except (OSError, etree.XMLSyntaxError) as error:
+        raise ValueError(f"the sidecar cannot be read ({error}); save it again") from error
+    return embedded_text(etree.tostring(root))
+
+
 def png_text(file: BinaryIO) -> dict[str, str]:
     """Walk a PNG's chunks, as decoders show neither those after the pixels nor more than the first few."""
     texts: dict[bytes, bytes] = {}

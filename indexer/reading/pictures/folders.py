@@ -3,6 +3,8 @@
 import os
 import stat
 from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -34,6 +36,7 @@ class Listing:
 
     files: dict[str, tuple[int, int]] = field(default_factory=dict)
     skipped: dict[str, str] = field(default_factory=dict)
+    sidecars: dict[str, tuple[str, int, int]] = field(default_factory=dict)  # by picture: its XMP file, size and time
 
 
 def suffix_of(name: str) -> str:
@@ -47,6 +50,9 @@ def find_pictures(source: Path) -> Listing:
     listing = Listing()
     if not os.path.isdir(source):
         _add_file(str(source), listing)
+        _add_sidecar(
+            str(source), lambda name: source.with_name(name) if source.with_name(name).exists() else None, listing
+        )
         return listing
     entered: set[tuple[int, int] | str] = set()
     folders = deque([str(source)])
@@ -67,6 +73,7 @@ def find_pictures(source: Path) -> Listing:
 def _scan(folder: str, listing: Listing, folders: deque[str]) -> None:
     with os.scandir(folder) as entries:
         visible = {entry.name: entry for entry in entries if entry.name[0] != "."}
+    sidecars = {name.lower(): entry for name, entry in visible.items() if suffix_of(name) == "xmp"}
     for name in sorted(visible):
         entry = visible[name]
         is_link = entry.is_symlink()
@@ -76,6 +83,8 @@ def _scan(folder: str, listing: Listing, folders: deque[str]) -> None:
                 (folders.append if is_link else folders.appendleft)(entry.path)
         elif (suffix := suffix_of(name)) in PICTURE_SUFFIXES or (is_link and not os.path.exists(entry)):
             _add_file(entry.path, listing)
+            if sidecars:
+                _add_sidecar(entry.path, lambda name: sidecars.get(name.lower()), listing)
         elif suffix in UNREAD_SUFFIXES:
             _skip(entry.path, f"{suffix.upper()} files are not read; export it as TIFF or JPEG", listing)
 
@@ -93,6 +102,15 @@ def _add_file(path: str, listing: Listing) -> None:
             listing.files[path] = (status.st_size, status.st_mtime_ns)
         else:
             _skip(path, "not an ordinary file", listing)
+
+
+def _add_sidecar(picture: str, beside: Callable[[str], os.PathLike[str] | None], listing: Listing) -> None:
+    """darktable and digiKam write a.jpg.xmp, and Adobe's programs a.xmp."""
+    name = os.path.basename(picture)
+    if picture in listing.files and (found := beside(f"{name}.xmp") or beside(f"{name.rpartition('.')[0]}.xmp")):
+        with suppress(OSError):
+            if stat.S_ISREG((status := os.stat(found)).st_mode):
+                listing.sidecars[picture] = (os.fspath(found), status.st_size, status.st_mtime_ns)
 
 
 def _skip(path: str, reason: str, listing: Listing) -> None:

@@ -51,7 +51,7 @@ def decode_in_memory(file: BinaryIO, signature: bytes, longest: int, region: Box
         with warnings.catch_warnings(action="ignore"):  # of faulty metadata, which spoils no pixel
             file.seek(0)
             head = file.read(gamuts.HEAD_BYTES) if signature[4:8] == b"ftyp" else b""
-            image = _open(file, signature)
+            image = open_image(file, signature)
             # Pillow sets a TIFF upright by itself.
             orientation = 1 if image.format == "TIFF" else image.getexif().get(ORIENTATION_TAG, 1)
             frame = plan_frame(image.size, orientation, longest, region)
@@ -68,12 +68,12 @@ def decode_in_memory(file: BinaryIO, signature: bytes, longest: int, region: Box
     return frame.set_upright(pixels), frame.upright_size, embedded
 
 
-def _open(file: BinaryIO, signature: bytes) -> ImageFile.ImageFile:
+def open_image(file: BinaryIO, signature: bytes) -> ImageFile.ImageFile:
     """Load only the plugin that is needed. `Image.open` would try dozens, some of which run other programs."""
     if signature[4:8] == b"ftyp" and b"avif" in signature:
         opener = "PIL.AvifImagePlugin", "AvifImageFile"
     elif signature[4:8] == b"ftyp":
-        opener = "pillow_heif", "HeifImageFile"
+        opener = "pi_heif", "HeifImageFile"
     elif known := [opener for start, opener in OPENERS.items() if signature.startswith(start)]:
         opener = known[0]
     else:

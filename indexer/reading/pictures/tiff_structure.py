@@ -65,6 +65,9 @@ class Directory:
         """The same samples, called red, green and blue."""
         return self._source(self.entries | {PHOTOMETRIC: self._short(RGB)})
 
+    def as_interleaved(self) -> pyvips.Source:
+        return self._source(self.entries | {PLANAR: self._short(1)})
+
     def plane(self, index: int) -> pyvips.Source:
         """One plane of a planar file, as a grey picture."""
         entries = self.entries | {PHOTOMETRIC: self._short(GREY), SAMPLES: self._short(1), PLANAR: self._short(1)}

@@ -8,12 +8,14 @@ from typing import Any, BinaryIO
 import numpy as np
 import pyvips
 
+from indexer.errors import PrintroomError
 from indexer.reading.pictures import tiff_structure as tiff
 from indexer.reading.pictures.embedded import embedded_text
 from indexer.reading.pictures.frames import Box, Decoded, check_size, damaged, plan_frame
 from indexer.reading.pictures.memory import turn_to_hold
 from mappings.arrays import Pixels
 
+MIN_LIBVIPS = (8, 17)  # for `unlimited` TIFFs and `output_profile`
 MAX_PIXELS = 2_000_000_000
 MAX_INTERLACED_PIXELS = 125_000_000  # an interlaced PNG cannot stream: a gigabyte, at up to eight bytes a pixel
 # Rare compressions and layouts, which Pillow may read.
@@ -38,6 +40,11 @@ def decode_streaming(
     source: Path | bytes, file: BinaryIO, is_tiff: bool, longest: int, region: Box | None
 ) -> Decoded | None:
     """None for a sound TIFF of a kind that libvips does not read."""
+    if not pyvips.at_least_libvips(*MIN_LIBVIPS):  # no fault of the picture's, so not a PictureError
+        raise PrintroomError(
+            f"libvips {pyvips.version(0)}.{pyvips.version(1)} is too old for TIFF and PNG. Bring a newer one with "
+            "`pip install --force-reinstall 'pyvips[binary]'`."
+        )
     directory = tiff.read_directory(file) if is_tiff else None
     try:
         # A Source, because libvips would take "[1]" at the end of a file name for an option.
@@ -84,8 +91,10 @@ def _load(stream: pyvips.Source) -> pyvips.Image:
 def _load_rearranged(directory: tiff.Directory) -> pyvips.Image | None:
     """A TIFF in separate planes, which libvips may hold whole or refuse, or in 8-bit Lab, on which 8.18 fails."""
     interpretation = INTERPRETATIONS.get((directory.value(tiff.PHOTOMETRIC), directory.value(tiff.BITS)))
-    samples = directory.value(tiff.SAMPLES)
-    if interpretation and samples > 1 and directory.value(tiff.PLANAR) == tiff.SEPARATE_PLANES:
+    samples = directory.value(tiff.SAMPLES) or 1
+    if samples == 1 and directory.value(tiff.PLANAR) == tiff.SEPARATE_PLANES:  # one plane is the same either way
+        return _load(directory.as_interleaved())
+    if interpretation and directory.value(tiff.PLANAR) == tiff.SEPARATE_PLANES:
         first, *others = (_load(directory.plane(index)) for index in range(min(samples, MAX_PLANES)))
         image = first.bandjoin(others)
     elif interpretation == "labs" and directory.value(tiff.BITS) == 8:

@@ -14,7 +14,7 @@ import numpy as np
 import orjson
 
 from indexer.store.database import NONE, to_json
-from indexer.store.elastic.connection import UNAVAILABLE, refusal
+from indexer.store.elastic.connection import TOO_LARGE, UNAVAILABLE, refusal
 from indexer.store.settings import Server
 from indexer.store.snapshot import Snapshot
 from mappings.elasticsearch import Json, document, score_key
@@ -26,6 +26,7 @@ SENDERS = 2
 WORKS_READ = 500  # at a time
 REQUEST_BYTES = 2 << 20  # a request ends with the work that passes this
 PAUSES = (0.25, 0.5, 1, 2, 4, 8, 16)  # seconds between attempts
+SHARD_TIMEOUT = "5s"  # for a shard that is away, in each attempt
 PASSING = (429, *UNAVAILABLE)
 IF_DOWN = "Nothing is lost: `printroom index` catches up when it is back."
 
@@ -45,7 +46,6 @@ def delete_action(work_id: str) -> bytes:
 
 def documents(snapshot: Snapshot, rows: Sequence[int], spaces: Sequence[str]) -> Iterator[Json]:
     keys = [score_key(column, label) for column, label in snapshot.scored_labels]
-    separators = snapshot.settings.separators
     for start in range(0, len(rows), WORKS_READ):
         works = dict(snapshot.works(rows[start : start + WORKS_READ]))
         batch = np.array(list(works))
@@ -56,7 +56,7 @@ def documents(snapshot: Snapshot, rows: Sequence[int], spaces: Sequence[str]) ->
         for position, (row, work) in enumerate(works.items()):
             own_vectors = {space: found[position] for space, found in vectors.items()}
             own_scores = dict(compress(zip(keys, scores[position].tolist(), strict=True), scored[position]))
-            yield document(row, work, texts[row], separators, own_vectors, own_scores)
+            yield document(row, work, texts[row], snapshot.settings.values_of, own_vectors, own_scores)
 
 
 def load(
@@ -105,6 +105,11 @@ def send(client: Elasticsearch, server: Server, alias: str, actions: list[bytes]
         try:
             failed = _attempt(client, alias, waiting)
         except (ApiError, ConnectionError, ConnectionTimeout) as error:
+            if isinstance(error, ApiError) and error.status_code == TOO_LARGE and (half := len(waiting) // 2):
+                _log.info("A proxy refused %d works at once; sending half at a time", len(waiting))
+                for part in (waiting[:half], waiting[half:]):
+                    send(client, server, alias, part)
+                break
             if pause is None or (isinstance(error, ApiError) and error.status_code not in PASSING):
                 raise
         else:
@@ -124,6 +129,7 @@ def _attempt(client: Elasticsearch, alias: str, actions: list[bytes]) -> list[tu
     answer = client.options(max_retries=0).bulk(
         index=alias,
         operations=actions,  # type: ignore[arg-type]  # the client passes encoded lines on as they are
+        timeout=SHARD_TIMEOUT,
         require_alias=True,  # or a write to a deleted alias would create an index with guessed types
         filter_path="items.*.status,items.*.error",
     )

@@ -13,11 +13,15 @@ from indexer.errors import ServerDownError, ServerError
 from indexer.store.settings import Server
 
 if TYPE_CHECKING:
+    from ssl import SSLContext
+
     from elasticsearch import Elasticsearch
 
 TIMEOUT_SECONDS = 120  # seconds for an answer
 CONNECT_TIMEOUT_SECONDS = 5  # for the first and smallest request, which shows whether anything is there
 CONNECTIONS = 32  # kept open, one for each search under way
+TOO_LARGE = 413
+IF_FULL = "If its disk is past a watermark, free some space there, and run `printroom index` again."
 UNAVAILABLE = (502, 503, 504)
 CREDENTIALS = "ELASTICSEARCH_USERNAME and ELASTICSEARCH_PASSWORD, or ELASTICSEARCH_API_KEY"
 
@@ -56,6 +60,27 @@ def authorization() -> dict[str, str]:
     return {"Authorization": f"ApiKey {key}"} if key else {}
 
 
+def trusting(ca_certs: str) -> SSLContext:
+    """The system's authorities and the cluster's own."""
+    import ssl
+
+    context = ssl.create_default_context()
+    if ca_certs:
+        try:
+            context.load_verify_locations(ca_certs)
+        except OSError as error:
+            raise ServerError(f"{ca_certs}: holds no certificate. Set ELASTICSEARCH_CA_CERTS to a PEM file.") from error
+        # The CA that older releases of Elasticsearch made lacks a key usage, which only this strict mode asks for.
+        context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+    return context
+
+
+def tls_reason(error: BaseException) -> str:
+    """OpenSSL's own words, from within the libraries' wrappings."""
+    found = re.search(r"\[SSL: \w+\] ([^(]+)", said := f"{getattr(error, 'message', '')} {error}")
+    return found[1].strip() if found else " ".join(said.split())[:200]
+
+
 @lru_cache(maxsize=8)
 def _client(server: Server, headers: tuple[tuple[str, str], ...], ca_certs: str, timeout: int) -> Elasticsearch:
     from elasticsearch import Elasticsearch
@@ -69,7 +94,7 @@ def _client(server: Server, headers: tuple[tuple[str, str], ...], ca_certs: str,
     if ca_certs and any(secure):
         if not os.path.exists(ca_certs):
             raise ServerError(f"{ca_certs}: no such file. Set ELASTICSEARCH_CA_CERTS to the server's CA certificate.")
-        options["ca_certs"] = ca_certs
+        options["ssl_context"] = trusting(ca_certs)
     if len(nodes) > 1:  # requests go to the nodes in turn, and one that fails is left alone for a while
         options |= {"retry_on_timeout": True, "max_retries": len(nodes)}
     return Elasticsearch(
@@ -93,8 +118,8 @@ def connected(server: Server, if_down: str, timeout: int = TIMEOUT_SECONDS) -> I
         yield client
     except elasticsearch.SSLError as error:
         raise ServerError(
-            f"{server.url}: no trusted TLS connection. Check that the server speaks https under this name, "
-            "and set ELASTICSEARCH_CA_CERTS to its CA certificate."
+            f"{server.url}: no trusted TLS connection ({tls_reason(error)}). Check that the server speaks https "
+            "under this name, and set ELASTICSEARCH_CA_CERTS to its CA certificate."
         ) from error
     except (elasticsearch.ConnectionError, elasticsearch.ConnectionTimeout) as error:
         raise SilenceError(f"{server.url}: Elasticsearch does not answer. {if_down}") from error
@@ -117,7 +142,10 @@ def refusal(server: Server, status: int, cause: object, if_down: str) -> ServerE
     if isinstance(cause, dict) and cause.get("type") == "index_not_found_exception":
         return gone(server)
     reason = _reason(cause) or f"HTTP {status}"
+    if status == TOO_LARGE:
+        return ServerError(f"{server.url}: a proxy refuses a request as too large (HTTP 413). Raise its limit to 3 MB.")
     if status in (429, *UNAVAILABLE):
+        if_down = IF_FULL if re.search("watermark|unavailable_shards", reason) else if_down
         return ServerDownError(f"{server.url}: Elasticsearch cannot serve '{server.index}' now ({reason}). {if_down}")
     return ServerError(
         f"{server.url}: Elasticsearch refused ({reason}). Check that it is version 8.19 or 9, and its log."

@@ -6,11 +6,14 @@ whose `_meta` names this collection is ever changed. Every request here needs ri
 """
 
 import os
+import re
+import time
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from indexer.errors import ServerError
-from indexer.store.elastic.connection import CONNECT_TIMEOUT_SECONDS
+from indexer.store.elastic.connection import CONNECT_TIMEOUT_SECONDS, IF_FULL
 from indexer.store.elastic.state import SyncState
 from indexer.store.settings import Server
 from mappings import elasticsearch as schema
@@ -19,7 +22,9 @@ from mappings.elasticsearch import Json
 if TYPE_CHECKING:
     from elasticsearch import Elasticsearch
 
-REPLICAS_TIMEOUT = "5s"  # then loading starts anyway, as the cluster may have too few nodes for them
+SHARDS_TIMEOUT = "5s"  # then loading starts without the replicas, as the cluster may have too few nodes for them
+ALLOCATION_SECONDS = 20  # more, for the shards themselves
+_SERVERLESS = re.compile(r"Settings \[([^\]]*)\] are not available when running in serverless mode")
 
 
 def own_alias(server: Server, collection: str) -> str:
@@ -49,9 +54,8 @@ class Index:
         return dict(self.mappings.get("_meta", {}).get("printroom", {}))
 
     def suits(self, server: Server) -> bool:
-        return (
-            self.mark["layout"] == schema.mapping_version() and int(self.settings["number_of_shards"]) == server.shards
-        )
+        shards = int(self.settings.get("number_of_shards", server.shards))  # Elastic Serverless does not say
+        return self.mark["layout"] == schema.mapping_version() and shards == server.shards
 
     def continues(self, sent: SyncState, server: Server) -> bool:
         """Whether it is the copy that we last wrote to, and sending the changes since is enough."""
@@ -94,7 +98,7 @@ class Indices:
         )
         ours = []
         for name, parts in answer.body.items():
-            index = Index(name, parts["aliases"], parts["mappings"], parts["settings"]["index"])
+            index = Index(name, parts["aliases"], parts["mappings"], parts["settings"].get("index", {}))
             if index.mark.get("collection") == self.collection:
                 ours.append(index)
             elif not name.startswith(f"{self.alias}-") or self.server.index in index.aliases:
@@ -115,20 +119,40 @@ class Indices:
         """Until a shard's replica has started, the loss of one node would be the loss of the shard."""
         from elasticsearch import BadRequestError
 
-        name = f"{self.alias}-{token}"
-        try:
-            self.client.indices.create(
-                index=name,
-                aliases={filling_alias(name): {}},
-                mappings={**mapping, "_meta": self._meta(token)},
-                settings=schema.index_settings(self.server.shards, self.server.replicas),
-                wait_for_active_shards="all" if await_replicas else None,
-                timeout=REPLICAS_TIMEOUT if await_replicas else None,
-            )
-        except BadRequestError as error:
-            if error.error != "resource_already_exists_exception":  # made by a node that stopped before it answered
-                raise
-        return name
+        name, settings = f"{self.alias}-{token}", schema.index_settings(self.server.shards, self.server.replicas)
+        while True:
+            try:
+                answer = self.client.indices.create(
+                    index=name,
+                    aliases={filling_alias(name): {}},
+                    mappings={**mapping, "_meta": self._meta(token)},
+                    settings=settings,
+                    wait_for_active_shards="all" if await_replicas else None,
+                    timeout=SHARDS_TIMEOUT,
+                )
+            except BadRequestError as error:
+                if error.error == "resource_already_exists_exception":  # made by a node that stopped before it answered
+                    return name
+                refused = _SERVERLESS.search(str(error.body))
+                kept = {key: value for key, value in settings.items() if not refused or key not in refused[1]}
+                if kept == settings:
+                    raise
+                settings = kept
+                continue
+            if not answer.body.get("shards_acknowledged", True):
+                self._await_shards(name)
+            return name
+
+    def _await_shards(self, name: str) -> None:
+        from elasticsearch import ApiError
+
+        for _ in range(ALLOCATION_SECONDS):
+            with suppress(ApiError):
+                self.count(name)
+                return
+            time.sleep(1)
+        self.delete(name)
+        raise ServerError(f"{self.server.url}: Elasticsearch finds no node to put a new shard on. {IF_FULL}")
 
     def extend(self, index: Index, mapping: Json, token: str) -> None:
         """Add what it lacks of a mapping, and mark it with a new token."""
@@ -137,7 +161,7 @@ class Indices:
 
     def set_replicas(self, index: Index) -> None:
         wanted = schema.replica_settings(self.server.replicas)
-        if any(index.settings.get(key) != value for key, value in wanted.items()):
+        if "number_of_shards" in index.settings and any(index.settings.get(key) != wanted[key] for key in wanted):
             self.client.indices.put_settings(index=index.name, settings=wanted)
 
     def swap(self, name: str) -> None:

@@ -9,7 +9,7 @@ import orjson
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel
 
-from printroom.tables import csv_lines
+from printroom.tables import as_records, csv_lines
 from printroom.web import schemas
 from printroom.web.requests import Exporting, Mapping, Searching, WorkId
 from printroom.web.responses import as_download, as_json, or_not_found
@@ -82,9 +82,12 @@ def _query_of(state: State, asked: BaseModel) -> query.Query:
 
 def _exported(state: State, asked: Exporting) -> Generator[bytes]:
     hits = state.shown.export(_query_of(state, asked))
-    lines: Iterable[bytes] = (orjson.dumps(hit.as_dict()) + b"\n" for hit in hits)
-    if asked.format == "csv":
-        rows = csv_lines(state.shown.columns().rows(hits, asked.scores, bool(asked.words)))
+    table = state.shown.columns().rows(hits, asked.scores, bool(asked.words), asked.columns)
+    if asked.format == "jsonl":
+        records = as_records(table) if asked.columns else (hit.as_dict() for hit in hits)
+        lines: Iterable[bytes] = (orjson.dumps(record) + b"\n" for record in records)
+    else:
+        rows = csv_lines(table)
         # Without the mark, Excel reads "Dürer" in the machine's own code page.
         lines = (row.encode("utf-8" if number else "utf-8-sig") for number, row in enumerate(rows))
     with closing(cast(Generator[query.Hit], hits)):
