@@ -32,7 +32,7 @@ class NotSentError(ServerError):
 def index(run: Run, sources: Sequence[str], options: IndexOptions, restoring: Collection[str] = ()) -> Summary:
     """Each stage does only what is new, so running again is also how a run resumes."""
     store, harvested, walks = run.store, list(filter(is_harvested, sources)), {}
-    settings = Settings()
+    settings, read_first = Settings(), ""
     if store.exists:
         with store.read() as snapshot:
             settings = snapshot.stored_settings
@@ -43,7 +43,8 @@ def index(run: Run, sources: Sequence[str], options: IndexOptions, restoring: Co
         roles = {role: column for role, column in {**settings.chosen_roles, **options.roles}.items() if column}
         walks = survey(harvested, run.progress, replace(settings, chosen_roles=roles))
     elif not store.exists:  # a mistake leaves no empty collection
-        with_columns(settings, options, {})
+        read_first = _fingerprint(settings)
+        _, run.catalogues = with_columns(settings, options, {})
     if options.dry_run:
         return dry_run(run, settings, options, walks)
     store.create()
@@ -62,10 +63,11 @@ def index(run: Run, sources: Sequence[str], options: IndexOptions, restoring: Co
         run.progress("Looking for pictures", 0, 0)
         run.listing, run.rebuild = list_sources(settings.sources), options.rebuild
         run.listing.skipped.update(unfetched)
-        catalogues = _hashed([(path, str(digest_of(path))) for path in settings.catalogue_files])
+        catalogues = _fingerprint(settings)
         recatalogued = options.touch_the_catalogue or not noted["catalogues"].startswith(catalogues)
         if recatalogued:
-            settings, run.catalogues = with_columns(settings, options, spellings)
+            read = run.catalogues if catalogues == read_first else None
+            settings, run.catalogues = with_columns(settings, options, spellings, read)
         listing = _hashed(run.listing)
         if not options.allow_loss and (recatalogued or listing != noted["listing"]):
             refuse_large_loss(run, settings, recatalogued)
@@ -143,6 +145,10 @@ def _restore(transaction: Transaction, ids: Collection[str], named: Collection[s
         transaction.records.restore(
             one for one in removed if one.id in ids or one.path in named or one.digest in elsewhere
         )
+
+
+def _fingerprint(settings: Settings) -> str:
+    return _hashed([(path, str(digest_of(path))) for path in settings.catalogue_files])
 
 
 def _hashed(facts: object) -> str:

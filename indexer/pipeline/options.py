@@ -111,15 +111,17 @@ def with_sources(settings: Settings, sources: Sequence[str], options: IndexOptio
     return settings
 
 
-def with_columns(settings: Settings, options: IndexOptions, spellings: Spellings) -> tuple[Settings, list[Catalogue]]:
-    """The chosen roles and label columns, by the headings that the catalogues now have."""
+def with_columns(
+    settings: Settings, options: IndexOptions, spellings: Spellings, read: list[Catalogue] | None = None
+) -> tuple[Settings, list[Catalogue]]:
+    """The chosen roles and label columns, by the headings that the catalogues now have. They may be `read` already."""
     if not settings.catalogue_files:
         if options.roles:
             raise CatalogueError("There is no catalogue to take columns from. Name it with --catalogue.")
         kept = {column: how for column, how in settings.chosen_labels.items() if column.startswith(EMBEDDED)}
         settings = replace(settings, chosen_roles={}, chosen_labels=kept)
     chosen_roles = {role: column for role, column in {**settings.chosen_roles, **options.roles}.items() if column}
-    catalogues = read_together(list(map(Path, settings.catalogue_files)), chosen_roles)
+    catalogues = read or read_together(list(map(Path, settings.catalogue_files)), chosen_roles)
     renamed = renamed_columns(settings, spellings, catalogues)
     remembered = {renamed.get(column, column): how for column, how in settings.chosen_labels.items()}
     kinds = {column_named(catalogues, name): kind == "one-of" for name, kind in options.kinds.items()}

@@ -44,7 +44,7 @@ def dry_run(run: Run, settings: Settings, options: IndexOptions, walks: dict[str
         from indexer.pipeline.harvesting import foresee
 
         settings, wanted = foresee(run, settings, walks)
-    settings, run.catalogues = with_columns(settings, options, spellings)
+    settings, run.catalogues = with_columns(settings, options, spellings, run.catalogues)
     plan = _plan(run, settings, works, files, exact=bool(works))
     arrivals = [one for one in plan.arrivals if one.digest not in unreadable]
     kept = {work.row for work in works if work.state != "removed"}

@@ -2,7 +2,9 @@
 
 import re
 import sys
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +37,15 @@ _LIDO = {
     ("rightsWorkSet", "creditLine"): "credit",
     ("rightsType", "term"): "rights",
     ("recordInfoSet", "recordInfoLink"): "link",
+}
+# Other columns repeat their values, which are then held once.
+_UNIQUE = {"record", "inventory number", "identifier", "title", "description", "measurements", "link", "file"}
+_EVENT = {
+    "date": ["eventDate/displayDate"],
+    "earliest date": ["date/earliestDate"],
+    "latest date": ["date/latestDate"],
+    "place": ["eventPlace/displayPlace", "namePlaceSet/appellationValue"],
+    "medium": ["termMaterialsTech/term", "eventMaterialsTech/displayMaterialsTech"],
 }
 _LIDO_TAGS = [f"{{*}}{name}" for name in {*(name for _, name in _LIDO), "conceptID", "event", "resourceSet"}]
 # Other events, such as an acquisition, have actors and dates too.
@@ -87,19 +98,25 @@ def _forget(element: Any) -> None:
 
 
 def _name(element: Any) -> str:
-    return f"{element.tag}".rpartition("}")[2]
+    return _without_namespace(element.tag)
+
+
+@lru_cache(maxsize=1024)
+def _without_namespace(tag: object) -> str:
+    return f"{tag}".rpartition("}")[2]
 
 
 def _text(element: Any) -> str:
     return " ".join(("".join(element.itertext()) if len(element) else element.text or "").split())
 
 
-def _texts(element: Any, *paths: str) -> list[str]:
-    """At the first of the paths that has any."""
-    for path in paths:
-        if found := [text for one in element.iterfind(re.sub(r"\w+", r"{*}\g<0>", path)) if (text := _text(one))]:
-            return found
-    return []
+def _texts(element: Any) -> dict[str, list[str]]:
+    """All those within it, each under `parent/name`."""
+    found = defaultdict(list)
+    for one in element.iterdescendants():
+        if one.text and (text := " ".join(one.text.split())):
+            found[f"{_name(one.getparent())}/{_name(one)}"].append(text)
+    return found
 
 
 def _cells(pairs: Pairs) -> dict[str, str]:
@@ -107,7 +124,8 @@ def _cells(pairs: Pairs) -> dict[str, str]:
     for column, value in pairs:
         if value:
             values.setdefault(sys.intern(column), {})[value] = None
-    return {column: sys.intern("|".join(found)) for column, found in values.items()}  # many come again and again
+    cells = ((column, "|".join(found)) for column, found in values.items())
+    return {column: cell if column in _UNIQUE else sys.intern(cell) for column, cell in cells}
 
 
 def _dublin_core(record: Any) -> Pairs:
@@ -131,12 +149,11 @@ def _lido(record: Any) -> Pairs:
         elif parent == "subjectConcept" and "iconclass" in f"{element.text} {element.values()}".lower():
             yield "iconclass", _text(element).rpartition("iconclass.org/")[2]
         elif name == "event" and parent == "eventSet":
-            events.append((" ".join(_texts(element, "eventType/*")), element))
+            events.append((" ".join(map(_text, element.iterchildren("{*}eventType"))), element))
         elif name == "resourceSet":
-            forms = sorted(
-                element.iterfind("{*}resourceRepresentation"), key=lambda one: bool(_SMALL.search(f"{one.values()}"))
-            )
-            yield from (("file", link) for link in [link for one in forms for link in _texts(one, "linkResource")][:1])
+            links = [one for one in element.iter("{*}linkResource") if _text(one)]
+            if links:
+                yield "file", _text(min(links, key=lambda link: bool(_SMALL.search(f"{link.getparent().values()}"))))
     making = [event for kind, event in events if not kind or _MAKING.search(kind)]
     designing = [event for kind, event in events if _DESIGNING.search(kind) and event not in making]
     for event in making or designing:
@@ -146,19 +163,11 @@ def _lido(record: Any) -> Pairs:
 
 
 def _event(event: Any) -> Pairs:
-    for actor in event.iterfind("{*}eventActor"):
-        names = _texts(actor, "actorInRole/actor/nameActorSet/appellationValue", "displayActorInRole")
-        said = _texts(actor, "actorInRole/attributionQualifierActor/term", "actorInRole/attributionQualifierActor")
-        said += _texts(actor, "actorInRole/roleActor/term")
-        yield from (("maker", with_qualifiers(name, said)) for name in names[:1])
-    for column, paths in {
-        "date": ("eventDate/displayDate",),
-        "earliest date": ("eventDate/date/earliestDate",),
-        "latest date": ("eventDate/date/latestDate",),
-        "place": ("eventPlace/displayPlace", "eventPlace/place/namePlaceSet/appellationValue"),
-    }.items():
-        yield from ((column, text) for text in _texts(event, *paths)[:1])
-    found = _texts(
-        event, "eventMaterialsTech/materialsTech/termMaterialsTech/term", "eventMaterialsTech/displayMaterialsTech"
-    )
-    yield from (("medium", text) for text in found)
+    for actor in map(_texts, event.iterchildren("{*}eventActor")):
+        said = actor["attributionQualifierActor/term"] + actor["actorInRole/attributionQualifierActor"]
+        for name in (actor["nameActorSet/appellationValue"] or actor["eventActor/displayActorInRole"])[:1]:
+            yield "maker", with_qualifiers(name, said + actor["roleActor/term"])
+    texts = _texts(event)
+    for column, places in _EVENT.items():
+        found = next(filter(None, map(texts.get, places)), [])
+        yield from ((column, text) for text in (found if column == "medium" else found[:1]))
