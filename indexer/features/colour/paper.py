@@ -16,8 +16,10 @@ from mappings.arrays import Floats, Pixels
 SURVEY_SIDE = 192  # pixels: lines must still show
 TONE_SIDE = 40  # pixels: coarse enough that a small copy has the same tones
 GLANCE_SIDE = 24  # pixels: lines and noise must not
-LINE_WIDTH = 11  # pixels of the survey
-LINE_DEPTH = 0.25  # a line is this much darker than the ground beside it
+# Pixels of the survey, and how much darker a line is than the ground beside it. In a sober picture, fainter and
+# broader ones count, as a small copy blurs them; in a colourful one those are brushwork.
+LINES, SOBER_LINES = (7, 0.35), (11, 0.25)
+SOBER_SCATTER = 6
 PAPER_ANGLES = (40, 118)  # CIELAB hues of plain paper, from browned to yellowed
 DARKEST_PAPER = 38  # L*
 STRONGEST_PAPER = 45  # chroma
@@ -67,7 +69,9 @@ def paper_tone(sheet: Sheet) -> str:
 
 def _survey(pixels: Pixels) -> Sheet:
     small = np.asarray(cv2.resize(pixels, (SURVEY_SIDE, SURVEY_SIDE), interpolation=cv2.INTER_AREA), np.uint8)
-    closed = cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((LINE_WIDTH, LINE_WIDTH), np.uint8)).astype(np.uint8)
+    scatter = _scatter(small)
+    width, depth = SOBER_LINES if scatter < SOBER_SCATTER else LINES
+    closed = cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((width, width), np.uint8)).astype(np.uint8)
     rgb = to_rgb(small[::3, ::3])
     luma, luma_between_lines = rgb @ LUMA_WEIGHTS, to_rgb(closed[::3, ::3]) @ LUMA_WEIGHTS
     order = np.argsort(luma)
@@ -80,9 +84,9 @@ def _survey(pixels: Pixels) -> Sheet:
     exposure = np.maximum(luma, 0.01) / max(paper @ LUMA_WEIGHTS, 0.01)
     cast = np.abs(rgb / exposure[:, None] - paper) @ np.ones(3, np.float32)
     bare = (exposure > 0.82) & (cast < 0.1)
-    lines = (luma < (1 - LINE_DEPTH) * luma_between_lines) & (luma_between_lines > 0.5 * (paper @ LUMA_WEIGHTS))
+    lines = (luma < (1 - depth) * luma_between_lines) & (luma_between_lines > 0.5 * (paper @ LUMA_WEIGHTS))
     least_bare = min(bare[: len(bare) // 2 + 1].mean(), bare[len(bare) // 2 :].mean())
-    return Sheet(paper, ink, tones, float(least_bare), float(lines.mean()), _scatter(small))
+    return Sheet(paper, ink, tones, float(least_bare), float(lines.mean()), scatter)
 
 
 def _scatter(pixels: Pixels) -> float:
