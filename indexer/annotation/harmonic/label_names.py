@@ -10,7 +10,7 @@ from mappings.arrays import Floats
 from mappings.vectors import to_unit
 
 RIVALRY = 30  # log odds for each unit of cosine; a quarter of SigLIP's own, which is too sure of itself on art
-REGIONS_SHARE = 0.3
+REGIONS_SHARE = 0.5
 _WORKS_AT_ONCE = 256
 COMMON_SHARE = 0.6  # taken out of what all names have in common: some pictures suit any caption
 
