@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 from typing import Literal
 
 from mappings import colour
@@ -26,6 +27,8 @@ DESCRIPTORS = (
 EMBEDDED = "embedded "  # begins the name of a column that comes from a picture's own XMP or IPTC
 EMBEDDED_ROLES = {"title": "embedded title", "maker": "embedded creator", "subjects": "embedded keywords"}
 MAIN_VIEW = ""  # no column has this name, so among a work's stored cells it can hold the file of its main view
+OBJECT = " "  # likewise for the name of its object
+ICONCLASS = "iconclass"  # the label column for notations, where the catalogue has none
 MAX_VALUE_LENGTH = 500  # characters of a cell that tell facet values apart
 CellValues = Callable[[str, str], list[str]]  # from a column and a cell to the values that it lists
 
@@ -63,6 +66,8 @@ FIXED_FACETS = {
     "work.made-after": Facet(lambda work: _makers(work, "after")),
     "work.qualifier": Facet(lambda work: sorted({one["qualifier"] for one in work.makers if one["qualifier"]})),
     "work.main-view": Facet(lambda work: ["no" if work.main_view else "yes"], ("yes", "no")),
+    "work.object": Facet(lambda work: filter(None, [work.object])),
+    "work.blank": Facet(lambda work: ["yes" if work.blank else "no"], ("yes", "no")),
     "work.plate": Facet(lambda work: filter(None, [work.plate])),
     "work.family": Facet(lambda work: filter(None, [work.family])),
     **{f"colour.{name}": _colour_facet(name) for name in colour.VALUES},
@@ -121,6 +126,10 @@ def facet_values(work: Work, values_of: CellValues, only: tuple[str, ...] = ("",
             values[f"{group}.{column}"] = labels
     for column in work.labels.keys() | work.predicted.keys():
         values[f"either.{column}"] = work.labels.get(column, []) + work.predicted.get(column, [])
+    for column, notations in (work.iconclass or {}).items():  # a notation stands for the broader ones too
+        for name in values.keys() & {f"{group}.{column}" for group in COLUMN_GROUPS if group != "rejected"}:
+            paths = (notations[value]["path"] if value in notations else [value] for value in values[name])
+            values[name] = list(dict.fromkeys(chain(*paths)))
     return {name: found for name, found in values.items() if found and name.startswith(only)}
 
 

@@ -102,6 +102,16 @@ def indexed_text(text: str) -> str:
 def searchable_text(work: Work) -> str:
     """A work's terms, separated by spaces: its catalogue, labels and file name, and never a prediction."""
     labels = (label for column in work.labels.values() for label in column)
-    return f" {GAP} ".join(
-        filter(None, map(indexed_text, [*work.catalogue.values(), *labels, PurePath(work.file).stem]))
-    )
+    texts = [*work.catalogue.values(), *labels, *notation_texts(work), PurePath(work.file).stem]
+    return f" {GAP} ".join(filter(None, map(indexed_text, texts)))
+
+
+def notation_texts(work: Work) -> list[str]:
+    """In every language, of the notations that are not predictions."""
+    return [
+        text
+        for column, notations in (work.iconclass or {}).items()
+        for value, notation in notations.items()
+        if value not in work.predicted.get(column, ())
+        for text in notation["text"].values()
+    ]

@@ -1,7 +1,7 @@
 """The published form of a work: what is searched, exported and sent to Elasticsearch."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal, SupportsInt
+from typing import Any, Literal, SupportsInt, TypedDict
 
 Years = tuple[int | None, int | None]  # earliest and latest; None is an open end
 ByColumn = dict[str, list[str]]
@@ -12,6 +12,12 @@ ID_DIGITS = 12  # hexadecimal
 CIRCA_YEARS = 5  # on either side
 OPEN_END = 99_999  # stands for an open end wherever a year must be a number
 SCORE_UNIT = 1_000_000  # scores are kept as whole millionths, so that both back ends compare them alike
+_OPTIONAL = ("page", "region", "iconclass", "scores", "tiles")
+
+
+class Notation(TypedDict):
+    path: list[str]  # from the top of Iconclass down to it
+    text: dict[str, str]  # by language
 
 
 @dataclass(frozen=True)
@@ -33,6 +39,11 @@ class Work:
     support: dict[str, ByColumn] = field(default_factory=dict)  # column → predicted label → ids of known works
     makers: list[dict[str, str | None]] = field(default_factory=list)  # `name`, and `qualifier` such as "after"
     main_view: str | None = None  # for a further view of an object, the file of its main one
+    page: int | None = None  # counted from 1, in a file of several
+    region: Region | None = None  # where on the page an illustration lies
+    object: str | None = None  # the sheet, album or book: its inventory number, or else its file
+    blank: bool = False
+    iconclass: dict[str, dict[str, Notation]] | None = None  # by column, then by value or label
     circa: bool = False  # the date is approximate
     method: str | None = None
     plate: str | None = None  # shared by impressions of one block or plate; None for a work that stands alone
@@ -49,7 +60,7 @@ class Work:
         return earliest and earliest - CIRCA_YEARS, latest and latest + CIRCA_YEARS
 
     def as_dict(self) -> dict[str, Any]:
-        return {key: value for key, value in vars(self).items() if key not in ("scores", "tiles") or value is not None}
+        return {key: value for key, value in vars(self).items() if key not in _OPTIONAL or value is not None}
 
 
 def id_of(number: SupportsInt) -> str:

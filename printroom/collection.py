@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from printroom.decisions import Decisions
     from printroom.evaluation.cross_validation import Evaluation
     from printroom.labels import Labels
+    from printroom.pages import Pages
     from printroom.study.study import Study
     from printroom.verdicts import Verdicts
     from search.sources import Match
@@ -84,7 +85,7 @@ class Collection:
         """Confirming, rejecting, adding and renaming labels."""
         from printroom.labels import Labels
 
-        return Labels(self._store, self._progress)
+        return Labels(self._store, self._progress, self._backend)
 
     def annotate(self, method: str | None = None, features: str | None = None, neighbours: int | None = None) -> int:
         """Predict labels for every work, remembering the method. Returns how many works have scores."""
@@ -205,6 +206,27 @@ class Collection:
         """The other works of its family, impressions of its own plate first."""
         with self._store.read() as snapshot:
             return list(snapshot.relatives(snapshot.work(snapshot.row_of(work_id))).values())
+
+    def views(self, work_id: str, reach: int | None = None) -> list[Work]:
+        """Its object's works, itself included: the main view first, or the pages in order, `reach` to either side."""
+        with self._store.read() as snapshot:
+            rows = snapshot.views(snapshot.work(row := snapshot.row_of(work_id))) or [row]
+            near = rows if reach is None else rows[max(rows.index(row) - reach, 0) : rows.index(row) + reach + 1]
+            return [work for _, work in snapshot.works(near)]
+
+    @property
+    def pages(self) -> Pages:
+        """The pages that illustrations were cut from, and the boxes on them."""
+        from printroom.pages import Pages
+
+        return Pages(self._store, self._progress)
+
+    def notations(self, column: str) -> dict[str, dict[str, str | None]]:
+        """The Iconclass tree as far as a column uses it: each notation's `parent` and English `text`."""
+        from search.overview import notations_of
+
+        with self._store.read() as snapshot:
+            return notations_of(snapshot, column)
 
     def neighbours(self, work_id: str) -> dict[str, list[dict[str, Any]]]:
         """The work and those most like it, as `nodes` placed in the unit square, and `edges`."""

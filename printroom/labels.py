@@ -1,17 +1,23 @@
 """A cataloguer's decisions about labels. Each is logged and takes effect at once; predictions then follow."""
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from indexer.errors import PrintroomError, QueryError, did_you_mean
+from indexer.reading.catalogue import iconclass
 from indexer.store import Snapshot, Transaction
 from indexer.store.log import NAMING, Decision
-from mappings.fields import MAX_VALUE_LENGTH
+from mappings.fields import MAX_VALUE_LENGTH, split_cell
 from mappings.text import fold
 from printroom.recorder import Recorded, Recorder
 from printroom.status import label_counts
+from search.backends.choice import backend_for
 from search.names import Names
 from search.query import listed
 from search.suggestions import Suggestion, suggestions
+
+if TYPE_CHECKING:
+    from search.notations import Proposal
 
 NEW_COLUMN = "subjects"  # for a first label in a collection that has no label column
 
@@ -81,6 +87,18 @@ class Labels(Recorder):
         with self._store.read() as snapshot:
             return suggestions(snapshot, _existing(snapshot, label) if label else None, limit, unsure)
 
+    def notations(self, ids: str | Iterable[str] = (), *, limit: int = 20, after: str | None = None) -> list[Proposal]:
+        """Iconclass for these works, or for the first `limit` without a label that come `after` an id."""
+        from indexer.features.networks import SIGLIP, prepare
+        from search.notations import proposals, unlabelled
+
+        with self._store.read() as snapshot:
+            if snapshot.settings.network != "base" and "subject" in snapshot.spaces:
+                prepare([SIGLIP], snapshot.settings.model_path, self._progress)
+            backend, _ = backend_for(snapshot, self._backend)
+            rows = [*map(snapshot.row_of, listed(ids))] or unlabelled(snapshot, backend, after, limit).tolist()
+            return list(proposals(snapshot, backend, rows))
+
     def counts(self) -> list[dict[str, object]]:
         """Every label, with its description and the number of works that have, lack or are predicted it."""
         with self._store.read() as snapshot:
@@ -95,9 +113,10 @@ class Labels(Recorder):
         if not works:
             raise QueryError("No work was named. Give the ids that `printroom search` lists.")
         with self._store.write() as transaction:
-            (column, name), labelling = _existing(transaction, label), transaction.labelling()
+            column, name = _notation(transaction, label, who) or _existing(transaction, label)
+            labelling = transaction.labelling()
             detail = {"column": column, "label": name, "present": present}
-            found = (work for _, work in transaction.works(map(transaction.row_of, works)))
+            found = (work for _, work in transaction.works(transaction.sheets(map(transaction.row_of, works))))
             entries = [(work.id, detail, labelling.refs("label", detail, work.catalogue)) for work in found]
             batch = transaction.log.record("label", entries, who)
         return Recorded(batch, len(works), follow and self.follow())
@@ -105,6 +124,19 @@ class Labels(Recorder):
 
 def _record(transaction: Transaction, kind: str, detail: dict[str, str | None], who: str | None) -> int:
     return transaction.log.record(kind, [(None, detail, transaction.labelling().refs(kind, detail))], who)
+
+
+def _notation(transaction: Transaction, typed: str, who: str | None) -> tuple[str, str] | None:
+    """Any notation is a label of an Iconclass column, without being added first."""
+    column, _, value = typed.partition("=")
+    if not iconclass.entry(value.strip()):
+        return None
+    column, name = _column_for(transaction, column.strip()), ":".join(iconclass.notations_in(value.strip()))
+    if not transaction.settings.has_notations(column):
+        return None
+    if name not in Names(transaction).known_values(f"labels.{column}"):
+        _record(transaction, "add", {"column": column, "label": name, "description": ""}, who)
+    return column, name
 
 
 def _existing(snapshot: Snapshot, typed: str) -> tuple[str, str]:
@@ -143,7 +175,11 @@ def _column_for(snapshot: Snapshot, typed: str) -> str:
 
 def _checked(snapshot: Snapshot, column: str, label: str) -> str:
     label, separators = " ".join(label.split()), snapshot.settings.label_column(column).separators + "|"
-    if not 0 < len(label) <= MAX_VALUE_LENGTH or len(column) > MAX_VALUE_LENGTH or set(label) & set(separators):
+    if (
+        not 0 < len(label) <= MAX_VALUE_LENGTH
+        or len(column) > MAX_VALUE_LENGTH
+        or split_cell(label, separators) != [label]
+    ):
         banned = " or ".join(dict.fromkeys(separators))
         raise PrintroomError(f"A label has 1 to {MAX_VALUE_LENGTH} characters, and no {banned}. Choose another name.")
     return label

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from indexer.pipeline.run import Run
 from indexer.progress import Progress
 from indexer.store import Store
+from search.backends.choice import BackendName
 
 
 @dataclass(frozen=True)
@@ -15,8 +16,8 @@ class Recorded:
 
 
 class Recorder:
-    def __init__(self, store: Store, progress: Progress) -> None:
-        self._store, self._progress = store, progress
+    def __init__(self, store: Store, progress: Progress, backend: BackendName | None = None) -> None:
+        self._store, self._progress, self._backend = store, progress, backend
 
     def follow(self, *, wait: bool = False) -> bool:
         """Bring predictions and families up to date. False if another run is writing, which will then do it."""

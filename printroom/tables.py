@@ -11,6 +11,7 @@ from typing import Any, Self
 from indexer.errors import QueryError, did_you_mean
 from indexer.store import Snapshot
 from mappings import colour
+from mappings.fields import CellValues
 from mappings.text import fold
 from search.query import Hit
 
@@ -24,11 +25,20 @@ class Columns:
     roles: dict[str, str]
     labels: list[str]
     scored: list[tuple[str, str]]
+    values_of: CellValues
+    parts: list[str]  # what tells apart the works of one file, where a file has several
 
     @classmethod
     def of(cls, snapshot: Snapshot) -> Self:
         settings = snapshot.settings
-        return cls(settings.columns, settings.roles, snapshot.label_columns, snapshot.scored_labels)
+        return cls(
+            settings.columns,
+            settings.roles,
+            snapshot.label_columns,
+            snapshot.scored_labels,
+            settings.values_of,
+            ["page", "region"] * snapshot.records.has_parts(),
+        )
 
     def rows(self, hits: Iterable[Hit], scores: bool, words: bool, only: Sequence[str] = ()) -> Iterator[list[Any]]:
         """The headings, then a row for each hit. Predictions have columns of their own, named as such."""
@@ -43,6 +53,7 @@ class Columns:
             *(f"{group}.{column}" for column in self.labels for group in ("labels", "predicted")),
             *(f"colour.{name}" for name in colour.VALUES),
             *(f"scores.{column}.{label}" for column, label in scored),
+            *self.parts,
             *["match"] * words,
         ]
         for hit in hits:
@@ -53,6 +64,10 @@ class Columns:
                 *(group.get(column) for column in self.labels for group in (work.labels, work.predicted)),
                 *colour_cells(work.colour),
                 *((work.scores or {}).get(column, {}).get(label) for column, label in scored),
+                *(
+                    ",".join(map(str, part)) if isinstance(part := getattr(work, name), tuple) else part
+                    for name in self.parts
+                ),
                 *[hit.match] * words,
             ]
 

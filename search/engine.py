@@ -155,9 +155,17 @@ class Search:
         by_label: list[Selection] = [AllOf()]
         if catalogued and self._query.sort == "relevance" and not self._examples:  # a colour or example ranks first
             by_label = [select(catalogued), Not(select(catalogued))]
-        tiers: list[Selection] = [
-            AllOf((one, select(self._filters), labelled)) for _, one in by_words for labelled in by_label
-        ]
+        # A blank page never outranks a picture, nor a verso its recto. Beside an example, only a blank verso yields.
+        blank, further = (
+            Has(name, (value,)) if len(self._snapshot.facet(name).rows_with(value)) else None
+            for name, value in (("work.blank", "yes"), ("work.main-view", "no"))
+        )
+        behind = AnyOf(tuple(filter(None, (blank, None if self._examples else further))))
+        if self._query.like + self._query.unlike:
+            behind = AnyOf((AllOf((blank, further)),) if blank and further else ())
+        if behind.parts and self._query.sort == "relevance":
+            by_label = [*(AllOf((one, Not(behind))) for one in by_label), behind]
+        tiers: list[Selection] = [AllOf((one, select(self._filters), part)) for _, one in by_words for part in by_label]
         return [kind for kind, _ in by_words for _ in by_label], tiers
 
     def _hits(self, sizes: list[int]) -> Iterator[Hit]:

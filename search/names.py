@@ -88,7 +88,7 @@ class Names:
             return [typed]
         known, folded = self.known_values(field), fold(typed)
         found = [value for value in known if fold(value) in (folded, _AMERICAN.get(folded))]
-        if not found and field == "work.folder":
+        if not found and field in ("work.folder", "work.object"):
             ending = os.sep + os.path.normpath(folded)
             found = [path for path in known if path == os.path.realpath(typed) or fold(path).endswith(ending)]
         if not found and self._names_makers(field):

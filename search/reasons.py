@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from mappings.fields import LABEL_GROUPS, CellValues, facet_values
+from mappings.text import notation_texts
 from mappings.work import Work
 from search.backends.protocol import Overlaps, Scored
 from search.filters import Filter
@@ -14,6 +15,7 @@ def word_reason(work: Work, words: Words, match: Match) -> str:
     if match != "catalogue":
         return "the picture looks like the words" if match == "picture" else "the picture looks a little like the words"
     places = {**work.catalogue, **{column: " ".join(labels) for column, labels in work.labels.items()}}
+    places["Iconclass"] = " ".join(notation_texts(work))
     return f"words in {', '.join(place for place, text in places.items() if words.are_in(text)) or 'the file name'}"
 
 
@@ -33,6 +35,7 @@ def filter_reasons(work: Work, filters: Sequence[Filter], values_of: CellValues)
 
 
 def _standing(work: Work, column: str, label: str) -> str:
-    if label in work.labels.get(column, ()):
+    values = facet_values(work, lambda *_: [], ("labels.", "predicted."))
+    if label in values.get(f"labels.{column}", ()):
         return " (catalogued)"
-    return " (predicted)" if label in work.predicted.get(column, ()) else " (rejected)"
+    return " (predicted)" if label in values.get(f"predicted.{column}", ()) else " (rejected)"

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from indexer.reading.catalogue.iconclass import entry
 from indexer.store import Snapshot
 from mappings.arrays import Integers, Mask
 from mappings.work import SCORE_UNIT, Work
@@ -31,7 +32,7 @@ def suggestions(snapshot: Snapshot, only: tuple[str, str] | None, limit: int, un
 
     rows = snapshot.rows.in_id_order
     problems = problems_of(snapshot, rows, named=False, to_learn=False)
-    queue = []
+    queue, is_main = [], ~(_has(snapshot, "work.main-view", "no", rows) | _has(snapshot, "work.blank", "yes", rows))
     for position, (column, label) in enumerate(snapshot.scored_labels):
         if only not in (None, (column, label)) or column not in problems or label not in problems[column].labels:
             continue
@@ -40,7 +41,10 @@ def suggestions(snapshot: Snapshot, only: tuple[str, str] | None, limit: int, un
         rejected, predicted = (_has(snapshot, f"{group}.{column}", label, rows) for group in ("rejected", "predicted"))
         # Someone who asks for one label wants its best candidates, however weak; otherwise only the likely are listed.
         worthwhile = predicted | (scores >= LIKELY) | ((states == UNKNOWN) & (scores >= 0) & bool(only or unsure))
-        works = np.flatnonzero(worthwhile & (states != PRESENT) & ~rejected)
+        if snapshot.settings.has_notations(column) and (notation := entry(label)):
+            # Whoever gave a work one of a notation's children chose among them.
+            worthwhile &= ~_has(snapshot, f"labels.{column}", notation["path"][-2:][0], rows)
+        works = np.flatnonzero(worthwhile & (states != PRESENT) & ~rejected & is_main)
         urgency = np.abs(scores[works] - LIKELY) if unsure else -scores[works]
         best = np.argsort(urgency, kind="stable")[:limit]
         queue += [

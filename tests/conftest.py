@@ -13,6 +13,14 @@ settings.register_profile("printroom", derandomize=True, deadline=None, database
 settings.load_profile("printroom")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A folder's tests go to one process, as they share fixtures; so do all that start Elasticsearch."""
+    serving = {item.path for item in items if "elasticsearch_url" in item.fixturenames}
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group("elasticsearch" if item.path in serving else item.path.parent.name))
+
+
 @pytest.fixture(scope="session")
 def elasticsearch_url():
     if named := os.environ.get("PRINTROOM_TEST_ELASTICSEARCH"):

@@ -3,7 +3,7 @@
 import csv
 
 import numpy as np
-from PIL import Image, ImageDraw
+from PIL import Image, ImageChops, ImageDraw, ImageOps
 
 MOTIFS = ("rings", "bars", "stars")
 INKS = {"black": (25, 22, 20), "red": (200, 40, 30), "blue": (30, 80, 190)}
@@ -70,6 +70,28 @@ def draw_scene(seed, size=(448, 448)):
         else:
             pen.line(corners, fill="black", width=3, joint="curve")
     return image
+
+
+def draw_page(*scenes, size=(700, 1000)):
+    """A page of text with these scenes down it, and their boxes."""
+    image, chance = Image.new("RGB", size, (240, 236, 225)), np.random.default_rng([len(scenes), *scenes])
+    pen, boxes = ImageDraw.Draw(image), []
+    for top in range(50, size[1] - 50, 24):
+        words = ("".join(chance.choice(list("aeioustnrdlm"), chance.integers(2, 8))) for _ in range(12))
+        pen.text((60, top), " ".join(words), (30, 30, 30), font_size=19)
+    for at, seed in enumerate(scenes):
+        boxes.append((150, 120 + 440 * at, 400, 300))
+        pen.rectangle((0, boxes[-1][1] - 25, size[0], boxes[-1][1] + 325), fill=(240, 236, 225))
+        dense = ImageChops.darker(draw_scene(seed), draw_scene(seed + 50)).crop((28, 78, 420, 370))
+        image.paste(ImageOps.expand(dense, 4), boxes[-1][:2])
+    return image, boxes
+
+
+def bind(path, pages, **options):
+    """A PDF or a TIFF of several pages."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    pages[0].save(path, save_all=True, append_images=pages[1:], **options)
+    return path
 
 
 def save(path, *arguments, **options):

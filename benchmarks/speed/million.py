@@ -57,7 +57,7 @@ class Crowd:
         for row, (parent, room, box) in enumerate(places):
             model = self.parents[parent]
             work = replace(model, id=self.ids[row], catalogue={**model.catalogue, "room": room, "box": box})
-            yield index_action(document(row, work, "", {}, {SPACE: self.vectors[row]}, {}))
+            yield index_action(document(row, work, "", Settings().values_of, {SPACE: self.vectors[row]}, {}))
 
     def counts(self, where: dict[str, str]) -> tuple[int, dict[str, dict[str, int]]]:
         """The total and the facets, counted here."""

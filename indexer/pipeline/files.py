@@ -2,17 +2,19 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import batched, chain
 from pathlib import Path
 
 from indexer.pipeline.run import Run
+from indexer.pipeline.workers import Workers
 from indexer.reading.catalogue.tables import SUFFIXES
 from indexer.reading.pictures import size_refusal
-from indexer.reading.pictures.folders import Listing, find_pictures
-from indexer.reading.pictures.indexed import digest_of
+from indexer.reading.pictures.folders import Listing, find_pictures, suffix_of
+from indexer.reading.pictures.indexed import Content, contents_of
+from indexer.reading.pictures.parts import file_of
 from indexer.store.records import File
 
 HARVESTED_CATALOGUE = "catalogue.csv"
@@ -55,21 +57,31 @@ def hash_files(run: Run, _: str) -> bool:
     files = run.listing.files
     with run.store.write() as transaction:
         known = transaction.records.files()
-        outdated = {path for path, file in known.items() if files.get(path) != file[:2]}
+        outdated = {path for path, file in known.items() if files.get(file_of(path)) != file[:2]}
         transaction.records.save_files({}, gone=outdated)
-    new = [path for path in files if path in outdated or path not in known]
-    failed = {path: cause for path in new if files[path][0] > _WORTH_A_LOOK and (cause := size_refusal(Path(path)))}
-    new = [path for path in new if path not in failed]
+    current = set(map(file_of, known.keys() - outdated))
+    new = [path for path in files if path not in current]
+    large = [path for path in new if files[path][0] > _WORTH_A_LOOK and suffix_of(path) != "pdf"]
+    failed = {path: cause for path in large if (cause := size_refusal(Path(path)))}
+    books = [path for path in new if suffix_of(path) == "pdf"]
+    new = [path for path in new if path not in failed and suffix_of(path) != "pdf"]
+
+    def save(found: Mapping[str, dict[str, Content] | str]) -> None:
+        failed.update({path: cause for path, cause in found.items() if isinstance(cause, str)})
+        pages = [page for one in found.values() if not isinstance(one, str) for page in one.items()]
+        with run.store.write() as transaction:
+            transaction.records.save_files({path: File(*files[file_of(path)], one.digest) for path, one in pages})
+            transaction.records.save_texts({path: one.text for path, one in pages if one.text})
+
+    with Workers() as workers:  # a damaged PDF may crash its reader
+        for done, (path, contents) in enumerate(workers.map(contents_of, books)):
+            run.progress("Checking PDFs", done, len(books))
+            save({path: contents or "it crashed the decoder"})
     with ThreadPoolExecutor(4) as threads:
         for start in range(0, len(new), _FILES_PER_COMMIT):
             run.progress("Checking files", start, len(new))
             parts = batched(new[start : start + _FILES_PER_COMMIT], _FILES_PER_THREAD, strict=False)
-            found = dict(chain.from_iterable(threads.map(lambda part: [(one, digest_of(one)) for one in part], parts)))
-            failed |= {path: f"{error.strerror}" for path, error in found.items() if isinstance(error, OSError)}
-            with run.store.write() as transaction:
-                transaction.records.save_files(
-                    {one: File(*files[one], str(found[one])) for one in found.keys() - failed}
-                )
+            save(dict(chain.from_iterable(threads.map(lambda part: [(one, contents_of(one)) for one in part], parts))))
     with run.store.write() as transaction:
         transaction.save_findings("scan", run.listing.skipped | failed)
     return not failed

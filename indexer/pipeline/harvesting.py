@@ -28,6 +28,7 @@ from indexer.reading.iiif.manifests import COLUMNS, FILE, IMAGE, MANIFEST, Canva
 from indexer.reading.iiif.walk import Found, Walk, walk
 from indexer.reading.iiif.zones import Zone
 from indexer.reading.pictures.folders import PICTURE_SUFFIXES, suffix_of
+from indexer.reading.pictures.parts import file_of
 from indexer.store import Store
 from indexer.store.records import Record
 from indexer.store.settings import Settings
@@ -71,12 +72,16 @@ def harvest(
         transaction.records.update(
             list(_strayed(works, [harvest_folder(store.folder, url) for url in settings.harvests]))
         )
-        indexed = {os.path.basename(work.path) for work in works if work.state != "removed"}
+        indexed = {os.path.basename(file_of(work.path)) for work in works if work.state != "removed"}
         # So that a bare run resumes this one. Options that change existing works wait until they are checked.
         stored = (
             transaction.stored_settings if indexed else replace(settings, server=transaction.stored_settings.server)
         )
-        transaction.save_settings(replace(stored, harvests=settings.harvests, fetch_from=settings.fetch_from))
+        transaction.save_settings(
+            replace(
+                stored, harvests=settings.harvests, illustrated=settings.illustrated, fetch_from=settings.fetch_from
+            )
+        )
     for change in changes:
         try:
             with ThreadPoolExecutor(CONNECTIONS) as threads, closing(Fetcher(settings.fetch_from)) as fetcher:
@@ -159,7 +164,7 @@ def _strayed(works: list[Record], folders: list[Path]) -> Iterator[Record]:
     for folder in folders:
         ending, here = os.path.join("", *folder.parts[-2:], ""), os.path.join(folder, "")
         moved = (work for work in works if ending in work.path and not work.path.startswith(here))
-        yield from (work._replace(path=here + os.path.basename(work.path)) for work in moved)
+        yield from (work._replace(path=here + work.path.rpartition(ending)[2]) for work in moved)
 
 
 def _download(

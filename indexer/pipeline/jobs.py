@@ -112,6 +112,13 @@ def remove(run: Run, chosen: Callable[[Snapshot], list[int]]) -> int:
     return len(rows)
 
 
+def recut[Result](run: Run, decide: Callable[[Transaction], Result]) -> Result:
+    """Record a decision on a box, and describe the illustration that follows from it."""
+    with long_job(run, "join", "describe"), run.store.write() as transaction:
+        run.listing = list_sources(transaction.stored_settings.sources)
+        return decide(transaction)
+
+
 def add_descriptors(run: Run, tiles: tuple[int, int] | None) -> None:
     """Switch the descriptors on, and describe the works that lack them. No new file or catalogue is looked for."""
     with run.store.read() as snapshot:

@@ -45,6 +45,7 @@ class IndexOptions:
     rebuild: bool = False  # fill a new Elasticsearch index, and swap it in
     fetch_from: Sequence[str] | None = None  # private hosts to which a catalogue's addresses may lead
     allow_loss: bool = False  # go on although many works lose their files or rows
+    illustrations: bool | None = None  # whether the named sources, or else all, are pages to cut pictures from
     dry_run: bool = False
 
     @property
@@ -105,6 +106,15 @@ def with_sources(settings: Settings, sources: Sequence[str], options: IndexOptio
         server=_server(settings.server, options),
         tiles=None if tiles is None or tiles is False else checked_tiles(tiles),
     )
+    if options.illustrations is not None:
+        folders = {
+            str(harvest_folder(collection, one)): one for one in [*settings.harvests, *named] if is_harvested(one)
+        }
+        concerned = [folders.get(one, one) for one in sources or settings.sources]
+        others = [one for one in settings.illustrated if one not in concerned]
+        settings = replace(settings, illustrated=sorted(others + concerned * options.illustrations))
+    if settings.illustrated and not settings.models:
+        raise PrintroomError("Illustrations are found with the models. Give --models, or --no-illustrations.")
     for path in settings.catalogue_files:
         if not os.path.exists(path):
             raise CatalogueError(f"{path}: no such file. Name the catalogue with --catalogue, or use --no-catalogue.")

@@ -29,7 +29,7 @@ class Findings:
     @classmethod
     def of(cls, snapshot: Snapshot) -> Self:
         findings, unreadable = cls(**snapshot.findings("join")), snapshot.findings("describe")
-        findings.skipped = findings.skipped | snapshot.findings("scan") | unreadable
+        findings.skipped = findings.skipped | snapshot.findings("scan") | snapshot.findings("cut") | unreadable
         findings.pictures_without_row = [path for path in findings.pictures_without_row if path not in unreadable]
         findings.stranded = [f"{label} ({count:,})" for label, count in snapshot.labelling().stranded().items()]
         return findings

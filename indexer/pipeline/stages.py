@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from indexer.errors import PrintroomError, ServerError
+from indexer.pipeline import illustrations
 from indexer.pipeline.describe.stage import describe_pictures
 from indexer.pipeline.describe.steps import STEPS
 from indexer.pipeline.files import hash_files
@@ -74,6 +75,14 @@ def _steps(snapshot: Snapshot) -> list[str]:
     return [f"{name} {step.stamp(settings)}" for name, step in STEPS.items() if step.wanted(settings)]
 
 
+def _illustrated(snapshot: Snapshot) -> list[str]:
+    return snapshot.stored_settings.illustrated
+
+
+def _boxes(snapshot: Snapshot) -> list[object]:
+    return [_illustrated(snapshot), *(decision.batch for decision in snapshot.log.active("box"))]
+
+
 def _annotator(snapshot: Snapshot) -> list[object]:
     settings = snapshot.settings
     network = settings.models and settings.network
@@ -91,8 +100,9 @@ def _copy(snapshot: Snapshot) -> list[object]:
 STAGES = {
     "repair": Stage(1, repair_data, inputs=lambda snapshot: snapshot.damaged, reads_files=True),
     "publish": Stage(4, publish_works),
-    "scan": Stage(1, hash_files, ("listing",), reads_files=True),
-    "join": Stage(2, join_catalogues, ("files", "catalogues"), reads_files=True),
+    "scan": Stage(2, hash_files, ("listing",), reads_files=True),
+    "cut": Stage(illustrations.VERSION, illustrations.find_illustrations, ("files",), _illustrated, reads_files=True),
+    "join": Stage(2, join_catalogues, ("files", "pages", "catalogues"), _boxes, reads_files=True),
     "describe": Stage(1, describe_pictures, ("arrivals", "refits", "repairs"), options=_steps, reads_files=True),
     "predict": Stage(5, predict_labels, ("evidence", "repairs"), options=_annotator),
     "group": Stage(1, group.group_families, inputs=group.inputs, options=group.options),

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import orjson
 
+from indexer.reading.pictures import parts
 from indexer.reading.pictures.indexed import IndexedPicture
 from indexer.store import arrays
 from indexer.store.database import AMONG, NONE, Part, to_json
@@ -64,7 +65,9 @@ class DerivedData(Part):
         return bytes(self._db.value("SELECT jpeg FROM thumbnails WHERE digest = ?", digest) or b"")
 
     def picture(self, digest: str, path: str) -> IndexedPicture:
-        stat = self._db.run("SELECT size, modified FROM files WHERE path = ? AND digest = ?", path, digest).fetchone()
+        part = parts.Part.of(path)
+        found = self._db.run("SELECT size, modified, digest FROM files WHERE path = ?", part.whole).fetchone()
+        stat = found[:2] if found and parts.region_digest(found[2], part.region) == digest else None
         return IndexedPicture(path, digest, stat, self.thumbnail(digest), self.facts("picture", digest))
 
     def unreadable(self) -> dict[str, str]:

@@ -15,6 +15,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+from indexer.reading.catalogue import iconclass
 from indexer.store.log import NAMING, Decision, Json, Log
 from indexer.store.settings import Settings
 from indexer.store.vocabulary import Vocabulary, key_of
@@ -73,7 +74,8 @@ class Labelling:
     def catalogued(self, column: str, typed: str) -> str:
         """The label that a value in a catalogue cell stands for."""
         labels = self._vocabulary(column)
-        return labels.name(labels.in_catalogue(typed), typed)
+        name = labels.name(labels.in_catalogue(typed), typed)
+        return (":".join(iconclass.notations_in(name)) or name) if self.settings.has_notations(column) else name
 
     @cached_property
     def added(self) -> dict[str, dict[str, str]]:
@@ -87,7 +89,10 @@ class Labelling:
         return found
 
     def description(self, column: str, label: str) -> str:
-        return self.added.get(column, {}).get(label, label)
+        described = self.added.get(column, {}).get(label, label)
+        if described == label and self.settings.has_notations(column) and (entry := iconclass.entry(label)):
+            return entry["text"]["en"]
+        return described
 
     @cached_property
     def _decided(self) -> dict[str | None, list[Decision]]:
@@ -159,7 +164,7 @@ class Labelling:
         """A log with the `refs` that format 1 lacked, found by going through it from the start."""
         replay, found = Labelling(self._log, self.settings, self._spellings, naming=()), []
         for one in log:
-            if not one.refs and one.kind != "pair":
+            if not one.refs and one.kind not in ("pair", "box"):
                 one = replace(one, refs=replay.refs(one.kind, one.detail, cells_of(one.work) if one.work else None))
             if one.kind in NAMING and one.state == "active":
                 replay._replay(one)

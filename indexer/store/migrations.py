@@ -15,13 +15,16 @@ from indexer.store.snapshot import Snapshot
 
 
 def _to_format_2(db: Database) -> None:
-    """Labels get identities, works remember when they came, and stages keep their stamps in one place."""
+    """Labels get identities, files get pages, and stages keep their stamps in one place."""
     db.run("ALTER TABLE decisions ADD COLUMN refs TEXT")
     for column in ("arrived INTEGER NOT NULL DEFAULT 0", "restored INTEGER NOT NULL DEFAULT 0", "merged_into TEXT"):
         db.run(f"ALTER TABLE works ADD COLUMN {column}")
     db.run("CREATE TABLE arrivals (path TEXT PRIMARY KEY, digest TEXT NOT NULL, row INTEGER, catalogue TEXT NOT NULL)")
     db.run("CREATE INDEX arrivals_by_digest ON arrivals (digest)")
     db.run("UPDATE works SET arrived = row")
+    db.run("CREATE TABLE texts (path TEXT PRIMARY KEY, text TEXT NOT NULL)")
+    db.run("CREATE TABLE pages (digest TEXT PRIMARY KEY, version INTEGER NOT NULL, found TEXT NOT NULL) WITHOUT ROWID")
+    db.run("DELETE FROM files WHERE path LIKE '%.tif' OR path LIKE '%.tiff'")  # they may have further pages
     db.run("CREATE TABLE revised (work TEXT PRIMARY KEY, time TEXT NOT NULL) WITHOUT ROWID")
 
     settings = db.get("settings", {})

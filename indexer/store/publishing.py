@@ -10,13 +10,15 @@ from typing import Any
 import numpy as np
 import orjson
 
+from indexer.reading.catalogue import iconclass
+from indexer.reading.pictures.parts import Part
 from indexer.store.database import NONE, Database, to_json
 from indexer.store.derived import DRAFT
 from indexer.store.snapshot import Snapshot
 from mappings.arrays import Mask
-from mappings.fields import EMBEDDED, MAIN_VIEW, facet_values
+from mappings.fields import EMBEDDED, MAIN_VIEW, OBJECT, facet_values
 from mappings.text import searchable_text
-from mappings.work import Work, closed, sorting_year
+from mappings.work import Notation, Work, closed, sorting_year
 
 _RECORDS = """
     SELECT row, works.id, works.path, state, plate, family, catalogue, predictions.body,
@@ -87,22 +89,35 @@ def _assembled(snapshot: Snapshot, rows: list[int]) -> Iterator[tuple[int, str, 
             yield row, work_id, None
             continue
         catalogue, prediction, picture, colour, tiles = (orjson.loads(text or "{}") for text in stored)
-        main_view = catalogue.pop(MAIN_VIEW, None)
+        main_view, object_name = catalogue.pop(MAIN_VIEW, None), catalogue.pop(OBJECT, None)
         for name, text in picture.get("embedded", {}).items():
             catalogue.setdefault(EMBEDDED + name, text)  # a sidecar outranks the file
         labels, rejected = labelling.of(work_id, catalogue)
-        # A decision takes effect at once, without waiting for the annotator.
+        part, blank, columns = Part.of(path), picture.get("blank", False), [*catalogue, *labels]
+        notations = {
+            column: _notations([*settings.values_of(column, catalogue.get(column, "")), *labels.get(column, ()), *more])
+            for column, more in (dict.fromkeys(columns, ()) | prediction.get("predicted", {})).items()
+            if settings.has_notations(column)
+        }
         predicted = {
             column: still_open
             for column, found in prediction.get("predicted", {}).items()
-            if not (main_view and column in labels)  # the annotator is not told a further view's labels
-            if (still_open := [one for one in found if one not in labels.get(column, []) + rejected.get(column, [])])
+            if not (main_view or blank)  # a verso or a detail need not show its object's subject
+            if (still_open := _open(found, labels.get(column, []), rejected.get(column, []), notations.get(column, {})))
         }
+        for column, found in prediction.get("predicted", {}).items():
+            for label in {*found} - {*predicted.get(column, ()), *labels.get(column, ())}:
+                notations.get(column, {}).pop(label, None)
         date, circa = date_of({role: catalogue.get(name) for role, name in settings.roles.items()}, settings.months)
         work = Work(
             id=work_id,
-            file=path,
-            folders=folders_of(os.path.dirname(path)),
+            file=part.file,
+            page=part.page,
+            region=part.region,
+            object=object_name,
+            blank=blank,
+            iconclass=notations or None,
+            folders=folders_of(os.path.dirname(part.file)),
             missing=state == "missing",
             width=picture.get("width", 0),
             height=picture.get("height", 0),
@@ -125,6 +140,21 @@ def _assembled(snapshot: Snapshot, rows: list[int]) -> Iterator[tuple[int, str, 
             tiles=tiles if tiled and tiles else None,
         )
         yield row, work_id, work
+
+
+def _notations(values: Iterable[str]) -> dict[str, Notation]:
+    return {value: found for value in values if (found := iconclass.entry(value))}
+
+
+def _open(predicted: list[str], labels: list[str], rejected: list[str], notations: dict[str, Notation]) -> list[str]:
+    """A decision takes effect at once, without waiting for the annotator. Of notations, the narrowest speak."""
+
+    def path(label: str) -> list[str]:
+        return notations[label]["path"] if label in notations else [label]
+
+    allowed = [one for one in predicted if not any(step in rejected for step in path(one))]
+    implied = {step for one in labels for step in path(one)} | {step for one in allowed for step in path(one)[:-1]}
+    return [one for one in allowed if one not in implied]
 
 
 def _folders(folder: str, sources: list[str]) -> list[str]:

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import count
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ import orjson
 from indexer.store.database import AMONG, Part, to_json
 from mappings.work import ID_DIGITS
 
+_UNDER = "path > ?1 AND path < ?1 || char(1114111)"
 _COLUMNS = "row, id, path, former_paths, digest, state, catalogue, arrived, restored"
 
 
@@ -93,10 +94,14 @@ class Records(Part):
         self._db.run_many(update, records)
         self._db.mark(record.row for record in records if record.state != "removed")
 
-    def remove(self, rows: Sequence[int]) -> None:
+    def remove(self, rows: Sequence[int], may_return: bool = False) -> None:
         """Their files stay, and so do their decisions."""
         db, listed = self._db, to_json(rows)
-        db.run(f"UPDATE works SET state = 'removed', catalogue = '{{}}', restored = 0 WHERE row {AMONG}", listed)
+        db.run(
+            f"UPDATE works SET state = 'removed', catalogue = '{{}}', restored = ? WHERE row {AMONG}",
+            may_return,
+            listed,
+        )
         for table in ("predictions", "arrivals"):
             db.run(f"DELETE FROM {table} WHERE row {AMONG}", listed)
         db.mark(rows)
@@ -135,7 +140,33 @@ class Records(Part):
         """By path: the pictures under the sources, as last hashed."""
         return {path: File(*rest) for path, *rest in self._db.run("SELECT * FROM files")}
 
-    def save_files(self, files: Mapping[str, File], gone: Iterable[str] = ()) -> None:
-        self._db.run_many("DELETE FROM files WHERE path = ?", zip(gone))
+    def file(self, path: str) -> File | None:
+        found = self._db.run("SELECT size, modified, digest FROM files WHERE path = ?", path).fetchone()
+        return found and File(*found)
+
+    def path_of(self, digest: str) -> str | None:
+        return min(map(str, self._db.column("SELECT path FROM files WHERE digest = ?", digest)), default=None)
+
+    def digests_under(self, path: str) -> dict[str, str]:
+        return dict(self._db.run(f"SELECT path, digest FROM files WHERE {_UNDER}", path))
+
+    def ids_under(self, path: str) -> dict[str, str]:
+        return dict(self._db.run(f"SELECT path, id FROM works WHERE state != 'removed' AND {_UNDER}", path))
+
+    def has_parts(self) -> bool:
+        return bool(self._db.value("SELECT 1 FROM files WHERE path GLOB '*//*' UNION ALL SELECT 1 FROM pages LIMIT 1"))
+
+    def texts(self) -> dict[str, str]:
+        return dict(self._db.run("SELECT * FROM texts"))
+
+    def save_texts(self, texts: Mapping[str, str]) -> None:
+        self._db.run_many("REPLACE INTO texts VALUES (?, ?)", texts.items())
+
+    def paths(self, rows: Sequence[int]) -> dict[int, str]:
+        return dict(self._db.run(f"SELECT row, path FROM works WHERE row {AMONG}", to_json(rows)))
+
+    def save_files(self, files: Mapping[str, File], gone: Collection[str] = ()) -> None:
+        for table in ("files", "texts"):
+            self._db.run_many(f"DELETE FROM {table} WHERE path = ?", zip(gone))
         self._db.run_many("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?)", [(path, *files[path]) for path in files])
         self._db.advance("files")

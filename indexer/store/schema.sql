@@ -40,9 +40,13 @@ CREATE TABLE arrivals (path TEXT PRIMARY KEY, digest TEXT NOT NULL, row INTEGER,
 CREATE INDEX arrivals_by_digest ON arrivals (digest);
 
 -- Everything below is derived. What comes from pixels is keyed by content, so a moved file is not read again.
+-- A file of several pages has a row for each.
 CREATE TABLE files (
     path TEXT PRIMARY KEY, size INTEGER NOT NULL, modified INTEGER NOT NULL, digest TEXT NOT NULL
 ) WITHOUT ROWID;
+-- The text layers of PDFs' pages, and the size and boxes of each page that was searched for illustrations.
+CREATE TABLE texts (path TEXT PRIMARY KEY, text TEXT NOT NULL);
+CREATE TABLE pages (digest TEXT PRIMARY KEY, version INTEGER NOT NULL, found TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE unreadable (digest TEXT PRIMARY KEY, cause TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE thumbnails (digest TEXT PRIMARY KEY, jpeg BLOB NOT NULL);
 CREATE TABLE derived (

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-from mappings.fields import split_cell
+from mappings.fields import ICONCLASS, split_cell
 
 
 @dataclass(frozen=True)
@@ -37,12 +37,14 @@ class Settings:
     chosen_labels: dict[str, LabelColumn] = field(default_factory=dict)
     chosen_separators: str | None = None
     fetch_from: list[str] = field(default_factory=list)  # private hosts to which a file from elsewhere may lead
-    # These six are as the catalogue was last read.
+    illustrated: list[str] = field(default_factory=list)  # the sources whose pages are searched for illustrations
+    # These seven are as the catalogue was last read.
     columns: list[str] = field(default_factory=list)
     roles: dict[str, str] = field(default_factory=dict)  # file, title, maker, date → column
     labels: dict[str, LabelColumn] = field(default_factory=dict)
     lists: dict[str, str] = field(default_factory=dict)  # column → its separators, where `|` is not the only one
     usual_names: dict[str, str] = field(default_factory=dict)  # a maker's rarer spelling → the usual one
+    notations: list[str] = field(default_factory=list)  # the columns that hold Iconclass
     months: bool = False  # whether 1906-08 is a month
     models: bool = True
     network: str = "base"
@@ -88,6 +90,9 @@ class Settings:
         if self.usual_names and column == self.roles.get("maker") and column not in self.labels:
             return list(dict.fromkeys(self.usual_names.get(value, value) for value in values))
         return values
+
+    def has_notations(self, column: str) -> bool:
+        return column in self.notations or (column == ICONCLASS and column not in self.columns)
 
     def label_column(self, column: str) -> LabelColumn:
         """Also for a column that only decisions have."""

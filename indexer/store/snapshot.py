@@ -10,12 +10,14 @@ import orjson
 
 from indexer.errors import NoSuchValueError
 from indexer.reading.pictures.indexed import IndexedPicture
+from indexer.reading.pictures.parts import reading_order
 from indexer.store import arrays
 from indexer.store.database import NONE, Database, to_json
 from indexer.store.derived import DRAFT, DerivedData
 from indexer.store.families import Families
 from indexer.store.labelling import Labelling, Spellings
 from indexer.store.log import Log
+from indexer.store.pages import Pages
 from indexer.store.postings import Postings
 from indexer.store.predictions import StoredPredictions
 from indexer.store.records import Records
@@ -30,7 +32,17 @@ if TYPE_CHECKING:
 DAMAGED = "some of its derived data is damaged or gone. No decision is lost, and `printroom index` rebuilds the rest."
 # What stages depend on. The first two are fingerprints that an index run takes; the others count changes.
 Fact = Literal[
-    "listing", "catalogues", "files", "removals", "arrivals", "refits", "repairs", "evidence", "annotations", "revision"
+    "listing",
+    "pages",
+    "catalogues",
+    "files",
+    "removals",
+    "arrivals",
+    "refits",
+    "repairs",
+    "evidence",
+    "annotations",
+    "revision",
 ]
 # A common word has tens of thousands of matches, which SQLite selects and sorts without making a Python object of each.
 _MENTIONS = "SELECT group_concat(rowid) FROM words WHERE words MATCH ?"
@@ -97,6 +109,10 @@ class Snapshot:
         version = self._db.get("steps", {}).get("subject", {}).get("version", f"/{stored.network}")
         columns, network = list(dict.fromkeys(stored.columns + embedded)), version.partition("/")[2] or "base"
         return replace(stored, columns=columns, roles=roles | stored.roles, network=network)
+
+    @property
+    def pages(self) -> Pages:
+        return Pages(self._db)
 
     @property
     def spellings(self) -> Spellings:
@@ -219,6 +235,21 @@ class Snapshot:
         others = [(row, other) for row, other in self.works(rows) if other.id != work.id]
         return dict(sorted(others, key=lambda pair: (pair[1].plate != work.plate, pair[1].plate or "", pair[1].id)))
 
+    def views(self, work: Work) -> list[int]:
+        """The rows of its object: the main view first, or the pages in order."""
+        rows = self.facet("work.object").rows_with(work.object or "").tolist()
+        further = set(self.facet("work.main-view").rows_with("no").tolist())
+        paths = self.records.paths(rows)
+        return sorted(rows, key=lambda row: (row in further, reading_order(paths[row])))
+
+    def sheets(self, rows: Iterable[int]) -> list[int]:
+        """These rows, each with the other views of its sheet."""
+        further, found = set(self.facet("work.main-view").rows_with("no").tolist()), []
+        for row, work in self.works(rows):
+            views = self.views(work) if further and work.object else []
+            found += views if views and further.issuperset(views[1:]) else [row]
+        return list(dict.fromkeys(found))
+
     def works(self, rows: Iterable[int], scores: bool = False) -> Iterator[tuple[int, Work]]:
         """Rows with their works, in the order asked; removed ones are left out."""
         found = self._db.run(
@@ -228,6 +259,8 @@ class Snapshot:
         for row, body in found:
             fields = orjson.loads(body)
             fields["date"] = fields["date"] and tuple(fields["date"])
+            if "region" in fields:
+                fields["region"] = tuple(fields["region"])
             yield row, Work(**fields, scores=self._scores_of(row) if scores else None)
 
     def _scores_of(self, row: int) -> dict[str, dict[str, float]]:

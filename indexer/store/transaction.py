@@ -11,7 +11,7 @@ from indexer.store.publishing import publish
 from indexer.store.settings import Settings
 from indexer.store.snapshot import Fact, Snapshot
 
-_SHAPE_EVERY_WORK = ("roles", "lists", "usual_names", "months", "models", "tiles")
+_SHAPE_EVERY_WORK = ("roles", "lists", "usual_names", "notations", "months", "models", "tiles")
 
 
 class Transaction(Snapshot):

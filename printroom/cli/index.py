@@ -39,6 +39,9 @@ _PARAMETERS = (
     click.option("--one-of", multiple=True, metavar="COLUMN", help="A label column in which a work has one label."),
     click.option("--any-of", multiple=True, metavar="COLUMN", help="A label column in which it may have several."),
     click.option("--separators", metavar="CHARACTERS", help="What parts the values in a cell.  [default: |;]"),
+    click.option(
+        "--illustrations/--no-illustrations", default=None, help="Cut the pictures out of these sources' pages."
+    ),
     click.option("--models/--no-models", default=None, help="Whether to use the neural networks."),
     click.option(
         "--network", type=click.Choice(["base", "large"]), help="Large is more accurate, and takes four times as long."

@@ -102,6 +102,28 @@ def suggest(collection: Collection, name: str | None, unsure: bool, limit: int, 
     print_records(form, records, "Nothing to review.")
 
 
+@label.command()
+@click.argument("ids", nargs=-1, metavar="[ID...]")
+@click.option("--limit", type=click.IntRange(1), default=20, show_default=True, help="Works, if none is named.")
+@options.output_format()
+@options.with_collection
+def iconclass(collection: Collection, ids: tuple[str, ...], limit: int, form: str) -> None:
+    """Suggest Iconclass notations for these works, or for those without a label."""
+    records = [
+        {
+            "id": one.work.id,
+            "file": os.path.basename(one.work.file) if form == "table" else one.work.file,
+            "rank": rank,
+            "column": one.column,
+            "notation": notation,
+            "text": text,
+        }
+        for one in collection.labels.notations(ids, limit=limit)
+        for rank, (notation, text) in enumerate(one.notations.items(), 1)
+    ]
+    print_records(form, records, "Every work has a label.")
+
+
 @label.command("list")
 @options.output_format()
 @options.with_collection
@@ -118,7 +140,7 @@ def history(collection: Collection, form: str) -> None:
     records = [
         {
             **{key: getattr(one, key) for key in ("batch", "made", "who", "state", "kind", "work")},
-            **{key: one.detail.get(key) for key in ("column", "label", "present", "to", "description")},
+            **{key: one.detail.get(key) for key in ("column", "label", "present", "to", "description", "old", "new")},
         }
         for one in collection.labels.history()
     ]

@@ -73,3 +73,10 @@ def with_collection(command: Command) -> Command:
             progress_bar.clear()
 
     return opened
+
+
+def parse_region(context: click.Context, option: click.Parameter, typed: str | None) -> tuple[int, ...] | None:
+    parts = [part.strip() for part in (typed or "").split(",")]
+    if typed is not None and (len(parts) != 4 or not all(map(str.isdecimal, parts))):
+        raise click.BadParameter("write X,Y,W,H in whole pixels, such as 120,40,300,500.")
+    return tuple(map(int, parts)) if typed else None

@@ -92,7 +92,9 @@ def _brief_rows(columns: Columns, hits: Iterable[Hit]) -> Iterator[list[object]]
         work = hit.work
         yield [
             work.id,
-            os.path.basename(work.file) + (" (missing)" if work.missing else ""),
+            os.path.basename(work.file)
+            + f", page {work.page}" * bool(work.page)
+            + (" (missing)" if work.missing else ""),
             *(work.catalogue.get(columns.roles[role]) for role in roles),
             *([label for labels in group.values() for label in labels] for group in (work.labels, work.predicted)),
             "; ".join(reason for reason in hit.why if reason != "in the collection"),

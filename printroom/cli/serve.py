@@ -49,7 +49,9 @@ def serve(
 
     from printroom.web.server import listen, running
 
-    asked_to_index = any(indexing.values()) or indexing["models"] is False or indexing["replicas"] == 0
+    asked_to_index = (
+        any(indexing.values()) or False in (indexing["models"], indexing["illustrations"]) or indexing["replicas"] == 0
+    )
     sources, chosen = indexing.pop("sources"), index_options(indexing)
     access, listener = _access(host, names, read_only), listen(host, port)
     address = _address(host, listener.getsockname()[1], access)

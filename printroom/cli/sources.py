@@ -15,15 +15,8 @@ if TYPE_CHECKING:
     from search.sources.trace import Sources
 
 
-def _parse_region(context: click.Context, option: click.Parameter, typed: str | None) -> tuple[int, ...] | None:
-    parts = [part.strip() for part in (typed or "").split(",")]
-    if typed is not None and (len(parts) != 4 or not all(map(str.isdecimal, parts))):
-        raise click.BadParameter("write X,Y,W,H in whole pixels, such as 120,40,300,500.")
-    return tuple(map(int, parts)) if typed else None
-
-
 _region = click.option(
-    "--region", metavar="X,Y,W,H", callback=_parse_region, help="A detail of the picture, in pixels."
+    "--region", metavar="X,Y,W,H", callback=options.parse_region, help="A detail of the picture, in pixels."
 )
 _query = click.argument("query", metavar="PICTURE|ID")
 _source = click.argument("source", metavar="SOURCE-ID")

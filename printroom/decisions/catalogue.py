@@ -86,10 +86,18 @@ def _rows_of_works(
 def _said(works: list[Work], column: str, labelling: Labelling) -> list[str]:
     """A cell for each of GROUPS. A row may have several works, as the views of one object.
 
-    That a verso or a detail lacks a label says nothing of its object. What it shows counts, if the main view agrees.
+    That a verso or one page lacks a label says nothing of its object. What it shows counts, if the main view agrees.
     """
     mains = [work for work in works if not work.main_view] or works
-    rejected = [label for work in mains for label in work.rejected.get(column, [])]
+    rejected = (
+        [
+            one
+            for one in mains[0].rejected.get(column, [])
+            if all(one in work.rejected.get(column, []) for work in mains)
+        ]
+        if mains
+        else []
+    )
     has = {label for work in mains for label in work.labels.get(column, [])}
     is_taken = has and labelling.settings.label_column(column).one_of
     confirmed = [

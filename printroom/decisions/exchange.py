@@ -30,6 +30,7 @@ VERSION = 2
 _REMEDY = "Nothing was imported. Give an unchanged file from `printroom decisions export`."
 
 Name = Annotated[str, Field(min_length=1)]
+Place = Annotated[int, Field(ge=0, lt=2**31)]
 Pixels = Annotated[int, Field(gt=0, lt=2**31)]
 
 
@@ -98,18 +99,24 @@ class Pair(_Strict):
         return [self.source, self.query] if self.query else [self.source]
 
 
-_DETAILS = {"label": _Judged, "add": _Added, "rename": _Renamed, "respell": _Renamed, "pair": Pair}
+class _Boxed(_Strict):
+    page: Name
+    old: tuple[Place, Place, Pixels, Pixels] | None
+    new: tuple[Place, Place, Pixels, Pixels] | None
+
+
+_DETAILS = {"box": _Boxed, "label": _Judged, "add": _Added, "rename": _Renamed, "respell": _Renamed, "pair": Pair}
 
 
 class Entry(_Strict):
-    kind: Literal["label", "add", "rename", "respell", "pair"]
+    kind: Literal["label", "add", "rename", "respell", "pair", "box"]
     batch: int
     who: Name
     made: Annotated[AwareDatetime, AfterValidator(_in_utc)]
     state: Literal["active", "held", "undone"]
     work: Subject | None
     digest: Name | None  # the picture that they were looking at
-    detail: _Judged | _Added | _Renamed | Pair
+    detail: _Judged | _Added | _Renamed | Pair | _Boxed
     refs: _Refs | None = None  # version 1 has none
 
     @model_validator(mode="after")
@@ -121,7 +128,7 @@ class Entry(_Strict):
             raise ValueError("a verdict needs either a query or a photograph")
         if isinstance(detail, _Renamed) and not detail.label and not (self.kind == "respell" and self.refs):
             raise ValueError("it names no label")
-        if (refs := self.refs) and not isinstance(detail, Pair):
+        if (refs := self.refs) and not isinstance(detail, Pair | _Boxed):
             target = refs.alias or (refs.into and self.kind == "rename")
             if bool(refs.label) != bool(detail.label) or bool(target) != isinstance(detail, _Renamed):
                 raise ValueError("its refs do not suit its kind")

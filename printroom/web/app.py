@@ -16,11 +16,11 @@ from indexer.errors import BusyError, PrintroomError, ServerError
 from printroom.web import schemas
 from printroom.web.guard import Guard
 from printroom.web.responses import refusal
-from printroom.web.routes import decisions, pictures, search
+from printroom.web.routes import decisions, pages, pictures, search
 from printroom.web.state import State
 
 STATIC = Path(__file__).with_name("static")
-PAGES = ("/", "/works/{id}", "/sources", "/review")
+PAGES = ("/", "/works/{id}", "/pages/{id}", "/sources", "/review", "/iconclass")
 _TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".html": "text/html"}
 _ABOUT = (
     "All that the page does, as JSON. Repeat a parameter to give a list. "
@@ -47,7 +47,7 @@ def app_of(state: State) -> FastAPI:
     for suffix, media_type in _TYPES.items():  # Windows' registry may call a script plain text, which no browser runs
         mimetypes.add_type(media_type, suffix)
     app.state.shared = state
-    for module in (search, pictures, decisions):
+    for module in (search, pictures, pages, decisions):
         app.include_router(module.routes, prefix="/api")
     for path in PAGES:
         app.add_route(path, _page, include_in_schema=False)

@@ -21,6 +21,7 @@ ID_PATTERN, PICTURE_PATTERN = f"^{_ID}$", f"^({_ID}|{PREFIX}[0-9a-f]{{32}})$"
 
 WorkId = Annotated[str, Field(pattern=ID_PATTERN, description="A work's id.")]
 Picture = Annotated[str, Field(pattern=PICTURE_PATTERN, description="A work's id, or an upload's.")]
+PageName = Annotated[str, Field(pattern=f"^({_ID}|[0-9a-f]{{32}})$", description="Its id, or that of a work on it.")]
 RegionText = Annotated[str, Field(pattern="^[0-9]{1,7}(,[0-9]{1,7}){3}$", description="x,y,w,h in full-size pixels.")]
 Text = Annotated[str, Field(max_length=4 * MAX_VALUE_LENGTH)]
 Label = Annotated[Text, Field(min_length=1, description="COLUMN=LABEL, or LABEL where that is clear.")]
@@ -103,6 +104,12 @@ class Suggesting(BaseModel):
     unsure: bool = Field(False, description="Those that would teach the most, instead of the likeliest.")
 
 
+class Proposing(BaseModel):
+    ids: list[WorkId] = Field([], max_length=MAX_PAGE_SIZE, description="These works, with or without labels.")
+    limit: int = Field(20, ge=1, le=MAX_PAGE_SIZE)
+    after: WorkId | None = Field(None, description="The last work of the page before.")
+
+
 class _Body(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
@@ -117,6 +124,11 @@ class NewVerdict(_Signed):
     relation: Relation
     note: str = Field("", max_length=MAX_NOTE_LENGTH)
     region: tuple[Length, Length, Length, Length] | None = None
+
+
+class BoxChange(_Signed):
+    work: WorkId | None = Field(None, description="The illustration to adjust or delete. Without one, a box is added.")
+    region: tuple[Length, Length, Length, Length] | None = Field(None, description="Without one, it is deleted.")
 
 
 class NewLabel(_Signed):

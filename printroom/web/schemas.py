@@ -45,6 +45,7 @@ class Overview(BaseModel):
     roles: dict[str, str] = Field(description="The columns that hold the file, title, maker and date.")
     columns: list[str]
     label_columns: list[str]
+    notation_columns: list[str] = Field(description="Those that hold Iconclass.")
     spaces: list[str]
     can_trace: bool = Field(description="Whether sources can be sought.")
     hues: dict[str, str]
@@ -86,6 +87,11 @@ class _Catalogued(Picture):
     catalogue: dict[str, str]
 
 
+class View(_Catalogued):
+    page: int | None
+    blank: bool
+
+
 class Relative(_Catalogued):
     plate: str | None
 
@@ -93,6 +99,13 @@ class Relative(_Catalogued):
 @dataclass(frozen=True, kw_only=True)
 class WorkInFull(Work):
     relatives: list[Relative]
+    values: dict[str, list[str]]  # by column, those that its cell lists
+    views: list[View]  # of its object, itself included; of a long album, the nearest pages
+
+
+class Branch(BaseModel):
+    parent: str | None
+    text: str | None
 
 
 class Node(_Catalogued):
@@ -170,3 +183,6 @@ class Map(BaseModel):
     columns: int
     lines: int
     works: list[Cell]
+
+
+JPEG = file_of("image/jpeg") | {304: {"description": "Unchanged"}}

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from indexer.store.elastic.bulk import index_action, send
-from indexer.store.settings import Server
+from indexer.store.settings import Server, Settings
 from mappings.elasticsearch import document, facet_field, safe_name
 from search.backends.elasticsearch_requests import count_requests
 from search.backends.protocol import AllOf, AnyOf, FacetRequest, Has
@@ -65,7 +65,7 @@ def test_a_catalogue_may_have_more_than_a_thousand_columns(unsent):
 def test_a_work_with_a_zero_vector_is_taken_and_is_near_nothing(copy):
     row, work = next(iter(copy.works().items()))
     blank = np.zeros(1111, np.int8)
-    body = document(row, replace(work, date=(None, 1520)), "", {}, {"words": blank}, {})
+    body = document(row, replace(work, date=(None, 1520)), "", Settings().values_of, {"words": blank}, {})
     send(copy.client, Server(copy.url), copy.name, [index_action(body)])
     copy.client.indices.refresh(index=copy.name)
 

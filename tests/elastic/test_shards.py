@@ -8,7 +8,7 @@ import pytest
 
 from indexer.errors import ServerDownError
 from indexer.store.elastic.bulk import index_action, load
-from indexer.store.settings import Server
+from indexer.store.settings import Server, Settings
 from mappings.elasticsearch import document, mapping, score_key, score_properties
 from mappings.text import searchable_text
 from mappings.vectors import to_unit
@@ -46,7 +46,9 @@ class Crowd:
             catalogue = {"title": "Crowd", "artist": self.artists[at]}
             work = replace(model, id=f"{self.ids[at]:08x}", catalogue=catalogue, date=date)
             scores = {score_key("theme", "St. John"): int(self.scores[at])} if self.known[at] else {}
-            yield index_action(document(row, work, searchable_text(work), {}, {"words": self.vectors[at]}, scores))
+            yield index_action(
+                document(row, work, searchable_text(work), Settings().values_of, {"words": self.vectors[at]}, scores)
+            )
 
     def cosines(self):
         """With the first work."""

@@ -100,7 +100,7 @@ def test_a_label_is_named_and_reviewed_by_keyboard_with_undo(page, own_studio):
 
 
 def test_look_alikes_are_counted_and_marked_and_can_be_left_out(page, own_studio):
-    page.goto(own_studio[0] + "/?q=a+sailing+boat+OR+tree0")
+    page.goto(own_studio[0] + "/?q=boat+OR+tree0")
     expect(page.locator(".matches")).to_contain_text("1 in the catalogue")
     expect(page.locator(".tile").nth(1).get_by_text("looks like it")).to_be_visible()
     page.get_by_role("link", name="Catalogue only").click()

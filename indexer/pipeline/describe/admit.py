@@ -4,7 +4,9 @@ from collections.abc import Iterable
 
 from indexer.pipeline.run import Summary
 from indexer.reading.pictures import read_picture
+from indexer.reading.pictures.parts import Part, region_digest
 from indexer.store import Transaction
+from indexer.store.records import Arrival, Record
 
 
 def admit(transaction: Transaction, described: Iterable[str], summary: Summary) -> None:
@@ -17,9 +19,7 @@ def admit(transaction: Transaction, described: Iterable[str], summary: Summary) 
             summary.added += 1
         else:
             summary.changed += 1
-            if work.id in decided and not _same_picture(
-                *map(transaction.derived.thumbnail, (work.digest, arrival.digest))
-            ):
+            if work.id in decided and not _same_picture(transaction, work, arrival):
                 summary.held += log.hold(work.id)
             log.release(work.id, arrival.digest)
         if work is None:
@@ -36,7 +36,11 @@ def admit(transaction: Transaction, described: Iterable[str], summary: Summary) 
     transaction.derived.release(replaced)
 
 
-def _same_picture(*thumbnails: bytes) -> bool:
+def _same_picture(transaction: Transaction, work: Record, arrival: Arrival) -> bool:
     from indexer.features.rescans import same_picture
 
+    region, page = Part.of(work.path).region, transaction.records.file(Part.of(arrival.path).whole)
+    if region and page and region_digest(page.digest, region) == work.digest:  # only its box was moved
+        return True
+    thumbnails = [transaction.derived.thumbnail(one.digest) for one in (work, arrival)]
     return all(thumbnails) and same_picture(*(read_picture(jpeg).pixels for jpeg in thumbnails))

@@ -14,6 +14,7 @@ from indexer.pipeline.describe.steps import STEPS
 from indexer.pipeline.describe.tasks import Failure, Task
 from indexer.pipeline.run import Run
 from indexer.pipeline.workers import Workers
+from indexer.reading.pictures.parts import Part
 from indexer.store import Transaction
 from indexer.store.derived import DRAFT, Derived, Stamp
 
@@ -155,7 +156,9 @@ class _Describer:
         failures = self._failures
         transaction.derived.save_unreadable({digest: one.cause for digest, one in failures.items() if one.lasting})
         files = transaction.records.files().items() if failures else ()
+        paths = [(path, one.digest) for path, one in files]
+        paths += [(path, digest) for digest, path in self._paths.items() if failures and Part.of(path).region]
         transaction.save_findings(
-            "describe", {path: failures[one.digest].cause for path, one in files if one.digest in failures}
+            "describe", {str(Part.of(path)): failures[digest].cause for path, digest in paths if digest in failures}
         )
         return all(one.lasting for one in failures.values())

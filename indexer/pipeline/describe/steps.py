@@ -36,7 +36,10 @@ class Step:
 
 
 def _measure_picture(picture: Picture, _: Settings) -> Derived:
+    from indexer.features.blank import is_blank
+
     facts = {"width": picture.width, "height": picture.height, "embedded": picture.embedded}
+    facts["blank"] = is_blank(picture.pixels)
     return Derived(facts, {}, jpeg_of(picture.pixels, THUMBNAIL_SIDE))
 
 
@@ -136,7 +139,7 @@ def _as_bytes(blocks: Arrays) -> Derived:
 
 
 STEPS = {
-    "picture": Step(1, _measure_picture),
+    "picture": Step(2, _measure_picture),
     "colour": Step(3, _measure_colour),
     "swatches": Step(1, _measure_swatches),
     "words": Step(1, _measure_words, _encode_words, _fit_words),

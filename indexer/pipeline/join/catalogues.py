@@ -4,22 +4,28 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from indexer.errors import CatalogueError, did_you_mean
 from indexer.pipeline.files import within
+from indexer.pipeline.join.objects import described, without_labels
 from indexer.pipeline.run import Findings
 from indexer.reading.catalogue.columns import Catalogue, read_catalogue
 from indexer.reading.catalogue.dates import date_of, shows_months
+from indexer.reading.catalogue.iconclass import are_notations
 from indexer.reading.catalogue.join import join, with_file_column
 from indexer.reading.catalogue.lists import list_separators
 from indexer.reading.catalogue.makers import makers_of, usual_spellings
 from indexer.reading.catalogue.tables import read_table
+from indexer.reading.pictures.parts import file_of
 from indexer.store.labelling import Spellings
 from indexer.store.settings import LabelColumn, Settings
 from indexer.store.vocabulary import key_of
-from mappings.fields import EMBEDDED_ROLES, MAIN_VIEW, split_cell
+from mappings.fields import EMBEDDED_ROLES, MAIN_VIEW, MAX_VALUE_LENGTH, OBJECT, split_cell
 from mappings.text import fold
+
+_SAMPLE_CELLS = 500
 
 
 def read_together(paths: Sequence[Path], chosen_roles: Mapping[str, str]) -> list[Catalogue]:
@@ -63,6 +69,7 @@ def infer_column(catalogues: Sequence[Catalogue], column: str, chosen: LabelColu
     keys = {label: key_of(label) for label in sorted(uses, key=lambda label: (-uses[label], label), reverse=True)}
     usual = sorted({key: label for label, key in keys.items()}.values())
     one_of = len(usual) > 1 and all(len({keys[label] for label in cell}) <= 1 for cell in cells.values())
+    one_of = one_of and not are_notations(usual[:_SAMPLE_CELLS])  # a notation implies the broader ones
     return replace(chosen, one_of=one_of if chosen.one_of is None else chosen.one_of), usual
 
 
@@ -91,15 +98,41 @@ def as_read(settings: Settings, catalogues: Sequence[Catalogue]) -> tuple[Settin
         labels={column: how for column, (how, _) in inferred.items()},
         lists=lists,
         usual_names=usual_spellings(names),
+        notations=[
+            column
+            for column in columns
+            if role_of.get(column) in (None, "subjects") and _has_notations(cells(column), lists.get(column, "|"))
+        ],
         months=shows_months(set(cells(roles.get("date")))),
     )
     return settings, {column: usual for column, (_, usual) in inferred.items()}
 
 
+def _has_notations(cells: Iterable[str], separators: str) -> bool:
+    return are_notations({value for cell in islice(cells, _SAMPLE_CELLS) for value in split_cell(cell, separators)})
+
+
 def cells_by_work(
     catalogues: Sequence[Catalogue], paths: Sequence[Sequence[str]], settings: Settings, findings: Findings
 ) -> list[dict[str, str]]:
-    """Each work's cells. `paths` has each work's file ("" if it is gone), then the paths that it had before."""
+    """Each work's cells. `paths` has each work's path ("" if it is gone), then those that it had before."""
+    homes = [file_of(names[0] or names[1]) for names in paths]
+    files = {home: names for home, names in zip(reversed(homes), reversed(paths), strict=True) if not names[0]}
+    files |= {home: names for home, names in zip(homes, paths, strict=True) if names[0]}
+    named = [list(dict.fromkeys(map(file_of, names))) for _, names in sorted(files.items())]
+    cells, parts = (
+        dict(zip(sorted(files), _cells_by_file(catalogues, named, settings, findings), strict=True)),
+        Counter(homes),
+    )
+    for home in (home for home, count in parts.items() if count > 1):
+        cells[home] = {OBJECT: home[-MAX_VALUE_LENGTH:]} | without_labels(cells[home], settings.labels)
+        cells[home].pop(MAIN_VIEW, None)
+    return [cells[home] for home in homes]
+
+
+def _cells_by_file(
+    catalogues: Sequence[Catalogue], paths: Sequence[Sequence[str]], settings: Settings, findings: Findings
+) -> list[dict[str, str]]:
     rows_of: list[list[dict[str, str]]] = [[] for _ in paths]
     for catalogue in catalogues:
         sources = [source for source, files in settings.catalogues.items() if str(catalogue.path) in files]
@@ -108,10 +141,13 @@ def cells_by_work(
         place = f"{catalogue.path.name}, " if len(catalogues) > 1 else ""
         catalogue = with_file_column(catalogue, [paths[work][0] or paths[work][1] for work in works])
         joined, views = _joined(catalogue, [paths[work] for work in works], place, findings)
-        for work, rows in joined.items():
-            rows_of[works[work]] += [catalogue.rows[row] for row in rows]
-        for work, main in views.items():
-            rows_of[works[work]].append({MAIN_VIEW: main})
+        files = [paths[work][0] or paths[work][1] for work in works]
+        for work, rows in described(catalogue, joined, files, views, settings.labels):
+            # Where several catalogues describe a file, the first says which object it belongs to.
+            known = rows_of[works[work]][0].keys() & {OBJECT, MAIN_VIEW} if rows_of[works[work]] else set()
+            rows_of[works[work]] += (
+                [{name: one[name] for name in one if name not in known} for one in rows] if known else rows
+            )
         findings.notes += [place + note for note in catalogue.notes]
     separators = settings.separators
     cells = [rows[0] if len(rows) == 1 else _merged(rows, separators) for rows in rows_of]
@@ -156,13 +192,14 @@ def _joined(
         for picture, rows in join(remainder, [name for _, name in former]).rows.items():
             rows_of.setdefault(former[picture][0], []).extend(sought[row] for row in rows)
 
-    def described(row: int) -> str:
+    def named(row: int) -> str:
         return f"{place}line {catalogue.lines[row]}: {_named_by(catalogue, catalogue.rows[row]) or 'no file named'}"
 
     joined = {row for rows in rows_of.values() for row in rows}
-    findings.rows_without_picture += [described(row) for row in left if row not in joined]
+    joined |= {catalogue.parents[row] for row in joined if row in catalogue.parents}
+    findings.rows_without_picture += [named(row) for row in left if row not in joined]
     findings.ambiguous_rows += [
-        f"{described(row)} could be {' or '.join(paths[present[picture]][0] for picture in pictures[:3])}"
+        f"{named(row)} could be {' or '.join(paths[present[picture]][0] for picture in pictures[:3])}"
         for row, pictures in first.ambiguous.items()
         if row not in joined
     ]

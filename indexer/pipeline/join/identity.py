@@ -7,9 +7,11 @@ from pathlib import PurePath
 
 import orjson
 
+from indexer.reading.pictures.parts import Part, overlap
 from indexer.store.records import Record
-from mappings.fields import MAIN_VIEW
+from mappings.fields import MAIN_VIEW, OBJECT
 
+MIN_OVERLAP = 0.2
 _DEPTHS = (3, 2, 1)  # equal files are told apart by this many of the last parts of their paths
 
 
@@ -42,7 +44,17 @@ def identify(works: Sequence[Record], digests: Mapping[str, str]) -> dict[str, R
         for states in (kept, ("removed",)):
             pair_by(partial(_ending, depth), states)
     for state in kept:
-        pair_by(lambda path, _: path, (state,))
+        pair_by(lambda path, _: path.removesuffix(Part("", 1).path), (state,))  # a file may gain further pages
+    boxes: dict[str, list[Record]] = defaultdict(list)
+    for work in others:
+        if work.row not in taken and work.state in kept and (part := Part.of(work.path)).region:
+            boxes[part.whole].append(work)
+    for path in open_paths if boxes else ():  # an illustration whose box has moved
+        if path not in found and (part := Part.of(path)).region:
+            shared = {one: overlap(part.region, Part.of(one.path).region or part.region) for one in boxes[part.whole]}
+            if max(shared.values(), default=0) > MIN_OVERLAP:
+                found[path] = max(shared, key=shared.__getitem__)
+                boxes[part.whole].remove(found[path])
     return found
 
 
@@ -67,7 +79,9 @@ def moved_by_copying(
 
     def cells(work: Record) -> dict[str, str]:
         return {
-            name: cell for name, cell in orjson.loads(work.catalogue).items() if name not in (file_column, MAIN_VIEW)
+            name: cell
+            for name, cell in orjson.loads(work.catalogue).items()
+            if name not in (file_column, MAIN_VIEW, OBJECT)
         }
 
     def grouped(works: Iterable[Record], depth: int) -> dict[Hashable, list[Record]]:

@@ -9,8 +9,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from indexer.pipeline.files import harvest_folder, within
+from indexer.pipeline.illustrations import is_illustrated
 from indexer.pipeline.join.catalogues import read_together
-from indexer.pipeline.join.plan import plan_join
+from indexer.pipeline.join.plan import Pictures, plan_join
 from indexer.pipeline.join.respelling import renamed_columns, renamed_labels
 from indexer.pipeline.run import Run
 from indexer.reading.catalogue.columns import Catalogue
@@ -26,8 +27,10 @@ def join_catalogues(run: Run, _: str) -> bool:
     with run.store.read() as snapshot:
         before, works, unopened = snapshot.stored_settings, snapshot.records.all(), snapshot.findings("scan")
         digests = {path: file.digest for path, file in snapshot.records.files().items()}
+        listing, illustrated = replace(run.listing, skipped=unopened), is_illustrated(before, run.store.folder)
+        pictures = Pictures(listing, digests, snapshot.records.texts(), illustrated, snapshot.pages.amended())
     catalogues = run.catalogues or read_together(list(map(Path, before.catalogue_files)), before.chosen_roles)
-    plan = plan_join(before, catalogues, works, digests, replace(run.listing, skipped=unopened))
+    plan = plan_join(before, catalogues, works, pictures)
     run.summary.moved += plan.moved
     run.summary.recatalogued += len(plan.recatalogued)
 
@@ -36,7 +39,9 @@ def join_catalogues(run: Run, _: str) -> bool:
         for original, copy in plan.mergers:
             transaction.records.merge(copy, into=original)
         transaction.records.update(plan.updates)
-        abandoned = transaction.records.awaited()
+        if plan.recut:
+            transaction.records.remove([work.row for work in plan.recut], may_return=True)
+        abandoned = [*transaction.records.awaited(), *(work.digest for work in plan.recut)]
         transaction.records.expect(plan.arrivals)
         transaction.derived.release(abandoned)
         transaction.save_settings(_without_abandoned_sources(plan.settings, plan.paths, run.store.folder))
@@ -67,4 +72,6 @@ def _without_abandoned_sources(settings: Settings, paths: Sequence[str], collect
     """Forget a source once it is gone and all its works have been found elsewhere or removed."""
     kept = [one for one in settings.sources if os.path.exists(one) or any(map(within([one]), paths))]
     harvests = {url: zone for url, zone in settings.harvests.items() if str(harvest_folder(collection, url)) in kept}
-    return replace(settings, catalogues={source: settings.catalogues[source] for source in kept}, harvests=harvests)
+    illustrated = [one for one in settings.illustrated if one in harvests or one in kept]
+    catalogues = {source: settings.catalogues[source] for source in kept}
+    return replace(settings, catalogues=catalogues, harvests=harvests, illustrated=illustrated)

@@ -64,7 +64,9 @@ def problems_of(snapshot: Snapshot, rows: Integers, named: bool, to_learn: bool 
     """
     labelling = snapshot.labelling()
     problems = {column: _problem(snapshot, labelling, column, rows) for column in snapshot.label_columns}
-    further = np.isin(rows, snapshot.facet("work.main-view").rows_with("no"))
+    further = np.isin(
+        rows, np.append(snapshot.facet("work.main-view").rows_with("no"), snapshot.facet("work.blank").rows_with("yes"))
+    )
     for problem in problems.values() if to_learn else ():
         problem.states[further] = UNKNOWN
     return {

@@ -18,6 +18,7 @@ from indexer.reading.catalogue.headings import (
     qualifier_headings,
 )
 from indexer.reading.catalogue.makers import with_qualifiers
+from indexer.reading.catalogue.parents import parents_of
 from indexer.reading.catalogue.tables import SAMPLE_ROWS, Table, read_table
 
 ROLES = tuple(USUAL_HEADINGS)
@@ -46,6 +47,7 @@ class Catalogue:
     lines: list[int]  # the line on which each row starts, or its place in a JSON list
     roles: dict[str, str]  # role -> column; a role that no column plays is absent
     notes: list[str] = field(default_factory=list)  # what the user should be told of how the file was read
+    parents: dict[int, int] = field(default_factory=dict)  # by row, that of the whole that it is part of
     file_is_chosen: bool = False
     further_files: list[str] = field(default_factory=list)  # columns that name further views
     addresses: str | None = None  # the column from which pictures can be fetched
@@ -80,7 +82,9 @@ def read_catalogue(path: Path, roles: Mapping[str, str] | None = None) -> Catalo
     roles = recognised | chosen
     if not chosen.keys() & {"begin", "end"} and not _date_the_works(table, roles):
         roles = {role: column for role, column in roles.items() if role not in ("begin", "end")}
-    catalogue = Catalogue(path, table.columns, table.rows, table.lines, roles, table.notes)
+    catalogue = Catalogue(
+        path, table.columns, table.rows, table.lines, roles, table.notes, parents_of(table.columns, table.rows)
+    )
     catalogue = _with_file_columns(catalogue, ranks, "file" in chosen)
     for column in table.decimal_columns & {catalogue.roles.get("file"), catalogue.roles.get("inventory")}:
         catalogue.notes.append(
@@ -136,7 +140,11 @@ def _rank_as_files(table: Table, column: str) -> Rank | None:
     cells = [row[column] for row in table.rows if column in row]
     named = [(files_in(cell)[-1] if "//" in cell else cell) for cell in cells]
     addresses = [path_in_address(name) for name in named]
-    count = sum(is_picture_name(address or name) for address, name in zip(addresses, named, strict=True))
+    names = (address or name for address, name in zip(addresses, named, strict=True))
+    count = sum(
+        is_picture_name(name) and not ("//" in cell and _OTHER_MEDIA.search(name))
+        for name, cell in zip(names, cells, strict=True)
+    )
     others = sum(bool(_OTHER_MEDIA.search(cell)) for cell in cells) if 0 < 2 * count <= len(cells) else 0
     if 2 * (count + others) <= len(cells) or 4 * count < len(cells):
         return None

@@ -130,4 +130,4 @@ def download_name(address: str) -> str:
 
 def is_picture_name(cell: str) -> bool:
     """Whether a cell ends as a picture's file name does."""
-    return suffix_of(cell) in PICTURE_SUFFIXES
+    return suffix_of(cell) in PICTURE_SUFFIXES or suffix_of(cell) == "pdf"

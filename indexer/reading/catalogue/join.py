@@ -25,7 +25,9 @@ from indexer.reading.catalogue.headings import download_name, files_in, is_pictu
 from indexer.reading.catalogue.inventory import SIDES, Numbers, Parts, parts_of, spelling_of, view_order
 
 ByRow = dict[int, list[int]]  # row -> pictures
-_COUNTER = re.compile(r"(?:img|dsc|scan|page|p|f|image)?[-_ ]?\d{0,4}[-_ ]?(?:[rv]|recto|verso|front|back)?")
+_COUNTER = re.compile(
+    r"(?:img|dsc|scan|page|p|f|image)?[-_ ]?\d{1,4}[-_ ]?(?:[rv]|recto|verso)?|recto|verso|front|back"
+)
 
 
 @dataclass(frozen=True)

@@ -132,7 +132,9 @@ def _dublin_core(record: Any) -> Pairs:
     for element in record.iterchildren("{*}*"):
         name, text = _name(element), _text(element) or element.get(_RESOURCE, "")
         address = path_in_address(text)
-        if name in _LINKS or (name != "title" and is_picture_name(address or text)):
+        if name in _LINKS or (
+            name != "title" and is_picture_name(address or text) and not text.lower().endswith(".pdf")
+        ):
             yield "thumbnail" if name == "object" or _SMALL.search(text) else "file", text
         elif name == "identifier" and (address is not None or text.startswith(("oai:", "urn:"))):
             yield "link", text

@@ -17,7 +17,8 @@ from mappings.arrays import Pixels
 WORKING_SIDE = 512
 SIGNATURE_BYTES = 32  # enough to reach the brands that tell AVIF from HEIC
 PNG_SIGNATURE = b"\x89PNG"
-STREAMED_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+", PNG_SIGNATURE)  # TIFF and BigTIFF first
+PDF_SIGNATURE = b"%PDF"
+TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")  # BigTIFF too
 
 
 @dataclass(frozen=True)
@@ -33,19 +34,30 @@ class Picture:
     embedded: dict[str, str] = field(default_factory=dict)
 
 
-def read_picture(source: Path | bytes, longest: int = WORKING_SIDE, region: Box | None = None) -> Picture:
-    """Decode a picture's first page to at most `longest` pixels a side, never enlarging it.
+def read_picture(
+    source: Path | bytes, longest: int = WORKING_SIDE, region: Box | None = None, page: int | None = None
+) -> Picture:
+    """Decode a page, by default the first, to at most `longest` pixels a side, never enlarging it.
 
     `region` is (x, y, w, h) in upright, full-size pixels, and is clipped to the picture. A PictureError gives the
     cause and the remedy; the caller, who knows what the user calls the picture, names it.
     """
     try:
-        with _open(source) as file:
-            signature = file.read(SIGNATURE_BYTES)
+        with _open(source) as opened:
+            file, signature = opened, opened.read(SIGNATURE_BYTES)
             if not signature:
                 raise PictureError("the file is empty; copy it again")
             decoded = None
-            if signature.startswith(STREAMED_SIGNATURES):
+            if signature.startswith(PDF_SIGNATURE):
+                from indexer.reading.pictures.pdf import decode_page
+
+                decoded = decode_page(file, page or 1, longest, region)
+            elif page and signature.startswith(TIFF_SIGNATURES):
+                from indexer.reading.pictures.tiff_pages import from_page
+                from indexer.reading.pictures.vips import decode_streaming
+
+                decoded = decode_streaming(None, file := from_page(file, page), True, longest, region)
+            elif signature.startswith((*TIFF_SIGNATURES, PNG_SIGNATURE)):
                 from indexer.reading.pictures.vips import decode_streaming
 
                 decoded = decode_streaming(source, file, not signature.startswith(PNG_SIGNATURE), longest, region)

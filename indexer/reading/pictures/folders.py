@@ -12,7 +12,7 @@ PICTURE_SUFFIXES = frozenset(
     "jpg jpeg jpe jfif png tif tiff ptif ptiff jp2 j2k j2c jpf jpx webp avif heic heif hif gif bmp".split()  # noqa: SIM905
 )
 UNREAD_SUFFIXES = frozenset(
-    "3fr arw cr2 cr3 crw djvu dng eip eps exr fff iiq jxl jxr nef nrw orf pbm pcd pct pcx pdf pef pgm pict pnm ppm psb "  # noqa: SIM905
+    "3fr arw cr2 cr3 crw djvu dng eip eps exr fff iiq jxl jxr nef nrw orf pbm pcd pct pcx pef pgm pict pnm ppm psb "  # noqa: SIM905
     "psd raf raw rw2 sid srw svg tga x3f xcf".split()
 )
 # Folders in which operating systems, file servers and Capture One keep thumbnails and deleted files.
@@ -81,7 +81,11 @@ def _scan(folder: str, listing: Listing, folders: deque[str]) -> None:
             if name.lower() not in LITTER_FOLDERS:
                 # Links wait until last, so that a picture is listed under its real folder if it can be.
                 (folders.append if is_link else folders.appendleft)(entry.path)
-        elif (suffix := suffix_of(name)) in PICTURE_SUFFIXES or (is_link and not os.path.exists(entry)):
+        elif (
+            (suffix := suffix_of(name)) in PICTURE_SUFFIXES
+            or suffix == "pdf"
+            or (is_link and not os.path.exists(entry))
+        ):
             _add_file(entry.path, listing)
             if sidecars:
                 _add_sidecar(entry.path, lambda name: sidecars.get(name.lower()), listing)

@@ -11,6 +11,8 @@ Box = tuple[int, int, int, int]  # x, y, width, height
 Size = tuple[int, int]  # width, height
 Decoded = tuple[Pixels, Size, dict[str, str]]  # upright sRGB pixels, the upright full size, the embedded text
 
+MAX_PAGES = 20_000
+
 # EXIF orientation -> the steps that set a stored picture upright: swap the axes, then mirror x, then mirror y.
 TURNS = {
     1: (False, False, False),
@@ -70,6 +72,10 @@ def check_size(size: Size, most_pixels: int, remedy: str) -> None:
 def too_large(most_pixels: int, remedy: str) -> PictureError:
     """The error for a picture past its format's limit."""
     return TooLargeError(f"over the limit of {most_pixels // 10**6:,} megapixels for its format; {remedy}")
+
+
+def too_many_pages() -> PictureError:
+    return TooLargeError(f"has over {MAX_PAGES:,} pages; save it in parts")
 
 
 def damaged(cause: str) -> PictureError:

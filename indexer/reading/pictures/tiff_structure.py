@@ -31,13 +31,14 @@ Entry = tuple[int, int, bytes]  # type, count, and the values themselves if they
 
 @dataclass(frozen=True)
 class Directory:
-    """A TIFF's first directory. `word` is the bytes in an offset: four, or eight in a BigTIFF."""
+    """One of a TIFF's directories. `word` is the bytes in an offset: four, or eight in a BigTIFF."""
 
     file: BinaryIO
     order: Literal["little", "big"]
     word: int
     start: int
     entries: dict[int, Entry]
+    next: int  # where the following directory starts, or 0
 
     def values(self, tag: int, most: int = MAX_BLOCKS) -> list[int]:
         """A tag's integers; none if it is absent or of another type."""
@@ -46,7 +47,7 @@ class Directory:
             return []
         size = INTEGER_BYTES[kind]
         if count * size > self.word:
-            field = _read_at(self.file, int.from_bytes(field, self.order), min(count, most) * size)
+            field = read_at(self.file, int.from_bytes(field, self.order), min(count, most) * size)
         integers = np.dtype(f"u{size}").newbyteorder(self.order)
         return list(np.frombuffer(field, integers, min(count, len(field) // size)).tolist())
 
@@ -60,6 +61,9 @@ class Directory:
             return 0
         planes = self.value(SAMPLES) if self.value(PLANAR) == SEPARATE_PLANES else 1
         return planes * max(self.values(STRIP_BYTES), default=0)
+
+    def alone(self) -> pyvips.Source:
+        return self._source(self.entries)
 
     def as_rgb(self) -> pyvips.Source:
         """The same samples, called red, green and blue."""
@@ -97,17 +101,19 @@ class Directory:
         return _Overlay(self.file, self.start, count + packed + self._word(0)).source()
 
 
-def read_directory(file: BinaryIO) -> Directory:
-    """The first directory, or as much of it as is there: it is for libvips to say what is wrong with a file."""
-    header = _read_at(file, 0, 16)
+def read_directory(file: BinaryIO, start: int = 0) -> Directory:
+    """By default the first, or as much of it as is there: it is for libvips to say what is wrong with a file."""
+    header = read_at(file, 0, 16)
     order: Literal["little", "big"] = "little" if header.startswith(b"II") else "big"
     word = 8 if b"+" in header[2:4] else 4
-    start = int.from_bytes(header[word : 2 * word], order)
-    count = min(int.from_bytes(_read_at(file, start, _count_bytes(word)), order), MAX_ENTRIES)
+    start = start or int.from_bytes(header[word : 2 * word], order)
+    count = min(int.from_bytes(read_at(file, start, _count_bytes(word)), order), MAX_ENTRIES)
     entry = _entry_format(order, word)
-    packed = _read_at(file, start + _count_bytes(word), count * entry.size)
+    packed = read_at(file, start + _count_bytes(word), count * entry.size)
     rows = entry.iter_unpack(packed[: len(packed) - len(packed) % entry.size])
-    return Directory(file, order, word, start, {tag: (kind, number, field) for tag, kind, number, field in rows})
+    following = int.from_bytes(read_at(file, start + _count_bytes(word) + len(packed), word), order)
+    entries = {tag: (kind, number, field) for tag, kind, number, field in rows}
+    return Directory(file, order, word, start, entries, following)
 
 
 @dataclass
@@ -130,7 +136,7 @@ class _Overlay:
         if -len(self.patch) < ahead <= 0:
             chunk = self.patch[-ahead:][:size]
         else:
-            chunk = _read_at(self.file, self.position, min(size, ahead) if ahead > 0 else size)
+            chunk = read_at(self.file, self.position, min(size, ahead) if ahead > 0 else size)
         self.position += len(chunk)
         return chunk
 
@@ -141,7 +147,7 @@ class _Overlay:
         return self.position
 
 
-def _read_at(file: BinaryIO, start: int, size: int) -> bytes:
+def read_at(file: BinaryIO, start: int, size: int) -> bytes:
     """Never asks for more than the file holds, whatever a damaged directory claims."""
     with _READING:
         left = file.seek(0, os.SEEK_END) - start

@@ -37,9 +37,9 @@ logging.getLogger("pyvips").addHandler(logging.NullHandler())  # scanners' priva
 
 
 def decode_streaming(
-    source: Path | bytes, file: BinaryIO, is_tiff: bool, longest: int, region: Box | None
+    source: Path | bytes | None, file: BinaryIO, is_tiff: bool, longest: int, region: Box | None
 ) -> Decoded | None:
-    """None for a sound TIFF of a kind that libvips does not read."""
+    """None for a sound TIFF of a kind that libvips does not read. Without a `source`, a TIFF is read from `file`."""
     if not pyvips.at_least_libvips(*MIN_LIBVIPS):  # no fault of the picture's, so not a PictureError
         raise PrintroomError(
             f"libvips {pyvips.version(0)}.{pyvips.version(1)} is too old for TIFF and PNG. Bring a newer one with "
@@ -49,7 +49,9 @@ def decode_streaming(
     try:
         # A Source, because libvips would take "[1]" at the end of a file name for an option.
         stream = (
-            pyvips.Source.new_from_memory(source)
+            directory.alone()
+            if directory and source is None
+            else pyvips.Source.new_from_memory(source)
             if isinstance(source, bytes)
             else pyvips.Source.new_from_file(str(source))
         )

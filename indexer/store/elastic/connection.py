@@ -21,7 +21,7 @@ TIMEOUT_SECONDS = 120  # seconds for an answer
 CONNECT_TIMEOUT_SECONDS = 5  # for the first and smallest request, which shows whether anything is there
 CONNECTIONS = 32  # kept open, one for each search under way
 TOO_LARGE = 413
-IF_FULL = "If its disk is past a watermark, free some space there, and run `printroom index` again."
+IF_FULL = "If its disk is past a watermark, free some space there."
 UNAVAILABLE = (502, 503, 504)
 CREDENTIALS = "ELASTICSEARCH_USERNAME and ELASTICSEARCH_PASSWORD, or ELASTICSEARCH_API_KEY"
 
@@ -145,7 +145,7 @@ def refusal(server: Server, status: int, cause: object, if_down: str) -> ServerE
     if status == TOO_LARGE:
         return ServerError(f"{server.url}: a proxy refuses a request as too large (HTTP 413). Raise its limit to 3 MB.")
     if status in (429, *UNAVAILABLE):
-        if_down = IF_FULL if re.search("watermark|unavailable_shards", reason) else if_down
+        if_down += f" {IF_FULL}" * bool(re.search("watermark|unavailable_shards", reason))
         return ServerDownError(f"{server.url}: Elasticsearch cannot serve '{server.index}' now ({reason}). {if_down}")
     return ServerError(
         f"{server.url}: Elasticsearch refused ({reason}). Check that it is version 8.19 or 9, and its log."

@@ -7,9 +7,10 @@ from fastapi import APIRouter, Query, Response
 from indexer.errors import QueryError
 from indexer.store.log import Verdict
 from printroom.web import schemas
-from printroom.web.requests import Batches, NewDecisions, NewLabel, NewVerdict, OneBatch, Suggesting
+from printroom.web.requests import Batches, NewDecisions, NewLabel, NewVerdict, OneBatch, Proposing, Suggesting
 from printroom.web.responses import as_json
 from printroom.web.state import AppState
+from search.notations import Proposal
 from search.suggestions import Suggestion
 
 routes = APIRouter(tags=["Deciding"])
@@ -35,6 +36,13 @@ def add_label(state: AppState, body: NewLabel) -> Response:
 def suggestions(state: AppState, asked: Annotated[Suggesting, Query()]) -> Response:
     """The works and labels most worth reviewing."""
     return as_json([one.as_dict() for one in state.shown.labels.suggestions(**asked.model_dump())])
+
+
+@routes.get("/suggestions/iconclass", response_model=list[Proposal])
+def notations(state: AppState, asked: Annotated[Proposing, Query()]) -> Response:
+    """Iconclass notations for the works that have no label."""
+    with state.heavy:
+        return as_json([one.as_dict() for one in state.shown.labels.notations(**asked.model_dump())])
 
 
 @routes.post("/decisions", response_model=Batches)

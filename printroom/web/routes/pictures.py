@@ -18,7 +18,6 @@ from printroom.web.uploads import PREFIX, THUMBNAIL_SIDE
 
 UPLOAD_SECONDS = 300
 _FIGURE_TYPES = {"png": "image/png", "pdf": "application/pdf"}
-_JPEG = schemas.file_of("image/jpeg") | {304: {"description": "Unchanged"}}
 _BYTES = {"required": True, "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}}
 _drawing = threading.Lock()  # Matplotlib's fonts are not safe between threads
 
@@ -45,7 +44,7 @@ def picture(state: AppState, picture: Picture) -> Response:
     return as_json({"id": picture, "width": found.width, "height": found.height})
 
 
-@routes.get("/pictures/{picture}/thumbnail", response_class=Response, responses=_JPEG)
+@routes.get("/pictures/{picture}/thumbnail", response_class=Response, responses=schemas.JPEG)
 def thumbnail(state: AppState, request: Request, picture: Picture) -> Response:
     """A small JPEG, which other sites may show. Instead of the token it accepts `?key=`, the thumbnail key."""
     if picture.startswith(PREFIX):
@@ -57,7 +56,7 @@ def thumbnail(state: AppState, request: Request, picture: Picture) -> Response:
         return as_jpeg(request, state.shown.thumbnail(picture))
 
 
-@routes.get("/pictures/{picture}/image", response_class=Response, responses=_JPEG)
+@routes.get("/pictures/{picture}/image", response_class=Response, responses=schemas.JPEG)
 def image(state: AppState, request: Request, picture: Picture, asked: Annotated[Zooming, Query()]) -> Response:
     """A JPEG of the full-resolution scan, or of a region of it."""
     with state.heavy:

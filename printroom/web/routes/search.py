@@ -9,6 +9,7 @@ import orjson
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel
 
+from mappings.work import Work
 from printroom.tables import as_records, csv_lines
 from printroom.web import schemas
 from printroom.web.requests import Exporting, Mapping, Searching, WorkId
@@ -18,6 +19,7 @@ from printroom.web.uploads import PREFIX
 from search import query
 
 LINES_PER_CHUNK = 500
+VIEWS_EACH_WAY = 6
 _EXPORT_TYPES = {"csv": "text/csv", "jsonl": "application/x-ndjson"}
 
 routes = APIRouter(tags=["Searching"])
@@ -57,11 +59,26 @@ def map_of_matches(state: AppState, asked: Annotated[Mapping, Query()]) -> Respo
 
 @routes.get("/works/{id}", response_model=schemas.WorkInFull)
 def work(state: AppState, id: WorkId) -> Response:
-    """A work with its scores, and the rest of its family."""
+    """A work with its scores, the rest of its family, and the views of its object."""
     with or_not_found():
         found, relatives = state.shown.work(id), state.shown.relatives(id)
-    brief = schemas.Relative.model_fields
-    return as_json(found.as_dict() | {"relatives": [{key: getattr(one, key) for key in brief} for one in relatives]})
+        views = state.shown.views(id, VIEWS_EACH_WAY)
+    values_of = state.shown.columns().values_of
+    values = {column: values_of(column, cell) for column, cell in found.catalogue.items()}
+
+    def brief(works: list[Work], schema: type[BaseModel]) -> list[dict[str, object]]:
+        return [{key: getattr(one, key) for key in schema.model_fields} for one in works]
+
+    return as_json(
+        found.as_dict()
+        | {"values": values, "relatives": brief(relatives, schemas.Relative), "views": brief(views, schemas.View)}
+    )
+
+
+@routes.get("/notations", response_model=dict[str, schemas.Branch])
+def notations(state: AppState, column: Annotated[str, Query(max_length=500)]) -> Response:
+    """The Iconclass tree, as far as a column uses it."""
+    return as_json(state.shown.notations(column))
 
 
 @routes.get("/works/{id}/neighbours", response_model=schemas.Graph)

@@ -23,8 +23,9 @@ export const post = (path, body) =>
 export const upload = (file) =>
   request("/api/uploads", { method: "POST", headers: { "Content-Type": "application/octet-stream" }, body: file });
 
-export const picturePath = (id) => `pictures/${encodeURIComponent(id)}`;
-export const thumbnail = (id) => `/api/${picturePath(id)}/thumbnail`;
+const isPage = (id) => /^[0-9a-f]{32}$/.test(id);
+export const picturePath = (id) => `${isPage(id) ? "pages" : "pictures"}/${encodeURIComponent(id)}`;
+export const thumbnail = (id) => (isPage(id) ? image(id, 400) : `/api/${picturePath(id)}/thumbnail`);
 export const image = (id, side, region) => address(`/api/${picturePath(id)}/image`, { side, region: region?.join() });
 export const isUpload = (id) => id.startsWith("upload-");
 

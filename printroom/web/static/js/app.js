@@ -8,7 +8,7 @@ import { search } from "./search/view.js";
 
 // A view has `element` and `show()`, and may have `leave()`, `changed()` and `takePicture(id)`.
 // Only the collection's own is fetched for the first screen.
-const VIEWS = { works: "./work/view.js", sources: "./sources/view.js", review: "./review.js" };
+const VIEWS = { works: "./work/view.js", sources: "./sources/view.js", review: "./review.js", pages: "./page.js", iconclass: "./iconclass.js" };
 const [main, words, file, banner] = ["view", "words", "file", "progress"].map((id) => document.getElementById(id));
 const takeTurn = turns();
 let view;

@@ -56,7 +56,7 @@ async function showLabels() {
   const advice = "Name a subject. printroom suggests works, and learns from each one that you confirm or reject.";
   const form = h("form", { class: "actions", onsubmit }, name, description, h("button", { class: "primary" }, "Start"));
   const list = h("div", {}, waiting("Fetching the labels…"));
-  fill(element, h("div", { class: "naming" }, h("h1", {}, "Review"), h("p", {}, advice), form, list));
+  fill(element, h("div", { class: "naming" }, h("h1", {}, "Review"), h("p", {}, advice), form, h("p", {}, h("a", { href: "/iconclass" }, "Iconclass notations for the works without labels")), list));
   const shown = await get("labels").then(labelTable, (error) => failure(error, show));
   if (isLatest()) fill(list, shown);
 }

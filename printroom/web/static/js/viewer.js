@@ -121,11 +121,14 @@ export class Viewer {
 
   outline(box) {
     this.stage.querySelector(".outline")?.remove();
-    if (!box) return;
+    if (box) this.mark(box, "outline");
+  }
+
+  mark(box, kind = "mark") {
     const [across, down] = [this.camera.frame.width, this.camera.frame.height];
     const shares = box.map((length, at) => `${(100 * length) / (at % 2 ? down : across)}%`);
     const [left, top, width, height] = shares;
-    this.stage.append(h("div", { class: "outline", style: { left, top, width, height } }));
+    this.stage.append(h("div", { class: kind, style: { left, top, width, height } }));
   }
 
   #pointAt({ clientX, clientY }) {

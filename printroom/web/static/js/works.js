@@ -6,7 +6,8 @@ import { h } from "./dom.js";
 const inRole = (work, role) => work.catalogue[collection.roles[role]];
 
 export const baseName = (path) => path.split(/[\\/]/).pop();
-export const titleOf = (work) => inRole(work, "title") ?? baseName(work.file).replace(/\.\w+$/, "");
+export const titleOf = (work) =>
+  (inRole(work, "title") ?? baseName(work.file).replace(/\.\w+$/, "")) + (work.page ? `, page ${work.page}` : "");
 export const bylineOf = (work) => [inRole(work, "maker"), inRole(work, "date")].filter(Boolean).join(", ");
 export const workAddress = (id) => `/works/${id}`;
 

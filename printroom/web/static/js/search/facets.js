@@ -10,7 +10,8 @@ import { amend, currentQuery, operatorOf, parseFilter, toggleFilter } from "./qu
 export const FACET_LIMIT = 12;
 const SHOWN = 6;
 const ALL = 1000;
-const FIRST_FOLDED = ["saturation", "clarity", "contrasts", "folder", "plate", "family", "missing", "made-after", "qualifier", "main-view"];
+const MAX_NOTATIONS = 10000;
+const FIRST_FOLDED = ["saturation", "clarity", "contrasts", "folder", "plate", "family", "missing", "made-after", "qualifier", "main-view", "blank"];
 const HEADINGS = { hues: "Hue", missing: "File missing", plate: "Block or plate", "made-after": "Made after", "main-view": "Main view" };
 const STANDINGS = { either: "Catalogued or predicted", labels: "Catalogued only", predicted: "Predicted only" };
 const TONES = {
@@ -50,6 +51,7 @@ function facetBox(facet, entries) {
   const isNumbered = facet.group === "catalogue" && entries.every(([value]) => !/\p{L}/u.test(value));
   const shut = idle || isNumbered || (["colour", "work"].includes(facet.group) && FIRST_FOLDED.includes(facet.name));
   const isWheel = facet.group === "colour" && facet.name === "hues";
+  const isTree = ["either", "catalogue"].includes(facet.group) && collection.notation_columns.includes(facet.name);
   const heading = (facet.group !== "catalogue" && HEADINGS[facet.name]) || facet.name.replaceAll("_", " ");
   const onclick = (event) => opened.set(facet.field, !event.currentTarget.parentElement.open);
   const element = h(
@@ -57,7 +59,7 @@ function facetBox(facet, entries) {
     { class: "facet", open: opened.get(facet.field) ?? (active || !shut), "data-field": facet.field },
     h("summary", { class: "rubric", "data-key": facet.field, onclick }, heading, idle && h("em", {}, nameOf(facet, entries[0][0]))),
     facet.group === "either" && standingChoice(facet, field),
-    isWheel ? hueWheel(field, Object.fromEntries(entries)) : valueList(facet, field, entries),
+    isWheel ? hueWheel(field, Object.fromEntries(entries)) : (isTree ? notationTree : valueList)(facet, field, entries),
   );
   return { element, idle };
 }
@@ -95,9 +97,30 @@ function valueList(facet, field, entries) {
 }
 
 const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
-const nameOf = (facet, value) => (facet.group === "work" && facet.name === "folder" ? baseName(value) : value);
+const nameOf = (facet, value) => (facet.group === "work" && ["folder", "object"].includes(facet.name) && /^(\/|\w:\\)/.test(value) ? baseName(value) : value);
 
-function valueRow(facet, field, value, count) {
+/** Iconclass, opened as far as it branches or has been chosen from. */
+function notationTree(facet, field) {
+  const list = h("ul", { class: "tree" });
+  const counting = get("search", { ...currentQuery(), facet: field, facet_limit: MAX_NOTATIONS, limit: 0 });
+  Promise.all([get("notations", { column: facet.name }), counting]).then(([branches, { facets }]) => {
+    const counts = facets[field];
+    const children = Map.groupBy(Object.keys(counts).sort(), (value) => (branches[value]?.parent in counts ? branches[value].parent : null));
+    const isChosen = (value) => operatorOf(field, value) || children.get(value)?.some(isChosen);
+    function branch(value) {
+      const row = valueRow(facet, field, value, counts[value], [value, branches[value]?.text].filter(Boolean).join(" "));
+      const [key, inner, below] = [`${field}=${value}`, h("ul"), children.get(value)];
+      const set = (open) => ((toggle.ariaExpanded = open), fill(inner, open && below.map(branch)));
+      const toggle = button("", () => set(opened.set(key, toggle.ariaExpanded !== "true").get(key)), { class: "twig", "aria-label": `Within ${value}` });
+      if (below) set(opened.get(key) ?? (below.length === 1 || below.some(isChosen)));
+      return [fill(row, below && toggle, ...row.children), below && h("li", {}, inner)];
+    }
+    fill(list, children.get(null)?.map(branch));
+  }, (error) => fill(list, h("li", { class: "note" }, error.message)));
+  return list;
+}
+
+function valueRow(facet, field, value, count, name = nameOf(facet, value)) {
   const operator = operatorOf(field, value);
   const several = facet.group === "either" || facet.name === "contrasts";
   const modifier = (sign, text, label) =>
@@ -114,10 +137,10 @@ function valueRow(facet, field, value, count) {
     { class: operator === "!=" ? "excluded" : "" },
     h(
       "label",
-      { title: value },
+      { title: name.includes(value) ? name : value },
       h("input", { type: "checkbox", checked: operator === "=" || operator === "+=", onchange, "data-key": `${field}=${value}` }),
       swatch(facet, value),
-      h("span", { class: "value" }, nameOf(facet, value)),
+      h("span", { class: "value" }, name),
       h("span", { class: "count" }, number(count)),
     ),
     h("span", { class: "modifiers" }, several && modifier("+=", "and", "Require"), modifier("!=", "not", "Leave out")),

@@ -34,7 +34,7 @@ async function load({ inPlace = false } = {}) {
     const counted = { facet: collection.facets.map(fieldOf), facet_limit: FACET_LIMIT, histogram: true };
     const found = await get("search", { ...query, ...counted, limit: PAGE });
     if (!isLatest()) return;
-    shown = { address, query, isLatest, total: found.total, offset: 0, ids: new Set(), revision: progress.revision };
+    shown = { address, query, isLatest, total: found.total, offset: 0, ids: new Set(), sheets: new Map(), revision: progress.revision };
     const close = button(`Show ${found.total ? "the works" : "the result"}`, toggleFilters, { class: "primary narrow-only close" });
     refill(facets, dateFacet(found.histogram, found.undated), facetList(found.facets), close);
     refill(bar, toolbar(query, found.total, found.histogram.length > 1, toggleFilters));
@@ -77,14 +77,25 @@ async function loadMore() {
 function append(hits) {
   const fresh = hits.filter((hit) => !shown.ids.has(hit.id)); // the collection may be growing meanwhile
   fresh.forEach((hit) => shown.ids.add(hit.id));
-  grid.append(...fresh.map(card));
+  fresh.forEach(place);
   shown.offset += PAGE;
   fill(foot, shown.total ? shown.offset < shown.total && waiting("Fetching more…") : nothingFound());
   watchTheEnd();
 }
 
+/** The views of one sheet share the card of the first that is found. */
+function place(hit) {
+  const sheet = hit.page || hit.region ? hit.id : (hit.main_view ?? hit.file);
+  const placed = shown.sheets.get(sheet);
+  if (placed) return fill(placed.count, `${++placed.views} views`).classList.add("flag");
+  const [tile, count] = [card(hit), h("span")];
+  tile.querySelector(".marks").append(count);
+  shown.sheets.set(sheet, { count, views: 1 });
+  grid.append(tile);
+}
+
 function card(hit) {
-  const marks = [MATCHES[hit.match], hit.why.some((reason) => reason.endsWith("(predicted)")) && "predicted", hit.missing && "file missing"];
+  const marks = [MATCHES[hit.match], hit.why.some((reason) => reason.endsWith("(predicted)")) && "predicted", hit.missing && "file missing", hit.blank && "blank"];
   const example = (side, text) => button(text, () => addExample(side, hit.id), { "aria-label": `${text} this` });
   const tile = linkedTile(
     hit,
