@@ -31,6 +31,10 @@ class NoSuchValueError(QueryError):
     """A filter names a value that no work has."""
 
 
+class ConflictError(PrintroomError):
+    """A decision would overrule a colleague or replace a catalogued label, and was not made."""
+
+
 class BusyError(PrintroomError):
     """Another process is writing to the collection."""
 

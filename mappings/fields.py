@@ -68,6 +68,8 @@ FIXED_FACETS = {
     "work.main-view": Facet(lambda work: ["no" if work.main_view else "yes"], ("yes", "no")),
     "work.object": Facet(lambda work: filter(None, [work.object])),
     "work.blank": Facet(lambda work: ["yes" if work.blank else "no"], ("yes", "no")),
+    "work.set": Facet(lambda work: work.sets or ()),
+    "work.noted": Facet(lambda work: ["yes"] * bool(work.notes), ("yes",)),
     "work.plate": Facet(lambda work: filter(None, [work.plate])),
     "work.family": Facet(lambda work: filter(None, [work.family])),
     **{f"colour.{name}": _colour_facet(name) for name in colour.VALUES},

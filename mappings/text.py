@@ -100,9 +100,10 @@ def indexed_text(text: str) -> str:
 
 
 def searchable_text(work: Work) -> str:
-    """A work's terms, separated by spaces: its catalogue, labels and file name, and never a prediction."""
+    """A work's terms, separated by spaces: its catalogue, labels, notes, sets and file name, and never a prediction."""
     labels = (label for column in work.labels.values() for label in column)
     texts = [*work.catalogue.values(), *labels, *notation_texts(work), PurePath(work.file).stem]
+    texts += [*(note["text"] for note in work.notes or ()), *(work.sets or ())]
     return f" {GAP} ".join(filter(None, map(indexed_text, texts)))
 
 

@@ -1,7 +1,10 @@
 """The published form of a work: what is searched, exported and sent to Elasticsearch."""
 
+import os
 from dataclasses import dataclass, field
 from typing import Any, Literal, SupportsInt, TypedDict
+
+from mappings.shown import Shown
 
 Years = tuple[int | None, int | None]  # earliest and latest; None is an open end
 ByColumn = dict[str, list[str]]
@@ -12,7 +15,7 @@ ID_DIGITS = 12  # hexadecimal
 CIRCA_YEARS = 5  # on either side
 OPEN_END = 99_999  # stands for an open end wherever a year must be a number
 SCORE_UNIT = 1_000_000  # scores are kept as whole millionths, so that both back ends compare them alike
-_OPTIONAL = ("page", "region", "iconclass", "scores", "tiles")
+_OPTIONAL = ("page", "region", "iconclass", "sets", "notes", "scores", "tiles")
 
 
 class Notation(TypedDict):
@@ -20,8 +23,16 @@ class Notation(TypedDict):
     text: dict[str, str]  # by language
 
 
+class Note(TypedDict):
+    batch: int
+    text: str
+    region: list[int] | None
+    who: str
+    made: str
+
+
 @dataclass(frozen=True)
-class Work:
+class Work(Shown):
     """One picture with all that is known of it. `labels` are catalogued or confirmed; `predicted` never are."""
 
     id: str
@@ -44,6 +55,8 @@ class Work:
     object: str | None = None  # the sheet, album or book: its inventory number, or else its file
     blank: bool = False
     iconclass: dict[str, dict[str, Notation]] | None = None  # by column, then by value or label
+    sets: list[str] | None = None
+    notes: list[Note] | None = None
     circa: bool = False  # the date is approximate
     method: str | None = None
     plate: str | None = None  # shared by impressions of one block or plate; None for a work that stands alone
@@ -58,6 +71,9 @@ class Work:
             return self.date
         earliest, latest = self.date
         return earliest and earliest - CIRCA_YEARS, latest and latest + CIRCA_YEARS
+
+    def __repr__(self) -> str:
+        return f"Work({self.id!r}, {os.path.basename(self.file)!r})"
 
     def as_dict(self) -> dict[str, Any]:
         return {key: value for key, value in vars(self).items() if key not in _OPTIONAL or value is not None}

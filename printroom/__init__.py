@@ -14,6 +14,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from indexer.errors import ConflictError as ConflictError
     from indexer.errors import PrintroomError as PrintroomError
     from indexer.pipeline.jobs import NotSentError as NotSentError
     from indexer.pipeline.run import Summary as Summary
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 # Imported on first use, so that `printroom --help` need not load NumPy.
 _HOMES = {
     "Collection": "printroom.collection",
+    "ConflictError": "indexer.errors",
     "Hit": "search.query",
     "NotSentError": "indexer.pipeline.jobs",
     "PrintroomError": "indexer.errors",

@@ -8,12 +8,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from indexer.errors import QueryError
-from indexer.pipeline.run import Run, Summary
+from indexer.pipeline.run import Run, Summary, skipped_files
 from indexer.progress import Progress, no_progress
 from indexer.reading.pictures import jpeg_of, read_named
 from indexer.store import Snapshot, Store
 from indexer.store.snapshot import DAMAGED
+from mappings.shown import Shown
 from mappings.work import Work
+from printroom.notebook import Notebook
+from printroom.notes import Notes
+from printroom.sets import Sets
 from printroom.tables import Columns
 from search.backends.choice import BackendName, backend_for
 from search.backends.embedded import EmbeddedBackend
@@ -28,6 +32,7 @@ if TYPE_CHECKING:
     from printroom.evaluation.cross_validation import Evaluation
     from printroom.labels import Labels
     from printroom.pages import Pages
+    from printroom.people import People
     from printroom.study.study import Study
     from printroom.verdicts import Verdicts
     from search.sources import Match
@@ -68,6 +73,32 @@ class Collection:
         with self._store.read() as snapshot:
             return int(snapshot.version("revision"))
 
+    @property
+    def decided(self) -> int:
+        """It grows with every decision, and every undo."""
+        with self._store.read() as snapshot:
+            return int(snapshot.version("decided"))
+
+    def public(self, where: Where = (), columns: str | Iterable[str] = (), *, check: bool = True) -> Collection:
+        """A read-only view of the works that pass `where`, with the role and label columns and these `columns` alone.
+
+        It has no path, note, set or author. With `check`, a filter or column that the collection lacks is refused.
+        """
+        from search.public import PublicStore
+
+        view = Collection(self.folder, backend=self._backend)
+        view._store = store = PublicStore(self.folder, filters_of(where), listed(columns))
+        if check:
+            store.check()
+        return view
+
+    def _shown[Answer: Shown](self, answer: Answer) -> Answer:
+        for hit in getattr(answer, "hits", ()):
+            self._shown(hit)
+        if work := getattr(answer, "work", None):
+            self._shown(work)
+        return answer.shown_by(Notebook(self._store))
+
     def index(self, *sources: PathLike, **options: Any) -> Summary:
         """Add folders, files, IIIF addresses or catalogues of addresses, and bring all up to date. See IndexOptions."""
         from indexer.pipeline.files import is_address
@@ -101,7 +132,8 @@ class Collection:
 
         given = [picture if isinstance(picture, bytes) else Path(picture).expanduser() for picture in pictures]
         with self._store.read() as snapshot:
-            return annotate_pictures(snapshot, given, Method(**method), STAGES["predict"].method(snapshot))
+            found = annotate_pictures(snapshot.whole, given, Method(**method), STAGES["predict"].method(snapshot))
+            return list(map(snapshot.shown_predictions, found))
 
     def evaluate(self, **options: Any) -> Evaluation:
         """Cross-validate the annotation methods on this collection's labels."""
@@ -117,7 +149,7 @@ class Collection:
             backend, notices = backend_for(snapshot, self._backend)
             results = Search(snapshot, backend, query).results()
             notices += [f"Results may be incomplete: {DAMAGED}"] * bool(snapshot.damaged)
-        return replace(results, notices=notices + results.notices)
+        return self._shown(replace(results, notices=notices + results.notices))
 
     def export(
         self, words: str | Query = "", *, notice: Callable[[str], object] = _log.info, **asked: Any
@@ -128,7 +160,7 @@ class Collection:
             search = Search(snapshot, backend, Query.of(words, asked, paged=False))
             for line in search.notices():
                 notice(line)
-            yield from search.hits()
+            yield from map(self._shown, search.hits())
 
     def sources(
         self,
@@ -149,7 +181,7 @@ class Collection:
         with self._store.read() as snapshot:
             backend, _ = backend_for(snapshot, self._backend)
             copy = QueryPicture(snapshot, example_of(picture), region)
-            return trace(copy, backend, filters_of(where), before, limit, collapse)
+            return self._shown(trace(copy, backend, filters_of(where), before, limit, collapse))
 
     def compare(
         self, picture: PathLike | bytes, source: str, *, region: Region | None = None, figure: PathLike | None = None
@@ -180,9 +212,31 @@ class Collection:
 
         return Decisions(self._store, self._progress)
 
+    @property
+    def sets(self) -> Sets:
+        """Named, ordered sets of works."""
+        return Sets(self._store, self._progress)
+
+    @property
+    def notes(self) -> Notes:
+        """Notes on works and regions."""
+        return Notes(self._store, self._progress)
+
+    @property
+    def people(self) -> People:
+        """Colleagues' links to the page."""
+        from printroom.people import People
+
+        return People(self._store)
+
+    def skipped(self) -> dict[str, str]:
+        """The files that the last run could not index, with the causes."""
+        with self._store.read() as snapshot:
+            return skipped_files(snapshot)
+
     def work(self, work_id: str) -> Work:
         with self._store.read() as snapshot:
-            return snapshot.work(snapshot.row_of(work_id), scores=True)
+            return self._shown(snapshot.work(snapshot.row_of(work_id), scores=True))
 
     def thumbnail(self, work_id: str) -> bytes:
         """A small JPEG, kept even when the file is missing."""
@@ -205,14 +259,14 @@ class Collection:
     def relatives(self, work_id: str) -> list[Work]:
         """The other works of its family, impressions of its own plate first."""
         with self._store.read() as snapshot:
-            return list(snapshot.relatives(snapshot.work(snapshot.row_of(work_id))).values())
+            return list(map(self._shown, snapshot.relatives(snapshot.work(snapshot.row_of(work_id))).values()))
 
     def views(self, work_id: str, reach: int | None = None) -> list[Work]:
         """Its object's works, itself included: the main view first, or the pages in order, `reach` to either side."""
         with self._store.read() as snapshot:
             rows = snapshot.views(snapshot.work(row := snapshot.row_of(work_id))) or [row]
             near = rows if reach is None else rows[max(rows.index(row) - reach, 0) : rows.index(row) + reach + 1]
-            return [work for _, work in snapshot.works(near)]
+            return [self._shown(work) for _, work in snapshot.works(near)]
 
     @property
     def pages(self) -> Pages:

@@ -1,19 +1,21 @@
 """A cataloguer's decisions about labels. Each is logged and takes effect at once; predictions then follow."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from indexer.errors import PrintroomError, QueryError, did_you_mean
 from indexer.reading.catalogue import iconclass
 from indexer.store import Snapshot, Transaction
-from indexer.store.log import NAMING, Decision
+from indexer.store.log import NAMING, Decision, login
 from mappings.fields import MAX_VALUE_LENGTH, split_cell
 from mappings.text import fold
-from printroom.recorder import Recorded, Recorder
+from mappings.work import Work
+from printroom.recorder import Recorded, Recorder, allowed, rows_named
 from printroom.status import label_counts
 from search.backends.choice import backend_for
+from search.engine import Search
 from search.names import Names
-from search.query import listed
+from search.query import Query, listed
 from search.suggestions import Suggestion, suggestions
 
 if TYPE_CHECKING:
@@ -26,15 +28,32 @@ class Labels(Recorder):
     """A label is written `COLUMN=LABEL`, or `LABEL` alone where that is clear.
 
     `who` defaults to the user's login name. With `follow=False` predictions wait for a later `follow()`.
+    With `overrule=False`, going against a colleague or a catalogued label raises ConflictError.
     """
 
-    def confirm(self, label: str, ids: str | Iterable[str], *, who: str | None = None, follow: bool = True) -> Recorded:
+    def confirm(
+        self,
+        label: str,
+        ids: str | Iterable[str],
+        *,
+        who: str | None = None,
+        follow: bool = True,
+        overrule: bool = True,
+    ) -> Recorded:
         """These works have the label. In a one-of column it takes the place of the one they had."""
-        return self._judge(label, ids, True, who, follow)
+        return self._judge(label, ids, True, who, follow, overrule)
 
-    def reject(self, label: str, ids: str | Iterable[str], *, who: str | None = None, follow: bool = True) -> Recorded:
+    def reject(
+        self,
+        label: str,
+        ids: str | Iterable[str],
+        *,
+        who: str | None = None,
+        follow: bool = True,
+        overrule: bool = True,
+    ) -> Recorded:
         """These works lack the label, whatever the catalogue says. It is never predicted for them again."""
-        return self._judge(label, ids, False, who, follow)
+        return self._judge(label, ids, False, who, follow, overrule)
 
     def add(self, label: str, description: str = "", *, who: str | None = None, follow: bool = True) -> Recorded:
         """Make a label, or describe one that exists. A description stands for the name when pictures are compared."""
@@ -69,11 +88,16 @@ class Labels(Recorder):
             batch = _record(transaction, "respell", {"column": found, "label": None, "to": to}, who)
         return Recorded(batch, 1, follow and self.follow())
 
-    def undo(self, batch: int | None = None, *, follow: bool = True) -> Recorded:
-        """Take back a batch of decisions, by default the latest. They stay in the history."""
+    def remove(self, label: str, *, who: str | None = None, follow: bool = True) -> Recorded:
+        """No work has it any longer, whatever the catalogue says, until this is undone or it is added again."""
         with self._store.write() as transaction:
-            undone = transaction.log.undo(batch, "label", *NAMING)
-        return Recorded(undone[0].batch, len(undone), follow and self.follow())
+            column, name = _existing(transaction, label)
+            batch = _record(transaction, "remove", {"column": column, "label": name}, who)
+        return Recorded(batch, 1, follow and self.follow())
+
+    def undo(self, batch: int | None = None, *, who: str | None = None, follow: bool = True) -> Recorded:
+        """Take back a batch of decisions, by default the latest. They stay in the history."""
+        return self._undo(batch, ("label", *NAMING), who, follow)
 
     def keep(self, ids: str | Iterable[str]) -> int:
         """Let these works' held decisions stand for the pictures that they now show."""
@@ -82,10 +106,17 @@ class Labels(Recorder):
         self.follow()
         return count
 
-    def suggestions(self, label: str | None = None, *, limit: int = 20, unsure: bool = False) -> list[Suggestion]:
+    def suggestions(
+        self, label: str | None = None, *, limit: int = 20, unsure: bool = False, words: str = "", offset: int = 0
+    ) -> list[Suggestion]:
         """What is most worth reviewing: the likeliest, or with `unsure` those that would teach the most."""
         with self._store.read() as snapshot:
-            return suggestions(snapshot, _existing(snapshot, label) if label else None, limit, unsure)
+            among = (
+                Search(snapshot, backend_for(snapshot, self._backend)[0], Query(words=words)).rows() if words else None
+            )
+            return suggestions(snapshot, _existing(snapshot, label) if label else None, offset + limit, unsure, among)[
+                offset:
+            ]
 
     def notations(self, ids: str | Iterable[str] = (), *, limit: int = 20, after: str | None = None) -> list[Proposal]:
         """Iconclass for these works, or for the first `limit` without a label that come `after` an id."""
@@ -108,18 +139,36 @@ class Labels(Recorder):
         with self._store.read() as snapshot:
             return snapshot.log.all()
 
-    def _judge(self, label: str, ids: str | Iterable[str], present: bool, who: str | None, follow: bool) -> Recorded:
-        works = list(dict.fromkeys(work.lower() for work in listed(ids)))
-        if not works:
-            raise QueryError("No work was named. Give the ids that `printroom search` lists.")
+    def _judge(
+        self, label: str, ids: str | Iterable[str], present: bool, who: str | None, follow: bool, overrule: bool
+    ) -> Recorded:
         with self._store.write() as transaction:
+            named = rows_named(transaction, ids)
             column, name = _notation(transaction, label, who) or _existing(transaction, label)
-            labelling = transaction.labelling()
-            detail = {"column": column, "label": name, "present": present}
-            found = (work for _, work in transaction.works(transaction.sheets(map(transaction.row_of, works))))
-            entries = [(work.id, detail, labelling.refs("label", detail, work.catalogue)) for work in found]
+            works = dict(transaction.works(transaction.sheets(named)))
+            detail, labelling = {"column": column, "label": name, "present": present}, transaction.labelling()
+            overruled = allowed(_contradictions(transaction, works, column, name, present, who or login()), overrule)
+            entries = [(work.id, detail, labelling.refs("label", detail, work.catalogue)) for work in works.values()]
             batch = transaction.log.record("label", entries, who)
-        return Recorded(batch, len(works), follow and self.follow())
+        return Recorded(batch, len(named), follow and self.follow(), overruled)
+
+
+def _contradictions(
+    snapshot: Snapshot, works: dict[int, Work], column: str, label: str, present: bool, who: str
+) -> Iterator[str]:
+    labelling, one_of = snapshot.labelling(), snapshot.settings.label_column(column).one_of
+    authors = {(one.work, *labelling.label_of(one)): one.who for one in snapshot.log.active("label", rows=list(works))}
+    for work in works.values():
+        lost = [one for one in work.labels.get(column, ()) if (one_of and one != label if present else one == label)]
+        for other in lost:
+            if (author := authors.get((work.id, column, other))) != who:
+                yield f"{author} confirmed {other}" if author else f"The catalogue has {other}"
+        if (
+            present
+            and label in work.rejected.get(column, ())
+            and (author := authors.get((work.id, column, label))) != who
+        ):
+            yield f"{author} rejected {label}"
 
 
 def _record(transaction: Transaction, kind: str, detail: dict[str, str | None], who: str | None) -> int:

@@ -45,7 +45,7 @@ class Pages(Recorder):
     def image(self, name: str, side: int, region: Region | None = None) -> bytes:
         with self._store.read() as snapshot:
             page = _page(snapshot, name, None)
-            picture = snapshot.derived.picture(page.id, Part(page.file, page.page).path)
+            picture = snapshot.derived.picture(page.id, snapshot.records.path_of(page.id) or "")
         return jpeg_of(picture.read(side, region).pixels, side, quality=90)
 
     def add(self, name: PathLike, region: Iterable[int], *, page: int | None = None, who: str | None = None) -> int:
@@ -59,10 +59,12 @@ class Pages(Recorder):
     def delete(self, work_id: str, *, who: str | None = None) -> int:
         return self._decide(work_id, None, True, None, who)
 
-    def undo(self, batch: int | None = None) -> int:
+    def undo(self, batch: int | None = None, *, who: str | None = None) -> int:
         from indexer.pipeline.jobs import recut
 
-        return recut(Run(self._store, self._progress), lambda transaction: transaction.log.undo(batch, "box")[0].batch)
+        return recut(
+            Run(self._store, self._progress), lambda transaction: transaction.log.undo(batch, "box", who=who)[0].batch
+        )
 
     def _decide(self, name: str, number: int | None, exists: bool, new: Iterable[int] | None, who: str | None) -> int:
         from indexer.pipeline.jobs import recut
@@ -89,10 +91,11 @@ def _page(snapshot: Snapshot, name: str, number: int | None) -> Page:
     path = Part.of(records[row].path).whole if row is not None else records.path_of(name)
     path = path or Part(os.path.realpath(os.path.expanduser(name)), number).path
     file = records.file(path) if is_illustrated(snapshot.stored_settings, snapshot.folder)(path) else None
+    unknown = QueryError(
+        f"{name}: is no page that was searched for illustrations, or its file is gone. A PDF needs --page."
+    )
     if not file or not (found := snapshot.pages.amended(file.digest).get(file.digest)):
-        raise QueryError(
-            f"{name}: is no page that was searched for illustrations, or its file is gone. A PDF needs --page."
-        )
+        raise unknown
     part = Part.of(path)
     beside = records.digests_under(part.file if part.page else os.path.dirname(path))
     order = [None, *sorted(beside, key=reading_order), None]
@@ -101,4 +104,8 @@ def _page(snapshot: Snapshot, name: str, number: int | None) -> Page:
     boxes = [
         Box(box, ids.get(part._replace(region=box).path)) for box in sorted(found.boxes, key=lambda box: box[1::-1])
     ]
+    if snapshot.whole is not snapshot:  # the public sees a page only if it may see all that is on it
+        if not boxes or any(snapshot.find(box.work or "") is None for box in boxes):
+            raise unknown
+        return Page(file.digest, "", part.page, found.width, found.height, boxes, None, None)
     return Page(file.digest, part.file, part.page, found.width, found.height, boxes, before, after)

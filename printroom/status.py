@@ -50,7 +50,7 @@ def status_of(snapshot: Snapshot) -> dict[str, Any]:
 
 
 def label_counts(snapshot: Snapshot) -> list[dict[str, object]]:
-    labelling, names = snapshot.labelling(), Names(snapshot)
+    labelling, names = snapshot.whole.labelling(), Names(snapshot)
     groups = {"labelled": "labels", "predicted": "predicted", "rejected": "rejected"}
     return [
         {

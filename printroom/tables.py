@@ -13,6 +13,7 @@ from indexer.store import Snapshot
 from mappings import colour
 from mappings.fields import CellValues
 from mappings.text import fold
+from mappings.work import Work
 from search.query import Hit
 
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
@@ -26,7 +27,7 @@ class Columns:
     labels: list[str]
     scored: list[tuple[str, str]]
     values_of: CellValues
-    parts: list[str]  # what tells apart the works of one file, where a file has several
+    parts: list[str]  # the fields that only some collections use
 
     @classmethod
     def of(cls, snapshot: Snapshot) -> Self:
@@ -37,7 +38,9 @@ class Columns:
             snapshot.label_columns,
             snapshot.scored_labels,
             settings.values_of,
-            ["page", "region"] * snapshot.records.has_parts(),
+            ["page", "region"] * snapshot.records.has_parts()
+            + ["sets"] * bool(snapshot.facet("work.set").values)
+            + ["notes"] * bool(snapshot.facet("work.noted").values),
         )
 
     def rows(self, hits: Iterable[Hit], scores: bool, words: bool, only: Sequence[str] = ()) -> Iterator[list[Any]]:
@@ -64,12 +67,15 @@ class Columns:
                 *(group.get(column) for column in self.labels for group in (work.labels, work.predicted)),
                 *colour_cells(work.colour),
                 *((work.scores or {}).get(column, {}).get(label) for column, label in scored),
-                *(
-                    ",".join(map(str, part)) if isinstance(part := getattr(work, name), tuple) else part
-                    for name in self.parts
-                ),
+                *(_cell(work, name) for name in self.parts),
                 *[hit.match] * words,
             ]
+
+
+def _cell(work: Work, name: str) -> object:
+    if name == "notes":
+        return [note["text"] for note in work.notes or ()]
+    return ",".join(map(str, value)) if isinstance(value := getattr(work, name), tuple) else value
 
 
 def _only_columns(rows: Iterator[list[Any]], typed: Sequence[str]) -> Iterator[list[Any]]:

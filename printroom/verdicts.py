@@ -5,14 +5,14 @@ from typing import get_args
 
 from indexer.errors import PrintroomError, did_you_mean
 from indexer.reading.pictures import jpeg_of, read_named
-from indexer.store.log import Photograph, Verdict
+from indexer.store.log import Photograph, Verdict, login
 from mappings.work import Region, Relation
-from printroom.recorder import Recorded, Recorder
+from printroom.notes import MAX_NOTE_LENGTH
+from printroom.recorder import Recorded, Recorder, allowed
 from search.query import PathLike, example_of
 from search.sources.trace import QueryPicture
 
 PHOTOGRAPH_SIDE = 3000  # pixels that are kept of a query photograph
-MAX_NOTE_LENGTH = 20_000
 
 
 class Verdicts(Recorder):
@@ -22,21 +22,30 @@ class Verdicts(Recorder):
         source: str,
         relation: Relation,
         *,
-        note: str = "",
+        note: str | None = None,
         region: Region | None = None,
         who: str | None = None,
         follow: bool = True,
+        overrule: bool = True,
     ) -> Recorded:
-        """`query` is a work's id or a photograph, which is then kept. A later verdict on the pair replaces this."""
+        """`query` is a work's id or a photograph, which is then kept.
+
+        It replaces an earlier verdict on the pair, whose note stays unless another is given.
+        """
         if relation not in get_args(Relation):
             raise PrintroomError(f"{relation!r} is not a verdict. {did_you_mean(relation, get_args(Relation))}")
-        if len(note) > MAX_NOTE_LENGTH:
+        if len(note or "") > MAX_NOTE_LENGTH:
             raise PrintroomError(f"A note may have {MAX_NOTE_LENGTH:,} characters. Shorten it.")
         given = example_of(query)
         with self._store.write() as transaction:
             source, copy = transaction.work(transaction.row_of(source)).id, QueryPicture(transaction, given, region)
             if copy.name == source:
                 raise PrintroomError(f"{source}: a verdict needs two pictures. Name another work.")
+            same = tuple(sorted([source, copy.name])), region and tuple(region)
+            earlier = [one for one in transaction.log.verdicts() if (one.pair, one.region) == same]
+            differing = [one for one in earlier if one.relation != relation and one.who != (who or login())]
+            overruled = allowed((f"{one.who} judged it {one.relation}" for one in differing), overrule)
+            note = "".join(one.note for one in earlier) if note is None else note
             detail = {"relation": relation, "source": source, "region": region, "note": note}
             detail |= {"query": copy.name, "photograph": None, "file": None}
             if transaction.find(copy.name) is None and not isinstance(given, str):
@@ -49,18 +58,16 @@ class Verdicts(Recorder):
                 }
             works = [source] if detail["photograph"] else [source, copy.name]
             batch = transaction.log.record("pair", [(work, detail, {}) for work in works], who)
-        return Recorded(batch, 1, follow and self.follow())
+        return Recorded(batch, 1, follow and self.follow(), overruled)
 
-    def undo(self, batch: int | None = None, *, follow: bool = True) -> Recorded:
+    def undo(self, batch: int | None = None, *, who: str | None = None, follow: bool = True) -> Recorded:
         """Take back a verdict, by default the latest."""
-        with self._store.write() as transaction:
-            undone = transaction.log.undo(batch, "pair")
-        return Recorded(undone[0].batch, 1, follow and self.follow())
+        return self._undo(batch, ["pair"], who, follow)
 
-    def standing(self) -> list[Verdict]:
-        """The latest verdict on each pair and region."""
+    def standing(self, picture: str | None = None) -> list[Verdict]:
+        """The latest verdict on each pair and region, or on those of one work or photograph."""
         with self._store.read() as snapshot:
-            return snapshot.log.verdicts()
+            return [one for one in snapshot.log.verdicts() if picture is None or picture in one.pair]
 
     def photograph(self, digest: str) -> bytes:
         """The JPEG that was kept with a verdict."""

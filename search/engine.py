@@ -59,6 +59,7 @@ class Search:
 
             self._examples += colour_rankers(snapshot, query.colours)
         self._meaning = look_alikes(snapshot, backend, self._words.meanings) if query.meaning else None
+        self._set_order = self._order_of_set()
         by_words, self._left_out = self._word_tiers()
         self._worded = AnyOf(tuple(selection for _, selection in by_words))
         self._kinds, self._tiers = self._split_into_tiers(by_words)
@@ -122,6 +123,15 @@ class Search:
         others = (self._names.also_holding(field, values) for field, values in chosen.items() if values)
         return [*(self._meaning.notices if self._meaning else ()), *filter(None, others)]
 
+    def _order_of_set(self) -> Integers | None:
+        """One set keeps its own order, unless something else ranks it."""
+        names = [
+            name for one in self._filters if one.field == "work.set" and one.operator != "!=" for name in one.values
+        ]
+        if len(names) != 1 or self._examples or self._words.wanted or self._query.sort != "relevance":
+            return None
+        return self._snapshot.rows_of(self._snapshot.log.sets().get(names[0], []))
+
     def _word_tiers(self) -> tuple[list[tuple[Match | None, Selection]], list[Selection]]:
         """An exact inventory number, works whose catalogue has the words, those that show them, and those that may.
 
@@ -165,6 +175,7 @@ class Search:
             behind = AnyOf((AllOf((blank, further)),) if blank and further else ())
         if behind.parts and self._query.sort == "relevance":
             by_label = [*(AllOf((one, Not(behind))) for one in by_label), behind]
+        by_label = by_label if self._set_order is None else [AllOf()]
         tiers: list[Selection] = [AllOf((one, select(self._filters), part)) for _, one in by_words for part in by_label]
         return [kind for kind, _ in by_words for _ in by_label], tiers
 
@@ -198,7 +209,9 @@ class Search:
             if first >= last:
                 continue
             head = self._early.get(tier, [])
-            if rankers and last > len(head):
+            if self._set_order is not None:
+                head = self._set_order[np.isin(self._set_order, self._backend.ordered(tier, "id", 0, size))].tolist()
+            elif rankers and last > len(head):
                 head = leading(rankers, self._backend, tier, last).tolist()
             yield from ((row, True, kind) for row in head[first:last])
             if last > len(head):

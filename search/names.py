@@ -77,9 +77,7 @@ class Names:
             return list(FIXED_FACETS[field].vocabulary)
         if group not in LABEL_GROUPS:
             return self._snapshot.facet(field).values
-        used = (self._snapshot.facet(f"{group}.{column}").values for group in ("labels", "rejected"))
-        scored = [label for scored_column, label in self._snapshot.scored_labels if scored_column == column]
-        return sorted(set(scored).union(*used, self._snapshot.labelling().added.get(column, ())))
+        return self._snapshot.labels(column)
 
     def values(self, field: str, typed: str) -> list[str]:
         """The value as typed if there is one, else those that differ from it only in case and accents."""

@@ -10,6 +10,7 @@ from mappings.fields import EMBEDDED, FIXED_FACETS, SPACES
 from search.names import Names
 
 _UNLISTED = ("work.made-by",)  # the makers' column is counted already
+_IF_USED = ("work.set", "work.noted", "work.folder")
 MIN_RECURRENCE = 1.5  # with fewer works to a value, a column names works more than it groups them
 
 
@@ -25,6 +26,7 @@ def overview_of(snapshot: Snapshot) -> dict[str, Any]:
             for group in ("colour.", "work.")
             for field in FIXED_FACETS
             if field.startswith(group) and field not in _UNLISTED
+            if field not in _IF_USED or snapshot.facet(field).values
             if field != "work.object" or len(snapshot.facet(field).rows) > len(snapshot.facet(field).values)
         ),
     ]

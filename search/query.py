@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self, get_args
 
 from indexer.errors import QueryError, did_you_mean
+from mappings.shown import Shown
 from mappings.work import Region, Work
 
 PathLike = str | os.PathLike[str]
@@ -121,19 +122,22 @@ def listed(given: object) -> list[Any]:
 
 
 @dataclass(frozen=True)
-class Hit:
+class Hit(Shown):
     work: Work
     why: list[str]
     ranked: bool  # False where nothing ranks it, or past the depth of ranking: it then comes in id order
     match: Match | None = None  # how it matches the words, if there are any
     seen_at: Region | None = None  # where the picture shows them, if that is in one part of it
 
+    def __repr__(self) -> str:
+        return f"Hit({self.work!r}, why={self.why!r})"
+
     def as_dict(self) -> dict[str, Any]:
         return self.work.as_dict() | {name: value for name, value in vars(self).items() if name != "work"}
 
 
 @dataclass(frozen=True)
-class Results:
+class Results(Shown):
     total: int
     hits: list[Hit]
     facets: dict[str, dict[str, int]]  # by field, then by value: the results there would be if it were chosen
@@ -141,6 +145,9 @@ class Results:
     notices: list[str] = field(default_factory=list)
     histogram: list[dict[str, int]] = field(default_factory=list)  # `from`, `to` (included) and `count`, as for facets
     matches: dict[Match, int] = field(default_factory=dict)  # with words; the weaker are counted even if left out
+
+    def __repr__(self) -> str:
+        return f"<Results: {len(self.hits):,} of {self.total:,} works>"
 
     def as_dict(self) -> dict[str, Any]:
         return {**vars(self), "hits": [hit.as_dict() for hit in self.hits]}

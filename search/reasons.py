@@ -16,6 +16,7 @@ def word_reason(work: Work, words: Words, match: Match) -> str:
         return "the picture looks like the words" if match == "picture" else "the picture looks a little like the words"
     places = {**work.catalogue, **{column: " ".join(labels) for column, labels in work.labels.items()}}
     places["Iconclass"] = " ".join(notation_texts(work))
+    places |= {"a note": " ".join(note["text"] for note in work.notes or ()), "a set": " ".join(work.sets or ())}
     return f"words in {', '.join(place for place, text in places.items() if words.are_in(text)) or 'the file name'}"
 
 

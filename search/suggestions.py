@@ -25,12 +25,16 @@ class Suggestion:
         return {**vars(self), "work": self.work.as_dict()}
 
 
-def suggestions(snapshot: Snapshot, only: tuple[str, str] | None, limit: int, unsure: bool) -> list[Suggestion]:
+def suggestions(
+    snapshot: Snapshot, only: tuple[str, str] | None, limit: int, unsure: bool, among: Integers | None
+) -> list[Suggestion]:
     """Labels take turns, so that common ones do not crowd out the rest."""
     from indexer.annotation.problem import PRESENT, UNKNOWN
     from indexer.pipeline.predict.problems import problems_of
 
-    rows = snapshot.rows.in_id_order
+    if snapshot.whole is not snapshot:
+        return []
+    rows = snapshot.rows.in_id_order if among is None else among
     problems = problems_of(snapshot, rows, named=False, to_learn=False)
     queue, is_main = [], ~(_has(snapshot, "work.main-view", "no", rows) | _has(snapshot, "work.blank", "yes", rows))
     for position, (column, label) in enumerate(snapshot.scored_labels):
@@ -41,6 +45,7 @@ def suggestions(snapshot: Snapshot, only: tuple[str, str] | None, limit: int, un
         rejected, predicted = (_has(snapshot, f"{group}.{column}", label, rows) for group in ("rejected", "predicted"))
         # Someone who asks for one label wants its best candidates, however weak; otherwise only the likely are listed.
         worthwhile = predicted | (scores >= LIKELY) | ((states == UNKNOWN) & (scores >= 0) & bool(only or unsure))
+        worthwhile |= bool(only) and among is not None
         if snapshot.settings.has_notations(column) and (notation := entry(label)):
             # Whoever gave a work one of a notation's children chose among them.
             worthwhile &= ~_has(snapshot, f"labels.{column}", notation["path"][-2:][0], rows)

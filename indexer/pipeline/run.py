@@ -29,10 +29,19 @@ class Findings:
     @classmethod
     def of(cls, snapshot: Snapshot) -> Self:
         findings, unreadable = cls(**snapshot.findings("join")), snapshot.findings("describe")
-        findings.skipped = findings.skipped | snapshot.findings("scan") | snapshot.findings("cut") | unreadable
+        findings.skipped = skipped_files(snapshot)
         findings.pictures_without_row = [path for path in findings.pictures_without_row if path not in unreadable]
         findings.stranded = [f"{label} ({count:,})" for label, count in snapshot.labelling().stranded().items()]
         return findings
+
+
+def skipped_files(snapshot: Snapshot) -> dict[str, str]:
+    later = (snapshot.findings(stage) for stage in ("scan", "cut", "describe"))
+    return {
+        path: cause
+        for causes in (snapshot.findings("join").get("skipped", {}), *later)
+        for path, cause in causes.items()
+    }
 
 
 @dataclass

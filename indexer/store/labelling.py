@@ -5,6 +5,7 @@ A decision's `detail` has the names that were used, and its `refs` the identitie
 | Kind | Detail | Further refs |
 | `label` | `present` | `replaced`: the labels that a confirmation in a one-of column took the place of |
 | `add` | `description` | |
+| `remove` | | |
 | `rename` | `to` | `into`: the label that it merges with, or `alias`: the identity of a name that was free |
 | `respell` | `to`: the catalogue's new name for the label or, without a label, for the column | `alias` |
 """
@@ -82,11 +83,17 @@ class Labelling:
         """By column, the labels that people made or described, each with its description or else its name."""
         found: dict[str, dict[str, str]] = {}
         for decision in self._naming:
-            if decision.kind == "add":
+            if decision.kind == "add" and self.label_of(decision) not in self.removed:
                 column, label = self.label_of(decision)
                 described = found.setdefault(column, {})
                 described[label] = decision.detail["description"] or described.get(label, label)
         return found
+
+    @cached_property
+    def removed(self) -> set[tuple[str, str]]:
+        """Adding a label again brings it back."""
+        latest = {self.label_of(one): one.kind for one in self._naming if one.kind in ("add", "remove")}
+        return {label for label, kind in latest.items() if kind == "remove"}
 
     def description(self, column: str, label: str) -> str:
         described = self.added.get(column, {}).get(label, label)
@@ -111,7 +118,7 @@ class Labelling:
         used = {column: {self.catalogued(column, one) for one in self._spellings[column]} for column in self._spellings}
         for decision in (decision for decisions in self._decided.values() for decision in decisions):
             column, label = self.label_of(decision)
-            if not (
+            if (column, label) not in self.removed and not (
                 label in used.get(column, ()) or label in self.added.get(column, ()) or column.startswith(EMBEDDED)
             ):
                 found[f"{column}={label}"] += 1
@@ -137,7 +144,10 @@ class Labelling:
             confirmed.add((column, label))
 
         def those(wanted: bool) -> ByColumn:
-            found = {column: [label for label in said if said[label] == wanted] for column, said in known.items()}
+            found = {
+                column: [label for label in said if said[label] == wanted and (column, label) not in self.removed]
+                for column, said in known.items()
+            }
             return {column: labels for column, labels in found.items() if labels}
 
         return those(True), those(False)
@@ -164,7 +174,7 @@ class Labelling:
         """A log with the `refs` that format 1 lacked, found by going through it from the start."""
         replay, found = Labelling(self._log, self.settings, self._spellings, naming=()), []
         for one in log:
-            if not one.refs and one.kind not in ("pair", "box"):
+            if not one.refs and one.kind in ("label", *NAMING):
                 one = replace(one, refs=replay.refs(one.kind, one.detail, cells_of(one.work) if one.work else None))
             if one.kind in NAMING and one.state == "active":
                 replay._replay(one)
@@ -174,7 +184,7 @@ class Labelling:
 
 def _apply(decision: Decision, labels: Vocabulary) -> None:
     detail, refs = decision.detail, decision.refs
-    if decision.kind == "add":
+    if decision.kind in ("add", "remove"):
         labels.mention(refs["label"], detail["label"])
     elif decision.kind == "respell":
         labels.respell(refs["label"], refs["alias"], detail["label"], detail["to"])

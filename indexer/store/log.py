@@ -1,4 +1,4 @@
-"""What people have said, as a log that only grows: decisions on labels, and verdicts on pairs of pictures.
+"""What people have said, as a log that only grows: labels, boxes, sets, notes, and verdicts on pairs of pictures.
 
 A verdict on two works is logged once under each, so that it is held if either comes to show another picture.
 """
@@ -20,7 +20,8 @@ from mappings.work import Region, Relation
 Json = Mapping[str, Any]
 
 CATALOGUE = "the catalogue"  # the author of the renamings that an index run notices
-NAMING = ("add", "rename", "respell")  # the kinds of decision that say what labels there are
+NAMING = ("add", "rename", "respell", "remove")  # the kinds of decision that say what labels there are
+IN_DOCUMENTS = ("label", "set", "note")
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Decision:
     made: str
     state: str
     refs: dict[str, Any] = field(default_factory=dict)  # what those names stood for: see `labelling`
+    undone: dict[str, str] | None = None  # `who` took it back, and when that was `made`
 
 
 @dataclass(frozen=True)
@@ -79,9 +81,33 @@ class Log(Part):
     def _where(self, condition: str, *parameters: object) -> list[Decision]:
         found = self._db.run(f"SELECT * FROM decisions WHERE {condition} ORDER BY number", *parameters)
         return [
-            Decision(number, batch, kind, work, digest, orjson.loads(detail), who, made, state, _parsed(*refs))
-            for number, batch, kind, work, digest, detail, who, made, state, *refs in found
+            Decision(number, batch, kind, work, digest, orjson.loads(detail), who, made, state, *_parsed(*later))
+            for number, batch, kind, work, digest, detail, who, made, state, *later in found
         ]
+
+    def batch(self, number: int) -> list[Decision]:
+        return self._where("batch = ?", number)
+
+    def latest(self, limit: int, offset: int = 0, work: str | None = None, who: str | None = None) -> list[int]:
+        """Batches, the last first."""
+        chosen = "coalesce(work = ?1, ?1 IS NULL) AND coalesce(who = ?2, TRUE)"
+        query = f"SELECT batch FROM decisions WHERE {chosen} GROUP BY 1 ORDER BY max(number) DESC LIMIT ?3 OFFSET ?4"
+        return self._db.column(query, work, who, limit, offset)
+
+    def sets(self) -> dict[str, list[str]]:
+        """By name, the ids in order. A work that is put `before` another moves there."""
+        found: dict[str, dict[str, None]] = defaultdict(dict)
+        for decision in self.active("set"):
+            name, work, before = decision.detail["set"], str(decision.work), decision.detail["before"]
+            if not decision.detail["present"]:
+                found[name].pop(work, None)
+            elif before in found[name] and before != work:
+                order = [one for one in found[name] if one != work]
+                order.insert(order.index(before), work)
+                found[name] = dict.fromkeys(order)
+            else:
+                found[name].setdefault(work)
+        return {name: list(members) for name, members in sorted(found.items()) if members}
 
     def counts(self) -> dict[str, int]:
         """Of people's decisions, by state."""
@@ -110,6 +136,10 @@ class Log(Part):
         found = self._db.run("SELECT * FROM photographs WHERE digest = coalesce(?, digest) ORDER BY digest", digest)
         return map(Photograph._make, found)
 
+    def kept_as(self, jpeg: bytes) -> Photograph | None:
+        found = self._db.run("SELECT * FROM photographs WHERE length(jpeg) = length(?1) AND jpeg = ?1", jpeg).fetchone()
+        return found and Photograph(*found)
+
     def keep_photograph(self, photograph: Photograph) -> None:
         self._db.run("INSERT OR IGNORE INTO photographs VALUES (?, ?, ?, ?)", *photograph)
 
@@ -118,7 +148,7 @@ class Log(Part):
 
     def record(self, kind: str, entries: Iterable[tuple[str | None, Json, Json]], who: str | None) -> int:
         """Log each work id, detail and refs as one batch, and return its number."""
-        batch, made, who = self.new_batch(), _now(), who or _login()
+        batch, made, who = self.new_batch(), _now(), who or login()
         rows = [(batch, kind, work, to_json(detail), who, made, to_json(refs)) for work, detail, refs in entries]
         self._db.run_many(
             "INSERT INTO decisions (batch, kind, work, digest, detail, who, made, refs)"
@@ -130,10 +160,10 @@ class Log(Part):
 
     def rewrite(self, log: Sequence[Decision]) -> None:
         """Number the log afresh, when others' decisions are merged in. `log` has every decision that was in it."""
-        fields = (vars(one) | {"detail": to_json(one.detail), "refs": to_json(one.refs)} for one in log)
+        fields = (vars(one) | {key: to_json(vars(one)[key]) for key in ("detail", "refs", "undone")} for one in log)
         rows = [[*(one | {"number": number}).values()] for number, one in enumerate(fields, 1)]
         known = set(map(_essence, self.all()))
-        self._db.run_many("INSERT OR REPLACE INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        self._db.run_many("INSERT OR REPLACE INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
         self._mark((one.kind, one.work) for one in log)
         self._revise([(one.kind, one.work) for one in log if _essence(one) not in known])
 
@@ -141,14 +171,17 @@ class Log(Part):
         time = moment.astimezone(UTC).isoformat(timespec="seconds")
         return set(self._db.column("SELECT work FROM revised WHERE time >= ?", time))
 
-    def undo(self, batch: int | None, *kinds: str) -> list[Decision]:
+    def undo(self, batch: int | None, *kinds: str, who: str | None = None) -> list[Decision]:
         """Take back a batch of one of these kinds, by default a person's latest. Its decisions stay in the log."""
         open_to_undo = f"state != 'undone' AND kind {AMONG}"
         latest = f"SELECT batch FROM decisions WHERE {open_to_undo} AND who != ? ORDER BY number DESC LIMIT 1"
         batch = batch or self._db.value(latest, to_json(kinds), CATALOGUE)
         if not (undone := self._where(f"{open_to_undo} AND batch = ?", to_json(kinds), batch)):
-            raise PrintroomError("There is nothing to undo. `printroom label history` lists the decisions.")
+            raise PrintroomError("There is nothing to undo: it may have been taken back already. See the history.")
         self._restate("undone", "batch = ?", batch)
+        self._db.run(
+            "UPDATE decisions SET undone = ? WHERE batch = ?", to_json({"who": who or login(), "made": _now()}), batch
+        )
         return undone
 
     def hold(self, work_id: str) -> int:
@@ -160,7 +193,8 @@ class Log(Part):
 
     def _restate(self, state: str, condition: str, *parameters: object) -> int:
         update = f"UPDATE decisions SET state = ? WHERE {condition} RETURNING kind, work"
-        self._changed(changed := self._db.run(update, state, *parameters).fetchall())
+        if changed := self._db.run(update, state, *parameters).fetchall():
+            self._changed(changed)
         return len(changed)
 
     def _changed(self, kinds_and_works: Iterable[tuple[str, str | None]]) -> None:
@@ -172,11 +206,14 @@ class Log(Part):
         self._db.run_many(
             "REPLACE INTO revised VALUES (?, ?)", [(work, now) for kind, work in kinds_and_works if kind == "label"]
         )
-        if any(kind == "rename" for kind, _ in kinds_and_works):  # any decided label may now have another name
+        if any(
+            kind in ("rename", "remove") for kind, _ in kinds_and_works
+        ):  # any decided label may now have another name
             self._db.run("UPDATE revised SET time = ?", now)
 
     def _mark(self, kinds_and_works: Iterable[tuple[str, str | None]]) -> None:
-        works = to_json([work for kind, work in kinds_and_works if kind == "label"])
+        works = to_json([work for kind, work in kinds_and_works if kind in IN_DOCUMENTS])
+        self._db.advance("decided")
         self._db.mark(self._db.column(f"SELECT row FROM works WHERE state != 'removed' AND id {AMONG}", works))
 
 
@@ -188,11 +225,11 @@ def _essence(one: Decision) -> tuple[object, ...]:
     return one.kind, one.work, one.who, one.made, one.state, to_json(one.detail)
 
 
-def _parsed(refs: str | None = None) -> dict[str, Any]:
-    return dict(orjson.loads(refs or "{}"))  # format 1 has none
+def _parsed(refs: str | None = None, undone: str | None = None) -> tuple[Any, Any]:
+    return orjson.loads(refs or "{}"), orjson.loads(undone or "null")  # format 1 has neither
 
 
-def _login() -> str:
+def login() -> str:
     try:
         return getpass.getuser()
     except KeyError, OSError:  # a container may run under a number that has no name

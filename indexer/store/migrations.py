@@ -16,7 +16,9 @@ from indexer.store.snapshot import Snapshot
 
 def _to_format_2(db: Database) -> None:
     """Labels get identities, files get pages, and stages keep their stamps in one place."""
-    db.run("ALTER TABLE decisions ADD COLUMN refs TEXT")
+    for column in ("refs", "undone"):
+        db.run(f"ALTER TABLE decisions ADD COLUMN {column} TEXT")
+    db.run("CREATE INDEX decisions_by_batch ON decisions (batch)")
     for column in ("arrived INTEGER NOT NULL DEFAULT 0", "restored INTEGER NOT NULL DEFAULT 0", "merged_into TEXT"):
         db.run(f"ALTER TABLE works ADD COLUMN {column}")
     db.run("CREATE TABLE arrivals (path TEXT PRIMARY KEY, digest TEXT NOT NULL, row INTEGER, catalogue TEXT NOT NULL)")

@@ -18,7 +18,7 @@ from indexer.store.snapshot import Snapshot
 from mappings.arrays import Mask
 from mappings.fields import EMBEDDED, MAIN_VIEW, OBJECT, facet_values
 from mappings.text import searchable_text
-from mappings.work import Notation, Work, closed, sorting_year
+from mappings.work import Notation, Note, Work, closed, sorting_year
 
 _RECORDS = """
     SELECT row, works.id, works.path, state, plate, family, catalogue, predictions.body,
@@ -83,6 +83,7 @@ def _assembled(snapshot: Snapshot, rows: list[int]) -> Iterator[tuple[int, str, 
         found = makers_of(cell, settings.separators.get(maker, ""))
         return [{"name": settings.usual_names.get(name, name), "qualifier": qualifier} for name, qualifier in found]
 
+    sets, notes = _sets_and_notes(snapshot, rows)
     folders_of = cache(lambda folder: _folders(folder, settings.sources))
     for row, work_id, path, state, plate, family, *stored in snapshot._db.run(_RECORDS, to_json(rows)):
         if state == "removed":
@@ -116,6 +117,8 @@ def _assembled(snapshot: Snapshot, rows: list[int]) -> Iterator[tuple[int, str, 
             region=part.region,
             object=object_name,
             blank=blank,
+            sets=sorted(sets.get(work_id, ())) or None,
+            notes=notes.get(work_id),
             iconclass=notations or None,
             folders=folders_of(os.path.dirname(part.file)),
             missing=state == "missing",
@@ -140,6 +143,20 @@ def _assembled(snapshot: Snapshot, rows: list[int]) -> Iterator[tuple[int, str, 
             tiles=tiles if tiled and tiles else None,
         )
         yield row, work_id, work
+
+
+def _sets_and_notes(snapshot: Snapshot, rows: list[int]) -> tuple[dict[str, set[str]], dict[str, list[Note]]]:
+    sets: dict[str, set[str]] = defaultdict(set)
+    notes: dict[str, list[Note]] = defaultdict(list)
+    for one in snapshot.log.active("set", "note", rows=rows):
+        work, said = str(one.work), one.detail
+        if one.kind == "note":
+            notes[work].append(
+                Note(batch=one.batch, text=said["text"], region=said["region"], who=one.who, made=one.made)
+            )
+        else:
+            (sets[work].add if said["present"] else sets[work].discard)(said["set"])
+    return sets, notes
 
 
 def _notations(values: Iterable[str]) -> dict[str, Notation]:

@@ -12,10 +12,12 @@ CREATE TABLE decisions (
     who TEXT NOT NULL,
     made TEXT NOT NULL,
     state TEXT NOT NULL DEFAULT 'active' CHECK (state IN ('active', 'held', 'undone')),
-    refs TEXT  -- the identities of the column and labels that `detail` names
+    refs TEXT,  -- the identities of the column and labels that `detail` names
+    undone TEXT  -- `who` took it back, and when that was `made`
 );
 CREATE INDEX decisions_by_work ON decisions (work);
 CREATE INDEX decisions_by_kind ON decisions (kind);
+CREATE INDEX decisions_by_batch ON decisions (batch);
 -- When this collection last learnt of a change in a work's decisions: also by an import or an undo.
 CREATE TABLE revised (work TEXT PRIMARY KEY, time TEXT NOT NULL) WITHOUT ROWID;
 -- The photographs that verdicts were given on, where they are not works. Sizes are those of the original.

@@ -43,6 +43,7 @@ Fact = Literal[
     "evidence",
     "annotations",
     "revision",
+    "decided",
 ]
 # A common word has tens of thousands of matches, which SQLite selects and sorts without making a Python object of each.
 _MENTIONS = "SELECT group_concat(rowid) FROM words WHERE words MATCH ?"
@@ -118,6 +119,16 @@ class Snapshot:
     def spellings(self) -> Spellings:
         return dict(self._db.get("spellings", {}))
 
+    @property
+    def people(self) -> dict[str, dict[str, str]]:
+        """By name: the hash of their link's `key`, and when it was `made`."""
+        return dict(self._db.get("people", {}))
+
+    @property
+    def whole(self) -> Snapshot:
+        """With nothing hidden."""
+        return self
+
     def labelling(self, rows: Sequence[int] | None = None) -> Labelling:
         return Labelling(self.log, self.stored_settings, self.spellings, rows)
 
@@ -128,13 +139,23 @@ class Snapshot:
         """Of those that some work has."""
         return self._db.blob_names("facet/")
 
+    def labels(self, column: str) -> list[str]:
+        used = (self.facet(f"{group}.{column}").values for group in ("labels", "rejected"))
+        scored = [label for scored_column, label in self.scored_labels if scored_column == column]
+        labelling = self.labelling()
+        known = set(scored).union(*used, labelling.added.get(column, ()))
+        return sorted(label for label in known if (column, label) not in labelling.removed)
+
+    def _words(self, sql: str, *parameters: object) -> list[Any]:
+        return self._db.run(sql, *parameters).fetchall()
+
     def mentioning(self, clauses: Iterable[Iterable[str]]) -> Integers:
-        return np.fromstring(self._db.value(_MENTIONS, _expression(clauses)) or "", int, sep=",")
+        return np.fromstring(self._words(_MENTIONS, _expression(clauses))[0][0] or "", int, sep=",")
 
     def best_mentions(self, clauses: Iterable[Iterable[str]], among: Mask, limit: int) -> tuple[Integers, Floats]:
         """Rows and their BM25 scores."""
-        found = self._db.run(_BY_WORDS, _expression(clauses), among.tobytes(), limit)
-        rows, scores = np.array(found.fetchall()).reshape(-1, 2).T
+        found = self._words(_BY_WORDS, _expression(clauses), among.tobytes(), limit)
+        rows, scores = np.array(found).reshape(-1, 2).T
         return rows.astype(int), scores
 
     @cached_property
@@ -212,6 +233,12 @@ class Snapshot:
         row = self._db.value("SELECT row FROM works WHERE id = ? AND state != 'removed'", work_id.lower())
         return None if row is None else int(row)
 
+    def rows_of(self, ids: Sequence[str]) -> Integers:
+        """In that order, without those that are not here."""
+        asked = "SELECT row FROM json_each(?) AS asked CROSS JOIN works ON works.id = asked.value"
+        rows = np.array(self._db.column(asked, to_json(ids)), int)
+        return rows[np.isin(rows, self.rows.in_id_order)]
+
     def row_of(self, work_id: str) -> int:
         row = self.find(work_id)
         if row is None:
@@ -243,11 +270,11 @@ class Snapshot:
         return sorted(rows, key=lambda row: (row in further, reading_order(paths[row])))
 
     def sheets(self, rows: Iterable[int]) -> list[int]:
-        """These rows, each with the other views of its sheet."""
+        """These rows, each main view with the other views of its sheet."""
         further, found = set(self.facet("work.main-view").rows_with("no").tolist()), []
         for row, work in self.works(rows):
-            views = self.views(work) if further and work.object else []
-            found += views if views and further.issuperset(views[1:]) else [row]
+            views = self.views(work) if further and work.object and row not in further else []
+            found += views if views[:1] == [row] and further.issuperset(views[1:]) else [row]
         return list(dict.fromkeys(found))
 
     def works(self, rows: Iterable[int], scores: bool = False) -> Iterator[tuple[int, Work]]:
@@ -262,6 +289,10 @@ class Snapshot:
             if "region" in fields:
                 fields["region"] = tuple(fields["region"])
             yield row, Work(**fields, scores=self._scores_of(row) if scores else None)
+
+    def shown_predictions(self, found: dict[str, Any]) -> dict[str, Any]:
+        """As much of a picture's `predicted`, `support` and `scores` as this reader may see."""
+        return found
 
     def _scores_of(self, row: int) -> dict[str, dict[str, float]]:
         by_column: dict[str, dict[str, float]] = {}

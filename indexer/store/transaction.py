@@ -33,6 +33,9 @@ class Transaction(Snapshot):
     def save_findings(self, stage: str, findings: dict[str, Any]) -> None:
         self._put(f"findings/{stage}", findings)
 
+    def save_people(self, people: dict[str, dict[str, str]]) -> None:
+        self._put("people", people)
+
     def save_spellings(self, spellings: Spellings) -> None:
         self._put("spellings", spellings)
 
@@ -100,12 +103,13 @@ class Transaction(Snapshot):
         db.run("COMMIT")
 
     def _mark_relabelled(self, before: Labelling, now: Labelling) -> None:
-        db = self._db
+        db, toggled = self._db, before.removed ^ now.removed
         db.mark(db.column("SELECT row FROM works WHERE state != 'removed' AND id IN (SELECT work FROM decisions)"))
         for column in before.settings.labels.keys() | now.settings.labels.keys():
             cells = self.facet(f"catalogue.{column}")
             same_cells = before.settings.separators.get(column) == now.settings.separators.get(column)
             for typed in cells.values:
-                if not same_cells or before.catalogued(column, typed) != now.catalogued(column, typed):
+                label = now.catalogued(column, typed)
+                if not same_cells or before.catalogued(column, typed) != label or (column, label) in toggled:
                     db.mark(cells.rows_with(typed).tolist())
         db.advance("evidence")

@@ -1,22 +1,57 @@
 """`printroom decisions` and its verbs."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from printroom.cli import options
-from printroom.cli.terminal import counted, notice, say
+from printroom.cli.terminal import counted, notice, print_records, say
 
 if TYPE_CHECKING:
     from printroom.collection import Collection
+    from printroom.decisions.history import Event
 
 _FILES_NAMED = 20
 
 
 @click.group()
 def decisions() -> None:
-    """Export and import decisions, and add them to a copy of the catalogue."""
+    """List, undo, export and import decisions, and add them to a copy of the catalogue."""
+
+
+_limit = click.option("--limit", type=click.IntRange(1, 10**9), default=50, show_default=True)
+
+
+@decisions.command()
+@click.argument("work", metavar="[ID]", required=False)
+@click.option("--who", metavar="NAME", help="Only this person's.")
+@_limit
+@options.output_format()
+@options.with_collection
+def history(collection: Collection, form: str, **asked: Any) -> None:
+    """List the latest decisions of every kind."""
+    print_records(form, [_record(one) for one in collection.decisions.history(**asked)], "No decisions yet.")
+
+
+@decisions.command()
+@_limit
+@options.output_format()
+@options.with_collection
+def disagreements(collection: Collection, limit: int, form: str) -> None:
+    """List where people differ."""
+    found = enumerate(collection.decisions.disagreements(limit=limit), 1)
+    records = [{"question": at, **_record(one), "stands": one is sides[-1]} for at, sides in found for one in sides]
+    print_records(form, records, "Nobody disagrees.")
+
+
+@decisions.command()
+@click.argument("batch", type=click.IntRange(1, 2**62))
+@options.who
+@options.with_collection
+def undo(collection: Collection, batch: int, who: str | None) -> None:
+    """Take back a batch of any kind."""
+    options.follow(collection, collection.decisions.undo(batch, who=who, follow=False), "Undone")
 
 
 @decisions.command()
@@ -59,6 +94,11 @@ def catalogue(collection: Collection, file: str, since: str | None) -> None:
     say(f"Wrote {counted(written.rows, 'row')} to {file}, adding {', '.join(written.columns) or 'no column'}.")
     if written.without_row:
         _name("The catalogue has no row for these, so their decisions are not in it:", written.without_row)
+
+
+def _record(event: Event) -> dict[str, object]:
+    told = {key: getattr(event, key) for key in ("batch", "made", "who", "said", "state", "ids")}
+    return told | {"undone_by": (event.undone or {}).get("who")}
 
 
 def _name(heading: str, files: Sequence[str]) -> None:

@@ -6,14 +6,12 @@ from typing import TYPE_CHECKING
 import click
 
 from printroom.cli import options
-from printroom.cli.terminal import counted, notice, print_records, say
+from printroom.cli.terminal import counted, print_records, say
 
 if TYPE_CHECKING:
     from printroom.collection import Collection
-    from printroom.recorder import Recorded
 
 _name = click.argument("name", metavar="[COLUMN=]LABEL")
-_ids = click.argument("ids", nargs=-1, required=True, metavar="ID...")
 
 
 @click.group()
@@ -23,24 +21,24 @@ def label() -> None:
 
 @label.command()
 @_name
-@_ids
+@options.ids
 @options.who
 @options.with_collection
 def confirm(collection: Collection, name: str, ids: tuple[str, ...], who: str | None) -> None:
     """Say that these works have a label."""
     recorded = collection.labels.confirm(name, ids, who=who, follow=False)
-    _follow(collection, recorded, f"Confirmed {name} for {counted(recorded.count, 'work')}")
+    options.follow(collection, recorded, f"Confirmed {name} for {counted(recorded.count, 'work')}")
 
 
 @label.command()
 @_name
-@_ids
+@options.ids
 @options.who
 @options.with_collection
 def reject(collection: Collection, name: str, ids: tuple[str, ...], who: str | None) -> None:
     """Say that these works lack a label. It is never suggested for them again."""
     recorded = collection.labels.reject(name, ids, who=who, follow=False)
-    _follow(collection, recorded, f"Rejected {name} for {counted(recorded.count, 'work')}")
+    options.follow(collection, recorded, f"Rejected {name} for {counted(recorded.count, 'work')}")
 
 
 @label.command()
@@ -50,7 +48,7 @@ def reject(collection: Collection, name: str, ids: tuple[str, ...], who: str | N
 @options.with_collection
 def add(collection: Collection, name: str, description: str, who: str | None) -> None:
     """Make a new label, or describe one that exists."""
-    _follow(collection, collection.labels.add(name, description, who=who, follow=False), f"Added {name}")
+    options.follow(collection, collection.labels.add(name, description, who=who, follow=False), f"Added {name}")
 
 
 @label.command()
@@ -62,20 +60,30 @@ def add(collection: Collection, name: str, description: str, who: str | None) ->
 def rename(collection: Collection, name: str, to: str, column: bool, who: str | None) -> None:
     """Rename a label, or merge it into another."""
     renaming = collection.labels.rename_column if column else collection.labels.rename
-    _follow(collection, renaming(name, to, who=who, follow=False), f"Renamed {name} to {to}")
+    options.follow(collection, renaming(name, to, who=who, follow=False), f"Renamed {name} to {to}")
+
+
+@label.command()
+@_name
+@options.who
+@options.with_collection
+def remove(collection: Collection, name: str, who: str | None) -> None:
+    """Take a label from every work, and stop predicting it."""
+    options.follow(collection, collection.labels.remove(name, who=who, follow=False), f"Removed {name}")
 
 
 @label.command()
 @options.batch
+@options.who
 @options.with_collection
-def undo(collection: Collection, batch: int | None) -> None:
+def undo(collection: Collection, batch: int | None, who: str | None) -> None:
     """Take back the latest batch of decisions, or the one given."""
-    recorded = collection.labels.undo(batch, follow=False)
-    _follow(collection, recorded, f"Undid {counted(recorded.count, 'decision')}")
+    recorded = collection.labels.undo(batch, who=who, follow=False)
+    options.follow(collection, recorded, f"Undid {counted(recorded.count, 'decision')}")
 
 
 @label.command()
-@_ids
+@options.ids
 @options.with_collection
 def keep(collection: Collection, ids: tuple[str, ...]) -> None:
     """Let held decisions stand for the pictures that these works now show."""
@@ -84,11 +92,12 @@ def keep(collection: Collection, ids: tuple[str, ...]) -> None:
 
 @label.command()
 @click.argument("name", metavar="[[COLUMN=]LABEL]", required=False)
+@click.option("--words", default="", help="Only among the works that these words find.")
 @click.option("--unsure", is_flag=True, help="Those that would teach the most, in place of the likeliest.")
 @click.option("--limit", type=click.IntRange(1), default=20, show_default=True)
 @options.output_format()
 @options.with_collection
-def suggest(collection: Collection, name: str | None, unsure: bool, limit: int, form: str) -> None:
+def suggest(collection: Collection, name: str | None, words: str, unsure: bool, limit: int, form: str) -> None:
     """List the suggestions most worth reviewing, with labels that the catalogue probably omits."""
     records = [
         {
@@ -97,7 +106,7 @@ def suggest(collection: Collection, name: str | None, unsure: bool, limit: int, 
             **{key: value for key, value in vars(one).items() if key != "work"},
             "support": one.work.support.get(one.column, {}).get(one.label, []),
         }
-        for one in collection.labels.suggestions(name, limit=limit, unsure=unsure)
+        for one in collection.labels.suggestions(name, limit=limit, unsure=unsure, words=words)
     ]
     print_records(form, records, "Nothing to review.")
 
@@ -145,10 +154,3 @@ def history(collection: Collection, form: str) -> None:
         for one in collection.labels.history()
     ]
     print_records(form, records, "No decisions yet.")
-
-
-def _follow(collection: Collection, recorded: Recorded, done: str) -> None:
-    """The decision is told first, as it stands even if Elasticsearch then proves to be down."""
-    say(f"{done} (batch {recorded.batch}).")
-    if not collection.labels.follow():
-        notice("Predictions will follow when the run that is under way ends.")

@@ -2,16 +2,21 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from printroom.cli.terminal import log_to_terminal, progress_bar
+from printroom.cli.terminal import log_to_terminal, notice, progress_bar, say
 from search.query import LISTS, PARAMETERS, Query
+
+if TYPE_CHECKING:
+    from printroom.collection import Collection
+    from printroom.recorder import Recorded
 
 Command = Callable[..., None]
 
 batch = click.argument("batch", type=click.IntRange(1, 2**62), required=False)
+ids = click.argument("ids", nargs=-1, required=True, metavar="ID...")
 who = click.option("--who", metavar="NAME", help="Who decides.  [default: your login name]")
 backend = click.option(
     "--backend", type=click.Choice(["embedded", "elasticsearch"]), help="Search here, whatever the collection has."
@@ -80,3 +85,17 @@ def parse_region(context: click.Context, option: click.Parameter, typed: str | N
     if typed is not None and (len(parts) != 4 or not all(map(str.isdecimal, parts))):
         raise click.BadParameter("write X,Y,W,H in whole pixels, such as 120,40,300,500.")
     return tuple(map(int, parts)) if typed else None
+
+
+region = click.option("--region", metavar="X,Y,W,H", callback=parse_region, help="A detail of the picture, in pixels.")
+
+
+def follow(collection: Collection, recorded: Recorded, done: str) -> None:
+    """The decision is told first, as it stands even if Elasticsearch then proves to be down."""
+    say(f"{done} (batch {recorded.batch}).")
+    if recorded.overruled:
+        notice(
+            f"That overrules: {' '.join(recorded.overruled)} `printroom decisions undo {recorded.batch}` takes it back."
+        )
+    if not collection.labels.follow():
+        notice("Predictions will follow when the run that is under way ends.")

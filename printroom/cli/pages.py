@@ -72,7 +72,8 @@ def delete(collection: Collection, work: str, who: str | None) -> None:
 
 @box.command()
 @options.batch
+@options.who
 @options.with_collection
-def undo(collection: Collection, batch: int | None) -> None:
+def undo(collection: Collection, batch: int | None, who: str | None) -> None:
     """Take back the latest decision on a box, or the one given."""
-    say(f"Undid batch {collection.pages.undo(batch)}.")
+    say(f"Undid batch {collection.pages.undo(batch, who=who)}.")

@@ -1,22 +1,25 @@
 """`printroom serve`."""
 
+import ipaddress
 import os
+import re
 import signal
 import sys
 import threading
 from contextlib import suppress
+from dataclasses import fields
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from printroom.access import RATE, Access, is_loopback
 from printroom.cli import options
 from printroom.cli.index import index_and_report, index_options, with_index_options
 from printroom.cli.terminal import notice, progress_bar, say
 
 if TYPE_CHECKING:
-    from printroom.access import Access
     from printroom.collection import Collection
     from search.backends.choice import BackendName
 
@@ -28,7 +31,23 @@ _EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 @click.option("--host", default="127.0.0.1", show_default=True, metavar="ADDRESS", help="Where to listen.")
 @click.option("--port", type=click.IntRange(0, 65535), help="[default: 8765, or the next that is free]")
 @click.option("--allow-host", "names", multiple=True, metavar="NAME", help="A public name that it answers to.")
-@click.option("--read-only", is_flag=True, help="Take no decisions, and ask for no token.")
+@click.option("--allow-origin", "origins", multiple=True, metavar="URL", help="A site that may call it and frame it.")
+@click.option("--user-header", metavar="HEADER", help="Where a proxy names the person, such as X-Forwarded-User.")
+@click.option(
+    "--proxy", "proxies", multiple=True, metavar="ADDRESS", help="Whose headers to trust.  [default: this machine]"
+)
+@click.option("--read-only", is_flag=True, help="Serve the public: no decisions, paths, notes, authors or token.")
+@click.option("--show-where", multiple=True, metavar="FIELD=VALUE", help="The works that the public may see.")
+@click.option(
+    "--show-column", "show_columns", multiple=True, metavar="COLUMN", help="A further column that it may see."
+)
+@click.option(
+    "--rate",
+    type=click.IntRange(0),
+    default=RATE,
+    show_default=True,
+    help="Costly requests a minute, for each visitor.",
+)
 @click.option("--no-open", is_flag=True, help="Do not open the page in a browser.")
 @options.backend
 @options.verbose
@@ -38,8 +57,8 @@ def serve(
     backend: BackendName | None,
     host: str,
     port: int | None,
-    names: tuple[str, ...],
-    read_only: bool,
+    show_where: tuple[str, ...],
+    show_columns: tuple[str, ...],
     no_open: bool,
     **indexing: Any,
 ) -> None:
@@ -49,11 +68,14 @@ def serve(
 
     from printroom.web.server import listen, running
 
+    access = _access(host, **{one.name: indexing.pop(one.name) for one in fields(Access) if one.name != "token"})
+    if (show_where or show_columns) and not access.read_only:
+        raise click.UsageError("--show-where and --show-column restrict a public server. Add --read-only.")
     asked_to_index = (
         any(indexing.values()) or False in (indexing["models"], indexing["illustrations"]) or indexing["replicas"] == 0
     )
     sources, chosen = indexing.pop("sources"), index_options(indexing)
-    access, listener = _access(host, names, read_only), listen(host, port)
+    listener = listen(host, port)
     address = _address(host, listener.getsockname()[1], access)
 
     from printroom.collection import Collection
@@ -64,17 +86,22 @@ def serve(
     collection = Collection(folder, backend=backend, progress=background.report)
     if not collection.exists and not asked_to_index:
         notice(f"{collection.folder}: no collection here yet. `printroom serve FOLDER` makes one from your pictures.")
+    is_whole = collection.exists and not asked_to_index
+    public = collection.public(show_where, show_columns, check=is_whole) if access.read_only else None
+    if public is not None and is_whole:
+        columns = ", ".join(public.columns().catalogue) or "no column"
+        notice(f"The public sees {len(public):,} of {len(collection):,} works, with {columns}.")
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
     with suppress(KeyboardInterrupt), tempfile.TemporaryDirectory(prefix="printroom-") as scratch:
         say(f"Serving at {address} (Ctrl-C stops it)")
         index = partial(index_and_report, collection, sources, chosen) if asked_to_index else None
         background.start(lambda: collection.labels.follow(wait=True), index)
-        if not read_only and not asked_to_index and collection.exists:  # an earlier run may have been cut short
+        if not access.read_only and is_whole:  # an earlier run may have been cut short
             background.refresh_soon()
         if not no_open:  # a browser that runs in the terminal would otherwise hold everything up
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
-        with running(State(collection, _blank(Path(scratch)), access, background), listener) as server:
+        with running(State(collection, _blank(Path(scratch)), access, background, public), listener) as server:
             while server.is_alive():
                 server.join(0.5)
             raise click.ClickException("The server stopped by itself, for the reason above.")
@@ -85,16 +112,25 @@ def serve(
     os._exit(0)  # Python would wait for a network or a download to end; the collection is safe without that
 
 
-def _access(host: str, names: tuple[str, ...], read_only: bool) -> Access:
+def _access(
+    host: str, names: tuple[str, ...], origins: tuple[str, ...], proxies: tuple[str, ...], **rest: Any
+) -> Access:
     import secrets
-
-    from printroom.access import Access, is_loopback
 
     if any(set(name) & set(":/*") for name in names):
         raise click.BadParameter("write the name alone, such as prints.example.org.", param_hint="--allow-host")
-    public = bool(names) or not is_loopback(host)
-    token = os.environ.get("PRINTROOM_TOKEN") or (secrets.token_urlsafe(24) if public and not read_only else None)
-    return Access(token, read_only, frozenset(name.lower() for name in (host, *names)))
+    if not all(re.fullmatch(r"https?://[\w.-]+(:\d+)?/?", origin, re.ASCII) for origin in origins):
+        raise click.BadParameter("write it as https://www.example.org.", param_hint="--allow-origin")
+    try:
+        proxies = tuple(str(ipaddress.ip_network(one, strict=False)) for one in proxies)
+    except ValueError as error:
+        raise click.BadParameter("write a numeric address or network.", param_hint="--proxy") from error
+    is_open = bool(names or rest["user_header"]) or not is_loopback(host)
+    token = os.environ.get("PRINTROOM_TOKEN") or (
+        secrets.token_urlsafe(24) if is_open and not rest["read_only"] else None
+    )
+    hosts, sites = frozenset(map(str.lower, (host, *names))), frozenset(one.lower().rstrip("/") for one in origins)
+    return Access(token, names=hosts, origins=sites, proxies=proxies or Access.proxies, **rest)
 
 
 def _address(host: str, port: int, access: Access) -> str:

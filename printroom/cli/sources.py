@@ -15,16 +15,13 @@ if TYPE_CHECKING:
     from search.sources.trace import Sources
 
 
-_region = click.option(
-    "--region", metavar="X,Y,W,H", callback=options.parse_region, help="A detail of the picture, in pixels."
-)
 _query = click.argument("query", metavar="PICTURE|ID")
 _source = click.argument("source", metavar="SOURCE-ID")
 
 
 @click.command()
 @click.argument("pictures", nargs=-1, required=True, metavar="PICTURE|ID...")
-@_region
+@options.region
 @options.where
 @click.option("--before", type=int, metavar="YEAR", help="Only works that may be of this year or earlier.")
 @click.option("--earlier", is_flag=True, help="Only works that may be earlier than the indexed work given.")
@@ -82,7 +79,7 @@ def _rows(answers: Iterable[Sources], title: str | None) -> Iterator[list[object
 @click.command()
 @_query
 @_source
-@_region
+@options.region
 @click.option("--figure", required=True, metavar="FILE", help="Where to write it: .pdf, .svg, .png or .tif.")
 @options.backend
 @options.with_collection
@@ -101,22 +98,22 @@ def verdict() -> None:
 @_query
 @_source
 @click.argument("relation", type=click.Choice(["same-plate", "copy", "partial", "unrelated"]))
-@click.option("--note", default="")
-@_region
+@click.option("--note", help="[default: that of an earlier verdict on the pair]")
+@options.region
 @options.who
 @options.with_collection
 def record(collection: Collection, **said: Any) -> None:
     """Say how a picture stands to a work. Later hits and families obey."""
-    say(f"Recorded (batch {collection.verdicts.record(**said, follow=False).batch}).")
-    collection.verdicts.follow()
+    options.follow(collection, collection.verdicts.record(**said, follow=False), "Recorded")
 
 
 @verdict.command()
 @options.batch
+@options.who
 @options.with_collection
-def undo(collection: Collection, batch: int | None) -> None:
+def undo(collection: Collection, batch: int | None, who: str | None) -> None:
     """Take back the latest verdict, or the one given."""
-    say(f"Undid batch {collection.verdicts.undo(batch, follow=False).batch}.")
+    say(f"Undid batch {collection.verdicts.undo(batch, who=who, follow=False).batch}.")
     collection.verdicts.follow()
 
 

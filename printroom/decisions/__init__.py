@@ -1,20 +1,49 @@
-"""Decisions beyond the collection: as a file that another collection can take in, and as columns of the catalogue."""
+"""Decisions of every kind: their history, a file that another collection can take in, and columns of the catalogue."""
 
 import os
 from collections.abc import Iterable
 from datetime import date, datetime
+from itertools import islice
 from pathlib import Path
 
 from indexer.errors import PrintroomError
 from printroom.decisions.catalogue import Written, amended_catalogue
 from printroom.decisions.exchange import lines_of, read_export
+from printroom.decisions.history import Event, disagreements, events
 from printroom.decisions.merge import Imported, merge
-from printroom.recorder import Recorder
+from printroom.pages import Pages
+from printroom.recorder import Recorded, Recorder
 from search.query import PathLike
 
 
 class Decisions(Recorder):
     """Only new files are written, so no catalogue, picture or earlier export is ever replaced."""
+
+    def history(
+        self, *, work: str | None = None, who: str | None = None, limit: int = 50, offset: int = 0
+    ) -> list[Event]:
+        """The batches, the latest first."""
+        with self._store.read() as snapshot:
+            return events(
+                snapshot, map(snapshot.log.batch, snapshot.log.latest(limit, offset, work and work.lower(), who))
+            )
+
+    def disagreements(self, *, limit: int = 50, offset: int = 0) -> list[list[Event]]:
+        """Each person's last word, wherever those differ. Of each list, the last stands."""
+        with self._store.read() as snapshot:
+            found = disagreements(snapshot) if snapshot.whole is snapshot else []
+            halves = (
+                [snapshot.log.batch(one.batch) if one.kind == "pair" else [one] for one in sides] for sides in found
+            )
+            return [events(snapshot, sides) for sides in islice(halves, offset, offset + limit)]
+
+    def undo(self, batch: int, *, who: str | None = None, follow: bool = True) -> Recorded:
+        """Take back a batch of any kind."""
+        with self._store.read() as snapshot:
+            kinds = {one.kind for one in snapshot.log.batch(batch)}
+        if "box" in kinds:
+            return Recorded(Pages(self._store, self._progress).undo(batch, who=who), 1, True)
+        return self._undo(batch, kinds, who, follow)
 
     def export(self, path: PathLike) -> int:
         """Write the whole log as JSON Lines, and return how many decisions it holds."""

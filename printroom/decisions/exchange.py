@@ -23,7 +23,7 @@ from pydantic import (
 from indexer.errors import PictureError, PrintroomError
 from indexer.reading.pictures import read_picture
 from indexer.store.database import to_json
-from indexer.store.log import Log
+from indexer.store.log import IN_DOCUMENTS, Log
 from mappings.work import Region, Relation
 
 VERSION = 2
@@ -61,6 +61,22 @@ class Subject(_Strict):
 class _Named(_Strict):
     column: Name
     label: Name
+
+
+class _Member(_Strict):
+    set: Name
+    present: bool
+    before: Name | None
+
+
+class _Noted(_Strict):
+    text: Name
+    region: tuple[Place, Place, Pixels, Pixels] | None
+
+
+class _Undone(_Strict):
+    who: Name
+    made: Name
 
 
 class _Judged(_Named):
@@ -106,29 +122,31 @@ class _Boxed(_Strict):
 
 
 _DETAILS = {"box": _Boxed, "label": _Judged, "add": _Added, "rename": _Renamed, "respell": _Renamed, "pair": Pair}
+_DETAILS |= {"remove": _Named, "set": _Member, "note": _Noted}
 
 
 class Entry(_Strict):
-    kind: Literal["label", "add", "rename", "respell", "pair", "box"]
+    kind: Literal["label", "add", "rename", "respell", "remove", "pair", "box", "set", "note"]
     batch: int
     who: Name
     made: Annotated[AwareDatetime, AfterValidator(_in_utc)]
     state: Literal["active", "held", "undone"]
     work: Subject | None
     digest: Name | None  # the picture that they were looking at
-    detail: _Judged | _Added | _Renamed | Pair | _Boxed
+    detail: _Judged | _Added | _Renamed | _Named | Pair | _Boxed | _Member | _Noted
+    undone: _Undone | None = None
     refs: _Refs | None = None  # version 1 has none
 
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
         detail, work = self.detail, self.work
-        if not isinstance(detail, _DETAILS[self.kind]) or bool(work) != (self.kind in ("label", "pair")):
+        if type(detail) is not _DETAILS[self.kind] or bool(work) != (self.kind in ("pair", *IN_DOCUMENTS)):
             raise ValueError("its work or detail does not suit its kind")
         if isinstance(detail, Pair) and bool(detail.query) == bool(detail.photograph):
             raise ValueError("a verdict needs either a query or a photograph")
         if isinstance(detail, _Renamed) and not detail.label and not (self.kind == "respell" and self.refs):
             raise ValueError("it names no label")
-        if (refs := self.refs) and not isinstance(detail, Pair | _Boxed):
+        if (refs := self.refs) and isinstance(detail, _Named | _Renamed):
             target = refs.alias or (refs.into and self.kind == "rename")
             if bool(refs.label) != bool(detail.label) or bool(target) != isinstance(detail, _Renamed):
                 raise ValueError("its refs do not suit its kind")

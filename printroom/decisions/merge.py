@@ -44,7 +44,8 @@ def merge(transaction: Transaction, export: Export) -> Imported:
     pairs = list(zip(arriving, twins, strict=True))
     batches = {one.batch: twin.batch for one, twin in pairs if twin}
     undone = [twin for one, twin in pairs if twin and one.state == "undone" != twin.state]
-    undone_batches = {one.batch for one in own if one.state == "undone"} | {one.batch for one in undone}
+    undoers = {twin.batch: one.undone for one, twin in pairs if twin and one.state == "undone"}
+    undoers |= {one.batch: one.undone for one in own if one.state == "undone"}
     new = [one for one, twin in pairs if not twin]
     if new or undone:
         for one in new:
@@ -53,7 +54,7 @@ def merge(transaction: Transaction, export: Export) -> Imported:
                 transaction.log.keep_photograph(Photograph(**photograph.model_dump(exclude={"kind"})))
         merged = _interleaved(own, [twin or replace(one, batch=batches[one.batch]) for one, twin in pairs])
         transaction.log.rewrite(
-            [replace(one, state="undone") if one.batch in undone_batches else one for one in merged]
+            [replace(one, state="undone", undone=undoers[one.batch]) if one.batch in undoers else one for one in merged]
         )
     held = sum(one.state == "held" for one in new)
     return Imported(
@@ -92,13 +93,15 @@ def _translated(entry: Entry, works: Mapping[str, Record]) -> Decision | None:
         if not all(one in works for one in (entry.work.id, *others)):
             return None
         detail |= {role: works[detail[role]].id for role in ("source", "query") if detail.get(role)}
+        detail |= {"before": works[detail["before"]].id} if detail.get("before") in works else {}
         work_id, shown = works[entry.work.id].id, works[entry.work.id].digest
         if state != "undone":
             stands = shown == entry.digest or (state == "active" and shown == entry.work.digest)
             state = "active" if stands else "held"
     made = entry.made.isoformat(timespec="seconds")
     refs = entry.refs.model_dump(exclude_none=True) if entry.refs else {}
-    return Decision(0, entry.batch, entry.kind, work_id, entry.digest, detail, entry.who, made, state, refs)
+    undone = entry.undone.model_dump() if entry.undone else None
+    return Decision(0, entry.batch, entry.kind, work_id, entry.digest, detail, entry.who, made, state, refs, undone)
 
 
 def _twins(own: list[Decision], arriving: list[Decision]) -> list[Decision | None]:

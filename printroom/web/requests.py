@@ -6,14 +6,14 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, create_model
 
 from mappings.fields import MAX_VALUE_LENGTH
 from mappings.work import ID_DIGITS, OPEN_END, Region, Relation
-from printroom.verdicts import MAX_NOTE_LENGTH
+from printroom.notes import MAX_NOTE_LENGTH
 from printroom.web.uploads import PREFIX
 from search.query import EXAMPLES, LISTS, MATCHING, PARAMETERS, Query
 from search.sources.trace import MAX_HITS
 
 MAX_PAGE_SIZE = 200
 MAX_SIDE = 4096
-MAX_DECISIONS = 1000  # in one request
+MAX_DECISIONS, MAX_MEMBERS = 1000, 50_000  # in one request
 
 _HIGHEST = {"limit": MAX_PAGE_SIZE, "facet_limit": 10_000, "offset": 10**9}
 _ID = f"[0-9a-f]{{{ID_DIGITS}}}"
@@ -63,7 +63,11 @@ class Searching(_query_model("words", *MATCHING, "facets", "facet_limit", "offse
     pass
 
 
-class Mapping(_query_model("words", *MATCHING)):  # type: ignore[misc]
+class Matching(_query_model("words", *MATCHING)):  # type: ignore[misc]
+    pass
+
+
+class Mapping(Matching):
     feature: Text | None = Field(None, description="One of the collection's `spaces`, to lay the works out by.")
 
 
@@ -98,7 +102,19 @@ class Drawing(Comparing):
     format: Literal["png", "pdf"] = "png"
 
 
+class Paging(BaseModel):
+    limit: int = Field(50, ge=1, le=MAX_PAGE_SIZE)
+    offset: int = Field(0, ge=0, le=10**9)
+
+
+class Recalling(Paging):
+    work: WorkId | None = None
+    who: Text | None = None
+
+
 class Suggesting(BaseModel):
+    words: str = Field("", alias="q", max_length=1000, description="Only among the works that these find.")
+    offset: int = Field(0, ge=0, le=10**6)
     label: Text | None = Field(None, description="Without one, the labels take turns.")
     limit: int = Field(20, ge=1, le=MAX_PAGE_SIZE)
     unsure: bool = Field(False, description="Those that would teach the most, instead of the likeliest.")
@@ -115,14 +131,24 @@ class _Body(BaseModel):
 
 
 class _Signed(_Body):
-    who: Annotated[str, Field(max_length=200)] | None = Field(None, description="By default, the server's login name.")
+    who: Annotated[str, Field(max_length=200)] | None = Field(
+        None, description="Counts only where no link or proxy names the person."
+    )
 
 
-class NewVerdict(_Signed):
+class _Asking(_Signed):
+    overrule: bool = Field(
+        True, strict=True, description="If false, going against a colleague or the catalogue is a 409."
+    )
+
+
+class NewVerdict(_Asking):
     picture: Picture
     source: WorkId
     relation: Relation
-    note: str = Field("", max_length=MAX_NOTE_LENGTH)
+    note: Annotated[str, Field(max_length=MAX_NOTE_LENGTH)] | None = Field(
+        None, description="By default, the earlier one."
+    )
     region: tuple[Length, Length, Length, Length] | None = None
 
 
@@ -136,10 +162,33 @@ class NewLabel(_Signed):
     description: str = Field("", max_length=MAX_VALUE_LENGTH)
 
 
-class NewDecisions(_Signed):
+class NewDecisions(_Asking):
     label: Label
     confirm: list[WorkId] = Field([], max_length=MAX_DECISIONS)
     reject: list[WorkId] = Field([], max_length=MAX_DECISIONS)
+
+
+class Renaming(_Signed):
+    name: Annotated[Text, Field(min_length=1)]
+    to: Text | None = Field(description="With null, it is removed.")
+
+
+class NamedSet(_Signed):
+    name: Text
+
+
+class Members(NamedSet):
+    ids: list[WorkId] = Field(min_length=1, max_length=MAX_MEMBERS)
+
+
+class NewMembers(Members):
+    before: WorkId | None = Field(None, description="The member before which they go. By default, at the end.")
+
+
+class NewNote(_Signed):
+    work: WorkId
+    text: str = Field(max_length=MAX_NOTE_LENGTH)
+    region: tuple[Length, Length, Length, Length] | None = None
 
 
 class OneBatch(_Body):

@@ -5,13 +5,17 @@ import zlib
 from collections.abc import AsyncIterator, Generator, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from html import escape
 
 import orjson
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import Response, StreamingResponse
+from starlette.responses import HTMLResponse, Response, StreamingResponse
 
 from indexer.errors import QueryError
+
+_REFUSED = """<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
+<title>printroom</title><main><h1>That did not work</h1><p>{}</p><p><a href="/">Go to the collection</a></p></main>"""
 
 
 def as_json(value: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
@@ -19,8 +23,12 @@ def as_json(value: object, status: int = 200, headers: Mapping[str, str] | None 
     return Response(orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY), status, headers, "application/json")
 
 
-def refusal(status: int, message: str, headers: Mapping[str, str] | None = None) -> Response:
-    return as_json({"error": " ".join(message.encode(errors="replace").decode().split())}, status, headers)
+def refusal(request: Request, status: int, message: str, headers: Mapping[str, str] | None = None) -> Response:
+    """A page for a browser that came here itself, and JSON for programs."""
+    line = " ".join(message.encode(errors="replace").decode().split())
+    if request.headers.get("accept", "").startswith("text/html"):
+        return HTMLResponse(_REFUSED.format(escape(line)), status, headers)
+    return as_json({"error": line}, status, headers)
 
 
 def as_jpeg(request: Request, jpeg: bytes) -> Response:

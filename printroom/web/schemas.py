@@ -22,6 +22,7 @@ class Error(BaseModel):
 class Progress(BaseModel):
     works: int
     revision: int
+    decided: int = Field(description="It grows with every decision and undo.")
     indexing: bool
     updating: bool = Field(description="Predictions or families are catching up with a decision.")
     stage: str
@@ -42,6 +43,8 @@ class Overview(BaseModel):
     name: str
     works: int
     read_only: bool
+    who: str | None = Field(description="In whose name decisions are recorded.")
+    skipped: int = Field(description="Files that could not be indexed.")
     roles: dict[str, str] = Field(description="The columns that hold the file, title, maker and date.")
     columns: list[str]
     label_columns: list[str]

@@ -44,6 +44,7 @@ def running(state: State, listener: socket.socket) -> Iterator[threading.Thread]
         app_of(state),
         log_level="error",
         access_log=False,  # it would hold the token
+        proxy_headers=False,  # the guard reads them, once it has seen who sent them
         lifespan="off",
         ws="none",
         http="h11",

@@ -33,10 +33,10 @@ class Uploads:
         self._kept = LRUCache[str, Upload](most_bytes, lambda upload: len(upload.content) + len(upload.thumbnail))
         self._lock = threading.Lock()
 
-    def add(self, content: bytes) -> Upload:
+    def add(self, content: bytes, name: str | None = None) -> Upload:
         _check_pixels(content)
         picture = read_named(content, THUMBNAIL_SIDE)
-        name = f"{PREFIX}{digest_of(content)}"  # the digest that verdicts know it by
+        name = name or f"{PREFIX}{digest_of(content)}"  # the digest that verdicts know it by
         upload = Upload(name, picture.width, picture.height, content, jpeg_of(picture.pixels, THUMBNAIL_SIDE))
         with self._lock:
             self._kept[name] = upload

@@ -6,6 +6,7 @@ from indexer.errors import QueryError
 from indexer.store import Snapshot
 from search.backends.embedded import EmbeddedBackend
 from search.backends.protocol import Backend
+from search.backends.public import PublicBackend
 
 BackendName = Literal["embedded", "elasticsearch"]
 
@@ -24,6 +25,8 @@ def backend_for(snapshot: Snapshot, name: BackendName | None) -> tuple[Backend, 
     if name is None and is_outdated(snapshot):
         notice = "Searched locally, as the copy in Elasticsearch has an older mapping. `printroom index` refills it."
         return EmbeddedBackend(snapshot), [notice]
+    if snapshot.whole is not snapshot:
+        return PublicBackend(snapshot, ElasticsearchBackend(snapshot)), []
     behind = lag(snapshot)
     notices = [f"Elasticsearch is {behind:,} works behind the collection. `printroom index` sends them."]
     return ElasticsearchBackend(snapshot), notices if behind else []

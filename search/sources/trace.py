@@ -5,10 +5,11 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
-from indexer.errors import PrintroomError, QueryError
+from indexer.errors import QueryError
 from indexer.reading.pictures import WORKING_SIDE, Picture, read_named
 from indexer.reading.pictures.indexed import digest_of
 from indexer.store import Snapshot
+from mappings.shown import Shown
 from mappings.work import OPEN_END, Region, Relation, Work, closed
 from search.backends.protocol import AllOf, Among, AnyOf, Backend, Not, Overlaps, Selection
 from search.filters import DATED, parse_filter, select
@@ -22,7 +23,7 @@ MIN_SIDE = 16  # pixels of a region
 
 
 @dataclass(frozen=True)
-class Source:
+class Source(Shown):
     """`transform` takes the query's pixels to the work's. `family` has the other works that this hit stands for."""
 
     work: Work
@@ -35,6 +36,9 @@ class Source:
     verdict: Relation | None
     family: list[Work]
 
+    def __repr__(self) -> str:
+        return f"Source({self.work!r}, score={self.score:.2f}, convincing={self.convincing}, mirrored={self.mirrored})"
+
     def as_dict(self) -> dict[str, Any]:
         def brief(work: Work) -> dict[str, Any]:
             return {name: getattr(work, name) for name in ("id", "file", "width", "height", "catalogue", "plate")}
@@ -44,11 +48,14 @@ class Source:
 
 
 @dataclass(frozen=True)
-class Sources:
+class Sources(Shown):
     query: str  # a path or an id; empty for a picture given as bytes
     width: int
     height: int
     hits: list[Source]
+
+    def __repr__(self) -> str:
+        return f"<Sources: {len(self.hits)} hits, {sum(hit.convincing for hit in self.hits)} convincing>"
 
     @property
     def convincing(self) -> bool:
@@ -83,6 +90,8 @@ class QueryPicture:
             return self.given.lower()
         digest, path = str(digest_of(self.given)), isinstance(self.given, Path) and str(self.given.resolve())
         same = sorted(self.snapshot.records.showing(digest), key=lambda record: record.path != path)
+        if kept := isinstance(self.given, bytes) and not same and self.snapshot.log.kept_as(self.given):
+            return kept.digest if not self.region or kept.width == self.width else digest
         return same[0].id if same else digest
 
     def read(self, longest: int, region: Region | None = None) -> Picture:
@@ -111,7 +120,7 @@ class QueryPicture:
 
     def _ready(self) -> Snapshot:
         if "patches" not in self.snapshot.steps_by_array:
-            raise PrintroomError("Finding sources needs the networks. Add them with `printroom index --models`.")
+            raise QueryError("Finding sources needs the networks. Add them with `printroom index --models`.")
         return self.snapshot
 
 

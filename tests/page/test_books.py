@@ -100,7 +100,7 @@ def test_a_sheet_is_one_card_and_the_notations_are_a_tree(page, tmp_path):
         expect(page.locator(".tile")).to_contain_text(["2 views"])
         expect(page.locator(".tile")).to_have_count(1)
         page.locator(".tile a").click()
-        expect(page.locator(".tags")).to_contain_text("73A52 the Annunciation")
+        expect(page.locator(".tag")).to_contain_text("73A52 the Annunciation")
         expect(page.locator(".views a")).to_have_count(2)
         page.close()
 

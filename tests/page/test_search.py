@@ -125,9 +125,10 @@ def test_works_appear_in_the_open_page_as_they_are_indexed(page, tmp_path):
 
 
 def test_a_colour_with_a_place_ranks_the_grid(opened, large_room):
-    opened.get_by_label("Where the next colour lies").select_option("top")
     opened.get_by_role("button", name="Add vermilion").click()
-    expect(opened.locator(".tile a").first).to_have_attribute("title", re.compile(r"[1-9]\d*% #b52e24 at the top"))
+    expect(opened.locator(".chip")).to_contain_text("vermilion")
+    opened.get_by_label("Where vermilion lies").select_option("top")
+    expect(opened.locator(".why").first).to_have_text(re.compile(r"[1-9]\d*% #b52e24 at the top"))
     opened.get_by_role("button", name="Remove colour").click()
     expect(opened).to_have_url(large_room[0] + "/")
 
@@ -136,7 +137,7 @@ def test_sliders_mix_the_ways_of_comparing(opened):
     opened.get_by_role("button", name="More like this").first.press("Enter")
     opened.get_by_text("Mix the ways of comparing").click()
     opened.get_by_role("slider", name="hue").fill("3")
-    expect(opened.locator(".tile a").first).to_have_attribute("title", re.compile("by hue"))
+    expect(opened.locator(".why").first).to_contain_text("by hue")
     opened.get_by_role("slider", name="lightness").fill("1")
     expect(opened).to_have_url(re.compile("by=(hue%3A3%2Clightness%3A1|lightness%3A1%2Chue%3A3)"))
 

@@ -70,10 +70,10 @@ def test_a_notation_is_read_however_it_is_typed(typed):
     assert entry(typed)["path"] == ["7", "73", "73A", "73A5", "73A52"]
 
 
-def test_a_decision_on_one_view_holds_for_the_sheet_and_any_notation_can_be_confirmed(folder, tmp_path):
+def test_a_decision_on_the_main_view_holds_for_the_sheet_and_any_notation_can_be_confirmed(folder, tmp_path):
     own = Collection(tmp_path)
     own.index(folder / "pictures", catalogue=folder / "catalogue.csv", labels=["iconclass"], models=False)
-    own.labels.confirm("iconclass=25F23(LION)", [own.search(name).hits[0].work.id for name in ("verso", "P-5")])
+    own.labels.confirm("iconclass=25F23(LION)", [own.search(name).hits[0].work.id for name in ("recto", "P-5")])
     assert sorted(names(own.export(where="labels.iconclass=25F2"))) == ["P-1_recto", "P-1_verso", "P-5"]
     own.labels.undo()
     assert own.search(where="labels.iconclass=25F23(LION)").total == 0

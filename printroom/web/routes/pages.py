@@ -9,7 +9,7 @@ from printroom.pages import Page
 from printroom.web import schemas
 from printroom.web.requests import BoxChange, OneBatch, PageName, Zooming, region_of
 from printroom.web.responses import as_jpeg, as_json, or_not_found
-from printroom.web.state import AppState
+from printroom.web.state import AppState, Person
 
 routes = APIRouter(tags=["Pages"])
 
@@ -29,22 +29,20 @@ def page_image(state: AppState, request: Request, name: PageName, asked: Annotat
 
 
 @routes.post("/pages/{name}/boxes", response_model=OneBatch)
-def change_box(state: AppState, name: PageName, body: BoxChange) -> Response:
+def change_box(state: AppState, person: Person, name: PageName, body: BoxChange) -> Response:
     """Add, adjust or delete a box. It answers when the illustration has been indexed."""
     pages = state.collection.pages
     with or_not_found():
         found = pages.get(name)
     if body.work in [box.work for box in found.boxes if box.work]:
         work = str(body.work)
-        batch = pages.adjust(work, body.region, who=body.who) if body.region else pages.delete(work, who=body.who)
+        batch = (
+            pages.adjust(work, body.region, who=person or body.who)
+            if body.region
+            else pages.delete(work, who=person or body.who)
+        )
     elif body.region and not body.work:
-        batch = pages.add(name, body.region, who=body.who)
+        batch = pages.add(name, body.region, who=person or body.who)
     else:
         raise QueryError("Give a region, or a work that is on this page. Someone may have changed it; reload.")
     return as_json({"batch": batch})
-
-
-@routes.post("/boxes/undo", response_model=OneBatch)
-def undo_box(state: AppState, body: OneBatch) -> Response:
-    """Take back a decision on a box."""
-    return as_json({"batch": state.collection.pages.undo(body.batch)})

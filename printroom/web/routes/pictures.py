@@ -14,7 +14,7 @@ from printroom.web import schemas
 from printroom.web.requests import Comparing, Drawing, Picture, Tracing, Zooming, region_of
 from printroom.web.responses import as_jpeg, as_json, attachment, or_not_found
 from printroom.web.state import AppState
-from printroom.web.uploads import PREFIX, THUMBNAIL_SIDE
+from printroom.web.uploads import PREFIX
 
 UPLOAD_SECONDS = 300
 _FIGURE_TYPES = {"png": "image/png", "pdf": "application/pdf"}
@@ -40,7 +40,7 @@ async def upload(state: AppState, request: Request) -> Response:
 def picture(state: AppState, picture: Picture) -> Response:
     """The size of the upright picture."""
     with or_not_found():
-        found = state.uploads[picture] if picture.startswith(PREFIX) else state.shown.work(picture)
+        found = state.upload(picture) if picture.startswith(PREFIX) else state.shown.work(picture)
     return as_json({"id": picture, "width": found.width, "height": found.height})
 
 
@@ -48,10 +48,7 @@ def picture(state: AppState, picture: Picture) -> Response:
 def thumbnail(state: AppState, request: Request, picture: Picture) -> Response:
     """A small JPEG, which other sites may show. Instead of the token it accepts `?key=`, the thumbnail key."""
     if picture.startswith(PREFIX):
-        digest = picture.removeprefix(PREFIX)
-        if picture not in state.uploads and any(one.photograph == digest for one in state.shown.verdicts.standing()):
-            return as_jpeg(request, state.shown.image(state.shown.verdicts.photograph(digest), side=THUMBNAIL_SIDE))
-        return as_jpeg(request, state.uploads[picture].thumbnail)
+        return as_jpeg(request, state.upload(picture).thumbnail)
     with or_not_found():
         return as_jpeg(request, state.shown.thumbnail(picture))
 

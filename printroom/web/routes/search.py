@@ -9,12 +9,13 @@ import orjson
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel
 
+from indexer.store.log import login
 from mappings.work import Work
 from printroom.tables import as_records, csv_lines
 from printroom.web import schemas
 from printroom.web.requests import Exporting, Mapping, Searching, WorkId
 from printroom.web.responses import as_download, as_json, or_not_found
-from printroom.web.state import AppState, State
+from printroom.web.state import AppState, Person, State
 from printroom.web.uploads import PREFIX
 from search import query
 
@@ -29,19 +30,35 @@ routes = APIRouter(tags=["Searching"])
 def progress(state: AppState) -> Response:
     """What is being done in the background. `revision` grows whenever a work changes."""
     jobs = state.background.state()  # first, so that the counts are never older than a job's end
-    return as_json({"works": len(state.shown), "revision": state.shown.revision, **jobs})
+    if state.access.read_only:  # these may name paths
+        jobs |= {"stage": "", "error": None, "summary": None}
+    return as_json(
+        {"works": len(state.shown), "revision": state.shown.revision, "decided": state.shown.decided, **jobs}
+    )
 
 
 @routes.get("/collection", response_model=schemas.Overview)
-def collection(state: AppState) -> Response:
+def collection(state: AppState, person: Person) -> Response:
     """The columns, the facets worth counting, and what the collection can do."""
-    return as_json(state.shown.overview() | {"name": state.collection.folder.name, "read_only": state.access.read_only})
+    read_only, skipped = state.access.read_only, len(state.shown.skipped())
+    own = {
+        "name": state.collection.folder.name,
+        "read_only": read_only,
+        "who": None if read_only else person or login(),
+    }
+    return as_json(state.shown.overview() | own | {"skipped": skipped})
+
+
+@routes.get("/skipped", response_model=dict[str, str])
+def skipped(state: AppState) -> Response:
+    """The files that the last run could not index, with the causes."""
+    return as_json(state.shown.skipped())
 
 
 @routes.get("/search", response_model=schemas.Results)
 def search(state: AppState, asked: Annotated[Searching, Query()]) -> Response:
     """One page of matches. A value's or a bin's count is the total if it replaced its field's selection."""
-    return as_json(state.shown.search(_query_of(state, asked)).as_dict())
+    return as_json(state.shown.search(query_of(state, asked)).as_dict())
 
 
 @routes.get("/export", response_class=Response, responses=schemas.file_of(*_EXPORT_TYPES.values()))
@@ -54,7 +71,7 @@ async def export(state: AppState, asked: Annotated[Exporting, Query()]) -> Respo
 def map_of_matches(state: AppState, asked: Annotated[Mapping, Query()]) -> Response:
     """The matches, each in a cell of a grid, alike ones together. With examples or colours, the best thousand."""
     with state.heavy:
-        return as_json(state.shown.map(_query_of(state, asked), feature=asked.feature or None))
+        return as_json(state.shown.map(query_of(state, asked), feature=asked.feature or None))
 
 
 @routes.get("/works/{id}", response_model=schemas.WorkInFull)
@@ -88,17 +105,17 @@ def neighbours(state: AppState, id: WorkId) -> Response:
     return as_json(state.shown.neighbours(id))
 
 
-def _query_of(state: State, asked: BaseModel) -> query.Query:
+def query_of(state: State, asked: BaseModel) -> query.Query:
     given = asked.model_dump(include=set(query.PARAMETERS))
     for name in query.EXAMPLES:  # an id is never taken for a file's name
-        given[name] = [state.uploads[one].content if one.startswith(PREFIX) else one for one in given[name]]
+        given[name] = [state.upload(one).content if one.startswith(PREFIX) else one for one in given[name]]
     given |= {name: tuple(given[name]) for name in query.LISTS if name in given}
     given["by"] = given["by"] or None
     return query.Query(**given)
 
 
 def _exported(state: State, asked: Exporting) -> Generator[bytes]:
-    hits = state.shown.export(_query_of(state, asked))
+    hits = state.shown.export(query_of(state, asked))
     table = state.shown.columns().rows(hits, asked.scores, bool(asked.words), asked.columns)
     if asked.format == "jsonl":
         records = as_records(table) if asked.columns else (hit.as_dict() for hit in hits)

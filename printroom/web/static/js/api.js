@@ -11,7 +11,9 @@ async function request(url, options) {
     throw new Error("printroom does not answer. Check that “printroom serve” is still running.");
   });
   const body = await response.json().catch(() => null);
-  if (!response.ok || !body) throw new Error(body?.error ?? `The server failed (${response.status}). See its messages.`);
+  if (!response.ok || !body) {
+    throw Object.assign(new Error(body?.error ?? "The server failed. Try again, or see its messages."), { status: response.status });
+  }
   return body;
 }
 
@@ -32,12 +34,3 @@ export const isUpload = (id) => id.startsWith("upload-");
 /** What /api/collection and /api/progress last said. */
 export const collection = {};
 export const progress = {};
-
-/** Returns a function that starts a job, and gives back a test of whether that job is still the latest. */
-export function turns() {
-  let latest = 0;
-  return () => {
-    const mine = ++latest;
-    return () => mine === latest;
-  };
-}

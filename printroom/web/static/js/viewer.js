@@ -1,7 +1,7 @@
 // Zooming into scans. A viewer shows layers in one frame of pixels; viewers that share a camera move together.
 
 import { image, thumbnail } from "./api.js";
-import { button, h } from "./dom.js";
+import { create } from "./dom.js";
 
 const OVERVIEW_SIDE = 1600;
 const SETTLING = 180; // milliseconds of stillness before the visible part is fetched in full detail
@@ -46,9 +46,9 @@ export class Layer {
     Object.assign(this, { picture, fromFrame: matrixOf(fromFrame) });
     const whole = placed([0, 0, picture.width, picture.height]);
     const pictures = [thumbnail(picture.id), image(picture.id, OVERVIEW_SIDE)].map((src, at) =>
-      h("img", { src, alt: at ? alt : "", style: whole, draggable: "false" }),
+      create("img", { src, alt: at ? alt : "", style: whole, draggable: "false" }),
     );
-    this.element = h("div", { class: "layer", style: { transform: `scale(var(--scale, 0)) ${this.fromFrame.inverse()}` } }, pictures);
+    this.element = create("div", { class: "layer", style: { transform: `scale(var(--scale, 0)) ${this.fromFrame.inverse()}` } }, pictures);
   }
 
   /** Lays the part within these corners of the frame over the overview, once it has come. */
@@ -59,7 +59,7 @@ export class Layer {
     const [long, short] = [Math.max(region[2], region[3]), Math.min(region[2], region[3])];
     const side = Math.round(Math.min(screenSide, long, 4096));
     if (short < 16 || side <= (1.1 * long * OVERVIEW_SIDE) / Math.max(width, height)) return;
-    const detail = h("img", { class: "detail", alt: "", style: placed(region), src: image(id, side, region) });
+    const detail = create("img", { class: "detail", alt: "", style: placed(region), src: image(id, side, region) });
     this.wanted = detail;
     detail.onload = () => {
       if (this.wanted !== detail) return;
@@ -76,9 +76,9 @@ export class Viewer {
   /** With `onBox`, dragging draws a box, unless Shift is held. `onTap` may be set too. */
   constructor(camera, layers, onBox) {
     Object.assign(this, { camera, layers, onBox });
-    this.stage = h("div", { class: "stage" }, layers.map((layer) => layer.element));
+    this.stage = create("div", { class: "stage" }, layers.map((layer) => layer.element));
     const controls = [["+", "Zoom in", () => this.zoomBy(1.6)], ["−", "Zoom out", () => this.zoomBy(1 / 1.6)], ["Fit", "Show it whole", () => camera.reset()]];
-    this.element = h(
+    this.element = create(
       "div",
       {
         class: onBox ? "viewer drawing" : "viewer",
@@ -93,7 +93,7 @@ export class Viewer {
         onwheel: (event) => this.#wheel(event),
       },
       this.stage,
-      h("div", { class: "controls" }, controls.map(([text, label, act]) => button(text, act, { "aria-label": label }))),
+      create("div", { class: "controls" }, controls.map(([text, label, act]) => create("button", { type: "button", onclick: act, "aria-label": label }, text))),
     );
     camera.addEventListener("move", () => this.#draw());
     new ResizeObserver(() => this.#draw()).observe(this.element);
@@ -119,16 +119,26 @@ export class Viewer {
     this.camera.move(about.x + ((x - about.x) * zoom) / next, about.y + ((y - about.y) * zoom) / next, next);
   }
 
-  outline(box) {
-    this.stage.querySelector(".outline")?.remove();
-    if (box) this.mark(box, "outline");
+  /** From now on dragging draws a box, or with null moves the picture. */
+  drawBoxes(onBox) {
+    this.onBox = onBox;
+    this.element.classList.toggle("drawing", Boolean(onBox));
   }
 
-  mark(box, kind = "mark") {
+  outline(box) {
+    this.mark(box ? [box] : [], "outline");
+  }
+
+  mark(boxes, kind = "mark") {
+    this.stage.querySelectorAll(`.${kind}`).forEach((old) => old.remove());
+    boxes.forEach((box) => this.#place(box, kind));
+  }
+
+  #place(box, kind) {
     const [across, down] = [this.camera.frame.width, this.camera.frame.height];
     const shares = box.map((length, at) => `${(100 * length) / (at % 2 ? down : across)}%`);
     const [left, top, width, height] = shares;
-    this.stage.append(h("div", { class: kind, style: { left, top, width, height } }));
+    this.stage.append(create("div", { class: kind, style: { left, top, width, height } }));
   }
 
   #pointAt({ clientX, clientY }) {
@@ -200,4 +210,13 @@ export class Viewer {
     if (step) this.camera.move(x + (60 * step[0]) / this.#scale, y + (60 * step[1]) / this.#scale, zoom);
     else this.zoomBy(factor);
   }
+}
+
+/** A function that keeps one viewer for as long as it is given the same picture. */
+export function keptViewer() {
+  let [id, viewer] = [];
+  return (picture, alt) => {
+    if (id !== picture.id) [id, viewer] = [picture.id, new Viewer(new Camera(picture), [new Layer(picture, alt)])];
+    return viewer;
+  };
 }

@@ -1,7 +1,7 @@
 // Itten's wheel of twelve hues, with yellow at the top as he drew it.
 
 import { collection } from "./api.js";
-import { svg } from "./dom.js";
+import { h } from "./dom.js";
 
 const STEP = Math.PI / 6;
 
@@ -16,8 +16,8 @@ export function pointOf(hue, radius, offset = 0) {
 export function sector(hue, inner, outer, attributes, tip) {
   const [a, b, c, d] = [[outer, 0.47], [outer, -0.47], [inner, -0.47], [inner, 0.47]].map((at) => pointOf(hue, ...at));
   const outline = `M${a}A${outer},${outer} 0 0 1 ${b}L${c}A${inner},${inner} 0 0 0 ${d}Z`;
-  return svg("path", { d: outline, fill: collection.hues[hue], ...attributes }, svg("title", {}, tip));
+  return h("path", { d: outline, fill: collection.hues[hue], ...attributes }, h("title", {}, tip));
 }
 
 export const wheel = (label, ...shapes) =>
-  svg("svg", { class: "wheel", viewBox: "-52 -52 104 104", role: "group", "aria-label": label }, shapes);
+  h("svg", { class: "wheel", viewBox: "-52 -52 104 104", role: "group", "aria-label": label }, shapes);

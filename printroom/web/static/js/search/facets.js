@@ -1,7 +1,8 @@
 // The facets beside the grid. A count is what choosing that value would give.
 
-import { collection, get } from "../api.js";
-import { button, choice, counted, fill, h, number, pressable, svg, toast } from "../dom.js";
+import { collection } from "../api.js";
+import { redraw, use } from "../data.js";
+import { button, choice, counted, h, note, number, pressable } from "../dom.js";
 import { hueNames, sector, wheel } from "../wheel.js";
 import { baseName } from "../works.js";
 import { palette } from "./palette.js";
@@ -12,7 +13,7 @@ const SHOWN = 6;
 const ALL = 1000;
 const MAX_NOTATIONS = 10000;
 const FIRST_FOLDED = ["saturation", "clarity", "contrasts", "folder", "plate", "family", "missing", "made-after", "qualifier", "main-view", "blank"];
-const HEADINGS = { hues: "Hue", missing: "File missing", plate: "Block or plate", "made-after": "Made after", "main-view": "Main view" };
+const HEADINGS = { hues: "Hue", missing: "File missing", plate: "Block or plate", "made-after": "Made after", "main-view": "Main view", noted: "Has notes" };
 const STANDINGS = { either: "Catalogued or predicted", labels: "Catalogued only", predicted: "Predicted only" };
 const TONES = {
   temperature: { warm: "#d9772f", cold: "#3f7cb8", neutral: "#a5a29b" },
@@ -24,6 +25,8 @@ const TONES = {
 // What the reader has opened, folded or narrowed to, by facet. None of it changes the results.
 const opened = new Map();
 const standings = new Map();
+const sought = new Map(); // where all values are shown, what was typed to find one
+const lastCounts = new Map();
 
 /** The field that a facet counts: for labels, that depends on whether predictions are wanted. */
 export function fieldOf(facet) {
@@ -53,11 +56,11 @@ function facetBox(facet, entries) {
   const isWheel = facet.group === "colour" && facet.name === "hues";
   const isTree = ["either", "catalogue"].includes(facet.group) && collection.notation_columns.includes(facet.name);
   const heading = (facet.group !== "catalogue" && HEADINGS[facet.name]) || facet.name.replaceAll("_", " ");
-  const onclick = (event) => opened.set(facet.field, !event.currentTarget.parentElement.open);
+  const onclick = (event) => (event.preventDefault(), opened.set(facet.field, !event.currentTarget.parentElement.open), redraw());
   const element = h(
     "details",
-    { class: "facet", open: opened.get(facet.field) ?? (active || !shut), "data-field": facet.field },
-    h("summary", { class: "rubric", "data-key": facet.field, onclick }, heading, idle && h("em", {}, nameOf(facet, entries[0][0]))),
+    { key: facet.field, class: "facet", open: opened.get(facet.field) ?? (active || !shut), "data-field": facet.field },
+    h("summary", { class: "rubric", onclick }, heading, idle && h("em", {}, nameOf(facet, entries[0][0]))),
     facet.group === "either" && standingChoice(facet, field),
     isWheel ? hueWheel(field, Object.fromEntries(entries)) : (isTree ? notationTree : valueList)(facet, field, entries),
   );
@@ -74,26 +77,25 @@ function standingChoice(facet, field) {
   });
 }
 
+/** The counts of many values. The last ones stay until the new have come. */
+function allCounts(field, limit) {
+  const { value, error } = use("search", { ...currentQuery(), facet: field, facet_limit: limit, limit: 0 }, scrollY > 50);
+  if (value) lastCounts.set(field, Object.values(value.facets)[0]);
+  return [lastCounts.get(field), error && note(error.message)];
+}
+
 function valueList(facet, field, entries) {
   const rows = (pairs) => pairs.map(([value, count]) => valueRow(facet, field, value, count));
-  const shown = entries.filter(([value], at) => at < SHOWN || entries.length <= SHOWN + 1 || operatorOf(field, value));
-  const list = h("ul", {}, rows(shown));
-  async function showAll({ target }) {
-    try {
-      const { facets } = await get("search", { ...currentQuery(), facet: field, facet_limit: ALL, limit: 0 });
-      const all = Object.entries(facets[field]).sort((first, second) => second[1] - first[1]);
-      const oninput = () => fill(list, rows(all.filter(([value]) => folded(value).includes(folded(finder.value)))));
-      const finder = h("input", { type: "search", placeholder: "Find a value", "aria-label": `Find in ${facet.name}`, oninput });
-      list.before(finder);
-      list.classList.add("long");
-      target.remove();
-      oninput();
-      finder.focus();
-    } catch (error) {
-      toast(error.message);
-    }
+  if (sought.has(field)) {
+    const [counts, trouble] = allCounts(field, ALL);
+    const all = counts ? Object.entries(counts).sort((first, second) => second[1] - first[1]) : entries;
+    const oninput = ({ target }) => (sought.set(field, target.value), redraw());
+    const finder = h("input", { id: `find-${field}`, type: "search", value: sought.get(field), placeholder: "Find a value", "aria-label": `Find in ${facet.name}`, oninput });
+    return [finder, h("ul", { class: "long" }, rows(all.filter(([value]) => folded(value).includes(folded(sought.get(field)))))), trouble];
   }
-  return [list, shown.length < entries.length && button("Show all", showAll, { class: "link" })];
+  const shown = entries.filter(([value], at) => at < SHOWN || entries.length <= SHOWN + 1 || operatorOf(field, value));
+  const showAll = () => (sought.set(field, ""), redraw(), setTimeout(() => document.getElementById(`find-${field}`)?.focus()));
+  return [null, h("ul", {}, rows(shown)), shown.length < entries.length && button("Show all", showAll, { class: "link" })];
 }
 
 const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
@@ -101,26 +103,21 @@ const nameOf = (facet, value) => (facet.group === "work" && ["folder", "object"]
 
 /** Iconclass, opened as far as it branches or has been chosen from. */
 function notationTree(facet, field) {
-  const list = h("ul", { class: "tree" });
-  const counting = get("search", { ...currentQuery(), facet: field, facet_limit: MAX_NOTATIONS, limit: 0 });
-  Promise.all([get("notations", { column: facet.name }), counting]).then(([branches, { facets }]) => {
-    const counts = facets[field];
-    const children = Map.groupBy(Object.keys(counts).sort(), (value) => (branches[value]?.parent in counts ? branches[value].parent : null));
-    const isChosen = (value) => operatorOf(field, value) || children.get(value)?.some(isChosen);
-    function branch(value) {
-      const row = valueRow(facet, field, value, counts[value], [value, branches[value]?.text].filter(Boolean).join(" "));
-      const [key, inner, below] = [`${field}=${value}`, h("ul"), children.get(value)];
-      const set = (open) => ((toggle.ariaExpanded = open), fill(inner, open && below.map(branch)));
-      const toggle = button("", () => set(opened.set(key, toggle.ariaExpanded !== "true").get(key)), { class: "twig", "aria-label": `Within ${value}` });
-      if (below) set(opened.get(key) ?? (below.length === 1 || below.some(isChosen)));
-      return [fill(row, below && toggle, ...row.children), below && h("li", {}, inner)];
-    }
-    fill(list, children.get(null)?.map(branch));
-  }, (error) => fill(list, h("li", { class: "note" }, error.message)));
-  return list;
+  const [branches, [counts, trouble]] = [use("notations", { column: facet.name }).value, allCounts(field, MAX_NOTATIONS)];
+  if (!branches || !counts) return trouble;
+  const children = Map.groupBy(Object.keys(counts).sort(), (value) => (branches[value]?.parent in counts ? branches[value].parent : null));
+  const isChosen = (value) => operatorOf(field, value) || children.get(value)?.some(isChosen);
+  function branch(value) {
+    const [key, below] = [`${field}=${value}`, children.get(value)];
+    const isOpen = Boolean(below) && (opened.get(key) ?? (below.length === 1 || below.some(isChosen)));
+    const twig = button("", () => (opened.set(key, !isOpen), redraw()), { class: "twig", "aria-label": `Within ${value}`, "aria-expanded": isOpen });
+    const name = [value, branches[value]?.text].filter(Boolean).join(" ");
+    return [valueRow(facet, field, value, counts[value], name, below && twig), isOpen && h("li", { key: `in ${value}` }, h("ul", {}, below.flatMap(branch)))];
+  }
+  return h("ul", { class: "tree" }, children.get(null)?.flatMap(branch));
 }
 
-function valueRow(facet, field, value, count, name = nameOf(facet, value)) {
+function valueRow(facet, field, value, count, name = nameOf(facet, value), twig = null) {
   const operator = operatorOf(field, value);
   const several = facet.group === "either" || facet.name === "contrasts";
   const modifier = (sign, text, label) =>
@@ -129,16 +126,16 @@ function valueRow(facet, field, value, count, name = nameOf(facet, value)) {
       title: label,
       "aria-label": `${label}: ${value}`,
       "aria-pressed": String(operator === sign),
-      "data-key": field + sign + value,
     });
   const onchange = () => toggleFilter(field, operator === "+=" ? operator : "=", value);
   return h(
     "li",
-    { class: operator === "!=" ? "excluded" : "" },
+    { key: value, class: operator === "!=" ? "excluded" : "" },
+    twig,
     h(
       "label",
       { title: name.includes(value) ? name : value },
-      h("input", { type: "checkbox", checked: operator === "=" || operator === "+=", onchange, "data-key": `${field}=${value}` }),
+      h("input", { type: "checkbox", checked: operator === "=" || operator === "+=", onchange }),
       swatch(facet, value),
       h("span", { class: "value" }, name),
       h("span", { class: "count" }, number(count)),
@@ -163,10 +160,10 @@ function hueWheel(field, counts) {
   const sectors = hueNames().map((hue) => {
     const label = `${hue}, ${counted(counts[hue] ?? 0, "work")}`;
     const control = pressable(label, () => toggleFilter(field, "=", hue));
-    const attributes = { ...control, "aria-pressed": String(chosen.includes(hue)), "data-key": hue, class: counts[hue] ? "" : "faint" };
+    const attributes = { ...control, "aria-pressed": String(chosen.includes(hue)), class: counts[hue] ? "" : "faint" };
     const reach = 29 - 13 * Math.sqrt((counts[hue] ?? 0) / most);
     return [sector(hue, 31, 50, attributes, label), sector(hue, reach, 29, { class: "share" }, label)];
   });
-  const caption = svg("text", { y: 2 }, chosen.length === 1 ? number(counts[chosen[0]] ?? 0) : "");
+  const caption = h("text", { y: 2 }, chosen.length === 1 ? number(counts[chosen[0]] ?? 0) : "");
   return wheel("Itten's wheel", sectors, caption);
 }

@@ -2,9 +2,14 @@
 
 import { address } from "../api.js";
 import { go } from "../router.js";
+import { recall, store } from "../storage.js";
 
+let latest = recall("sessionStorage", "search") ?? "";
+
+/** Away from the collection, it is the last one. */
 export function currentQuery() {
-  const given = new URLSearchParams(location.pathname === "/" ? location.search : "");
+  if (location.pathname === "/" && latest !== location.search) latest = store("sessionStorage", "search", location.search);
+  const given = new URLSearchParams(latest);
   const texts = ["q", "meaning", "weaker", "by", "sort", "feature", "show"].map((name) => [name, given.get(name) ?? ""]);
   return Object.fromEntries([...texts, ...["where", "like", "unlike", "colour"].map((name) => [name, given.getAll(name)])]);
 }

@@ -1,27 +1,28 @@
 // What stands above the grid: the count, the query in removable parts, and the order.
 
-import { address, collection, get, isUpload, picturePath, thumbnail } from "../api.js";
-import { button, choice, counted, fill, h, number, percent } from "../dom.js";
+import { address, collection, isUpload, picturePath, thumbnail } from "../api.js";
+import { use } from "../data.js";
+import { button, choice, counted, field, h, number, percent } from "../dom.js";
 import { baseName } from "../works.js";
+import { colourChip } from "./palette.js";
 import { amend, parseFilter, searchAddress, toggleFilter, without } from "./query.js";
 
 const SORTS = { "": "Best first", date: "Earliest first", "-date": "Latest first" };
 const SPACES = { words: "line and texture", colours: "colour and place" };
 const nameOf = (space) => SPACES[space] ?? space.replace("-", " ");
-const predictions = new Map();
 
 export function toolbar(query, total, isDated, toggleFilters) {
   const spaces = Object.fromEntries(collection.spaces.map((space) => [space, `By ${nameOf(space)}`]));
   const isMap = query.show === "map";
   const mixed = query.by && !spaces[query.by] ? { [query.by]: "By a mix" } : {};
-  const exported = (format, text) => h("a", { href: address("/api/export", { ...query, format }), download: true }, text);
+  const exported = (format, text) => h("a", { href: address("/api/export", { ...query, format }) }, text);
   return [
     h("h1", { "aria-live": "polite" }, counted(total, "work")),
-    button("Filters", toggleFilters, { class: "narrow-only", "data-key": "filters" }),
+    button("Filters", toggleFilters, { class: "narrow-only", id: "open-filters" }),
     query.like.length + query.unlike.length && collection.spaces.length > 1 &&
       choice("Compare pictures", { "": "By overall likeness", ...spaces, ...mixed }, query.by, (by) => amend({ by })),
     isMap && choice("Lay out", { "": "Lay out by…", ...spaces }, query.feature, (feature) => amend({ feature })),
-    total > 1 && button(isMap ? "Grid" : "Map", () => amend({ show: isMap ? "" : "map", feature: "" }), { "data-key": "map" }),
+    total > 1 && button(isMap ? "Grid" : "Map", () => amend({ show: isMap ? "" : "map", feature: "" })),
     isDated && !isMap && choice("Order", SORTS, query.sort, (sort) => amend({ sort })),
     total && h("span", { class: "export" }, "Export ", exported("csv", "CSV"), " · ", exported("jsonl", "JSON Lines")),
   ];
@@ -40,29 +41,20 @@ export function matchCounts(query, { catalogue, picture, weaker }) {
 const chip = (label, remove, ...content) =>
   button([content, h("span", { class: "cross" }, "×")], remove, { class: "chip", "aria-label": `Remove ${label}` });
 
-function colourChip(query, text) {
-  const [, colour, share, place] = text.match(/^#?([^:@]*)(?::([^@%]*)%?)?(?:@(.*))?/);
-  const background = /^([0-9a-f]{3}){1,2}$/i.test(colour) ? `#${colour}` : colour.replace(/[^a-z]/g, "");
-  const words = [share && `${share}%`, place ?? (!share && "anywhere")].filter(Boolean).join(" ");
-  return chip(`colour ${text}`, () => amend({ colour: without(query.colour, text) }), h("span", { class: "swatch", style: { background } }), words);
-}
-
-let isMixing = false;
-
 /** Sliders that weigh the ways in which examples are compared. */
 function mixer(query) {
   const weights = Object.fromEntries(query.by.split(",").map((part) => [part.split(":")[0], part.split(":")[1] ?? 1]));
-  const onchange = () => amend({ by: sliders.filter(({ value }) => +value).map(({ name, value }) => `${name}:${value}`).join() });
-  const sliders = collection.spaces.map((name) =>
-    h("input", { type: "range", name, min: 0, max: 4, value: weights[name] ?? 0, onchange, "data-key": name }),
-  );
-  const summary = h("summary", { onclick: () => (isMixing = !isMixing) }, "Mix the ways of comparing");
-  return h("details", { class: "mixer", open: isMixing }, summary, h("div", {}, sliders.map((one) => h("label", {}, nameOf(one.name), one))));
+  function onchange({ currentTarget }) {
+    const raised = [...currentTarget.querySelectorAll("input")].filter(({ value }) => +value);
+    amend({ by: raised.map(({ name, value }) => `${name}:${value}`).join() });
+  }
+  const slider = (name) => h("label", {}, nameOf(name), field({ type: "range", name, min: 0, max: 4, value: weights[name] ?? 0 }));
+  return h("details", { class: "mixer" }, h("summary", {}, "Mix the ways of comparing"), h("div", { onchange }, collection.spaces.map(slider)));
 }
 
 function filterChip(query, text) {
-  const { field, operator, value } = parseFilter(text);
-  const name = field.replace(/^(work|colour|catalogue|either)\./, "").replace(/^labels\./, "catalogued ").replace(".", " ");
+  const { operator, value, ...filter } = parseFilter(text);
+  const name = filter.field.replace(/^(work|colour|catalogue|either)\./, "").replace(/^labels\./, "catalogued ").replace(".", " ");
   const shown = name === "folder" ? baseName(value) : value.replace("..", "–") || "empty";
   const words = { "=": "", "!=": "not ", "+=": "with " }[operator] + shown;
   return chip(`${name} ${words}`, () => amend({ where: without(query.where, text) }), h("small", {}, name), words);
@@ -77,7 +69,7 @@ export function chips(query) {
   const parts = [
     ...(query.q ? [chip("the words", () => amend({ q: "" }), `“${query.q}”`)] : []),
     ...examples,
-    ...query.colour.map((text) => colourChip(query, text)),
+    ...query.colour.map(colourChip),
     ...query.where.map((text) => filterChip(query, text)),
   ];
   return [parts, parts.length > 1 && h("a", { href: "/" }, "Clear all"), examples.length && mixer(query), query.like.filter(isUpload).map(aboutUpload)];
@@ -85,14 +77,8 @@ export function chips(query) {
 
 /** A dropped picture's predicted subjects, and the way to its sources. */
 function aboutUpload(id) {
-  const subjects = h("span", { class: "subjects" }, collection.label_columns.length && "Looking at your picture…");
-  if (collection.label_columns.length) {
-    if (!predictions.has(id)) predictions.set(id, get(`${picturePath(id)}/predictions`));
-    predictions.get(id).then(
-      (found) => fill(subjects, subjectsOf(found)),
-      (error) => predictions.delete(id) && fill(subjects, error.message),
-    );
-  }
+  const { value, error } = collection.label_columns.length ? use(`${picturePath(id)}/predictions`, {}, true) : {};
+  const subjects = h("span", { class: "subjects" }, collection.label_columns.length && (value ? subjectsOf(value) : error ? null : "Looking at your picture…"));
   const tracing = collection.can_trace && h("a", { href: address("/sources", { picture: id }) }, "Find its source →");
   return h("p", { class: "about-upload" }, subjects, tracing);
 }

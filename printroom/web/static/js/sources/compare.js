@@ -1,74 +1,64 @@
 // A copy and a source, aligned: side by side, overlaid or blinking, with one zoom for both.
 
-import { address, collection, get, post } from "../api.js";
-import { button, failure, fill, h, waiting } from "../dom.js";
+import { address, collection, get } from "../api.js";
+import { decide, undo } from "../deciding.js";
+import { button, field, fill, form, framed, h, link, openDialog, state, waiting } from "../dom.js";
 import { Camera, Layer, Viewer } from "../viewer.js";
 import { titleOf } from "../works.js";
+import { queryOf, RELATIONS } from "./verdicts.js";
 
-export const RELATIONS = { "same-plate": "Same plate", copy: "Copy", partial: "Partial", unrelated: "Unrelated" };
 const MODES = { beside: "Side by side", overlay: "Overlay", blink: "Blink" };
 
-export async function compare(copy, hit, onVerdict) {
+export function compare(copy, hit) {
   const pair = { picture: copy.id, source: hit.id, region: copy.region?.join() };
-  const [panes, modes] = [h("div", { class: "panes" }, waiting("Aligning the two…")), h("div", { class: "actions modes" })];
-  const figure = h("a", { href: address("/api/figure", { ...pair, format: "pdf" }), download: true }, "Figure (PDF)");
-  const dialog = h(
-    "dialog",
-    { class: "compare", "aria-label": "Comparison", onclose: () => dialog.remove() },
-    h("header", {}, h("h2", {}, titleOf(hit)), modes, figure, button("Close", () => dialog.close())),
-    panes,
-    !collection.read_only && verdictForm(copy, hit, onVerdict),
-  );
-  document.body.append(dialog);
-  dialog.showModal();
+  const dialog = openDialog({ class: "compare", "aria-label": "Comparison" });
+  const now = { mode: "beside", opacity: 0.5 };
 
-  async function align() {
-    try {
-      showPair(copy, hit, await get("compare", pair), panes, modes);
-    } catch (error) {
-      fill(panes, failure(error, align));
-    }
+  function change(changes) {
+    const { match, error, mode, opacity, panes } = Object.assign(now, changes);
+    const modes = Object.entries(MODES).map(([one, text]) => button(text, () => change({ mode: one }), { "aria-pressed": one === mode }));
+    const strength = h("input", { type: "range", min: 0, max: 1, step: 0.05, value: opacity, "aria-label": "Strength of the source", oninput: ({ target }) => change({ opacity: target.value }) });
+    const figure = link("Figure (PDF)", address("/api/figure", { ...pair, format: "pdf" }));
+    const pictures = match && panes[mode === "beside" ? 0 : 1].map(([caption, viewer]) => h("figure", {}, framed(viewer), h("figcaption", {}, caption)));
+    fill(
+      dialog,
+      h("header", {}, h("h2", {}, titleOf(hit)), h("div", { class: "actions modes" }, match && modes, mode === "overlay" && strength), figure, button("Close", () => dialog.close())),
+      h("div", { class: "panes", "data-mode": mode, style: { "--opacity": opacity } }, pictures || (error ? state("That did not work", error.message, button("Try again", align)) : waiting("Aligning the two…"))),
+      !collection.read_only && verdictForm(copy, hit, now, recall),
+    );
   }
-  await align();
+
+  const align = () => get("compare", pair).then((match) => change({ match, panes: panesOf(copy, hit, match) }), (error) => change({ error }));
+
+  async function recall(told) {
+    const isThisPair = (one) => [one.source, queryOf(one)].includes(copy.id) && `${one.region ?? ""}` === (pair.region ?? "");
+    change({ told, earlier: (await get("verdicts", { picture: hit.id }).catch(() => [])).find(isThisPair) });
+  }
+  change({});
+  dialog.querySelector("header > button").focus();
+  align();
+  recall();
 }
 
-function showPair(copy, hit, match, panes, modes) {
+/** Captions and viewers: two side by side, and one with both layers. */
+function panesOf(copy, hit, match) {
   const camera = new Camera(copy, match.query_region);
-  const sourceName = match.mirrored ? "The source, reversed to match" : "The source";
-  const pane = (caption, ...layers) => h("figure", {}, new Viewer(camera, layers).element, h("figcaption", {}, caption));
-  const oninput = () => panes.style.setProperty("--opacity", opacity.value);
-  const opacity = h("input", { type: "range", min: 0, max: 1, step: 0.05, value: 0.5, "aria-label": "Strength of the source", oninput });
-  const buttons = Object.entries(MODES).map(([mode, text]) => button(text, () => choose(mode), { "data-mode": mode }));
-
-  function choose(mode) {
-    const [below, above] = [new Layer(copy, copy.name), new Layer(hit, sourceName, match.transform)];
-    buttons.forEach((one) => (one.ariaPressed = one.dataset.mode === mode));
-    opacity.hidden = mode !== "overlay";
-    panes.dataset.mode = mode;
-    fill(panes, mode === "beside" ? [pane(copy.name, below), pane(sourceName, above)] : pane(`${copy.name}, under ${sourceName.toLowerCase()}`, below, above));
-  }
-  fill(modes, buttons, opacity);
-  choose("beside");
+  const name = match.mirrored ? "The source, reversed to match" : "The source";
+  const [below, above] = [() => new Layer(copy, copy.name), () => new Layer(hit, name, match.transform)];
+  const pane = (caption, ...layers) => [caption, new Viewer(camera, layers.map((make) => make()))];
+  return [[pane(copy.name, below), pane(name, above)], [pane(`${copy.name}, under ${name.toLowerCase()}`, below, above)]];
 }
 
-function verdictForm(copy, hit, onVerdict) {
-  const note = h("input", { type: "text", placeholder: "A note: what was changed, and why you think so", "aria-label": "Note" });
-  const outcome = h("span", { role: "status" });
+function verdictForm(copy, hit, { earlier, told }, recall) {
   const options = Object.entries(RELATIONS).map(([value, text]) =>
-    h("label", {}, h("input", { type: "radio", name: "relation", value, required: true, checked: value === hit.verdict }), text),
+    h("label", {}, h("input", { type: "radio", name: "relation", value, required: true, defaultChecked: value === earlier?.relation }), text),
   );
-  async function send(path, body, told) {
-    try {
-      fill(outcome, told(await post(path, body)));
-      onVerdict();
-    } catch (error) {
-      fill(outcome, error.message);
-    }
+  const note = field({ type: "text", name: "note", value: earlier?.note, placeholder: "A note: what was changed, and why you think so", "aria-label": "Note" });
+  async function record(said) {
+    const isUntouched = said.note === (earlier?.note ?? ""); // a colleague may have written one meanwhile
+    const body = { picture: copy.id, source: hit.id, region: copy.region, ...said, note: isUntouched ? null : said.note, overrule: false };
+    await recall((await decide("verdicts", body)) ? "Recorded. " : "Nothing was recorded. ");
   }
-  function onsubmit(event) {
-    event.preventDefault();
-    const said = { picture: copy.id, source: hit.id, region: copy.region, relation: event.target.relation.value, note: note.value };
-    send("verdicts", said, ({ batch }) => ["Recorded. ", button("Undo", () => send("verdicts/undo", { batch }, () => "Undone."), { class: "link" })]);
-  }
-  return h("form", { class: "actions", onsubmit }, options, note, h("button", { class: "primary" }, "Record verdict"), outcome);
+  const takeBack = earlier && button("Undo", async () => recall((await undo([earlier.batch], earlier.who)) && "Undone. "), { class: "link" });
+  return form(record, {}, options, note, h("button", { class: "primary" }, "Record verdict"), h("span", { role: "status" }, told, earlier && `By ${earlier.who}. `, takeBack));
 }

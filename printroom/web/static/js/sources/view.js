@@ -1,47 +1,37 @@
 // What was this copied from? The picture on one side, with a box if a detail is meant, and the hits on the other.
 
-import { address, collection, get, isUpload, picturePath, thumbnail, turns } from "../api.js";
-import { button, counted, failure, fill, h, section, state, toast, waiting } from "../dom.js";
-import { go } from "../router.js";
-import { Camera, Layer, Viewer } from "../viewer.js";
+import { address, collection, isUpload, picturePath, thumbnail } from "../api.js";
+import { shown, use } from "../data.js";
+import { button, counted, field, framed, h, section, state, toast } from "../dom.js";
+import { asked, go } from "../router.js";
+import { keptViewer } from "../viewer.js";
 import { bylineOf, strip, titleOf, workAddress } from "../works.js";
-import { compare, RELATIONS } from "./compare.js";
+import { compare } from "./compare.js";
+import { RELATIONS, verdictSection } from "./verdicts.js";
 
 const MIN_SIDE = 16;
 const MAX_KIN = 8;
-const element = h("div", { class: "sources" });
-const [controls, hits] = [h("div", { class: "actions" }), h("div", { class: "hits" })];
-const takeTurn = turns();
+const viewerOf = keptViewer();
 let picture, viewer;
 
-const asked = () => Object.fromEntries(new URLSearchParams(location.search));
 const amend = (changes) => go(address("/sources", { ...asked(), ...changes }));
 const askedRegion = () => asked().region?.split(",").map(Number);
 const chooser = (text, kind) => button(text, () => document.getElementById("file").click(), { class: kind });
 
-async function show() {
-  const isLatest = takeTurn();
+function draw() {
   document.title = `Sources · ${collection.name}`;
-  if (!collection.can_trace || !asked().picture) return fill(element, invitation());
-  try {
-    if (picture?.id !== asked().picture) {
-      const found = await get(picturePath(asked().picture));
-      if (!isLatest()) return;
-      picture = found;
-      viewer = new Viewer(new Camera(picture), [new Layer(picture, "The copy")], traceBox);
-    }
-    if (!element.contains(viewer.element)) {
-      const hint = h("p", { class: "note" }, "Drag a box to trace one figure.", h("span", { class: "wide-only" }, " Hold Shift to move the picture."));
-      fill(element, h("div", { class: "spread" }, h("div", { class: "query" }, viewer.element, hint), h("div", { class: "facts" }, h("h1", {}, "Sources"), controls, hits)));
-    }
-    viewer.outline(askedRegion());
-    fill(controls, controlsOf(asked()));
-    fill(hits, waiting("Comparing it with the collection, both ways round…"));
-    const answer = await get("sources", { ...asked(), limit: 12 });
-    if (isLatest()) fill(hits, hitLists(answer));
-  } catch (error) {
-    if (isLatest()) fill(hits.isConnected ? hits : element, failure(error, show, chooser("Choose another picture")));
-  }
+  if (!collection.can_trace || !asked().picture) return invitation();
+  return h("div", { class: "sources" }, shown(use(picturePath(asked().picture), {}, true), "Fetching the picture…", spread, chooser("Choose another picture")));
+}
+
+function spread(found) {
+  [picture, viewer] = [found, viewerOf(found, "The copy")];
+  viewer.drawBoxes(traceBox);
+  viewer.outline(askedRegion());
+  const hint = h("p", { class: "note" }, "Drag a box to trace one figure.", h("span", { class: "wide-only" }, " Hold Shift to move the picture."));
+  const hits = shown(use("sources", { ...asked(), limit: 12 }, true), "Comparing it with the collection, both ways round…", hitLists, chooser("Choose another picture"));
+  const facts = [h("h1", {}, "Sources"), h("div", { class: "actions" }, controlsOf(asked())), h("div", { class: "hits" }, hits), verdictSection(picture.id)];
+  return h("div", { class: "spread" }, h("div", { class: "query" }, framed(viewer), hint), h("div", { class: "facts" }, facts));
 }
 
 function invitation() {
@@ -59,8 +49,8 @@ function traceBox(box) {
 }
 
 function controlsOf({ region, before, collapse }) {
-  const year = h("input", { type: "number", value: before, placeholder: "year", onchange: () => amend({ before: year.value }) });
-  const grouped = h("input", { type: "checkbox", checked: collapse !== "false", onchange: () => amend({ collapse: grouped.checked ? "" : "false" }) });
+  const year = field({ type: "number", value: before, placeholder: "year", onchange: ({ target }) => amend({ before: target.value }) });
+  const grouped = h("input", { type: "checkbox", checked: collapse !== "false", onchange: ({ target }) => amend({ collapse: target.checked ? "" : "false" }) });
   return [
     region ? button("Use the whole picture", () => amend({ region: "" })) : button("Trace the part in view", () => traceBox(viewer.visibleBox)),
     chooser("Another picture"),
@@ -80,7 +70,7 @@ function hitLists(answer) {
 
 function hitCard(hit) {
   const [left, top, width, height] = hit.region.map((length, at) => `${(100 * length) / (at % 2 ? hit.height : hit.width)}%`);
-  const open = () => compare({ ...picture, region: askedRegion(), name: isUpload(picture.id) ? "Your picture" : "The copy" }, hit, show);
+  const open = () => compare({ ...picture, region: askedRegion(), name: isUpload(picture.id) ? "Your picture" : "The copy" }, hit);
   const outlined = h("span", { class: "outlined" }, h("img", { src: thumbnail(hit.id), alt: "" }), h("span", { class: "outline", style: { left, top, width, height } }));
   const flags = [hit.mirrored && "reversed", hit.verdict && `verdict: ${RELATIONS[hit.verdict].toLowerCase()}`];
   const kin = hit.family.length && [
@@ -89,12 +79,12 @@ function hitCard(hit) {
   ];
   return h(
     "li",
-    { class: "hit", onpointerenter: () => viewer.outline(hit.query_region), onpointerleave: () => viewer.outline(askedRegion()) },
+    { key: hit.id, class: "hit", onpointerenter: () => viewer.outline(hit.query_region), onpointerleave: () => viewer.outline(askedRegion()) },
     button(outlined, open, { class: "plain", tabindex: -1, "aria-hidden": "true" }),
     h(
       "div",
       {},
-      h("h3", {}, h("a", { href: workAddress(hit.id) }, titleOf(hit))),
+      h("h3", {}, h("a", { id: `hit-${hit.id}`, href: workAddress(hit.id) }, titleOf(hit))),
       h("p", { class: "note" }, bylineOf(hit)),
       h("p", { class: "tags" }, button("Compare", open), flags.map((flag) => flag && h("span", { class: "flag" }, flag)), h("small", {}, `score ${hit.score.toFixed(2)}`)),
       kin,
@@ -102,10 +92,4 @@ function hitCard(hit) {
   );
 }
 
-export const view = {
-  element,
-  show,
-  changed: () => hits.isConnected || show(),
-  leave: () => document.querySelector("dialog")?.close(),
-  takePicture: (id) => go(address("/sources", { picture: id })),
-};
+export const view = { draw, takePicture: (id) => go(address("/sources", { picture: id })) };

@@ -1,6 +1,6 @@
 // A work's palette, and its harmony drawn on the wheel.
 
-import { h, percent, section, svg } from "../dom.js";
+import { h, percent, section } from "../dom.js";
 import { filterAddress } from "../search/query.js";
 import { hueNames, pointOf, sector, wheel } from "../wheel.js";
 
@@ -32,6 +32,6 @@ function harmonyWheel({ hues, hue_shares: shares, harmony }) {
     return [sector(hue, 35, 38, { class: "faint" }, tip), reach];
   });
   const points = hueNames().filter((hue) => hues.includes(hue)).map((hue) => pointOf(hue, 30));
-  const figure = svg("polygon", { class: "figure", points: (points.length === 1 ? [...points, [0, 0]] : points).join(" ") });
-  return wheel(`${harmony} harmony`, sectors, figure, points.map(([cx, cy]) => svg("circle", { class: "vertex", cx, cy, r: 2.2 })));
+  const figure = h("polygon", { class: "figure", points: (points.length === 1 ? [...points, [0, 0]] : points).join(" ") });
+  return wheel(`${harmony} harmony`, sectors, figure, points.map(([cx, cy]) => h("circle", { class: "vertex", cx, cy, r: 2.2 })));
 }

@@ -1,6 +1,6 @@
 // A work among its neighbours, as in Figure 4 of Carneiro's paper: nearer is more alike.
 
-import { h, svg } from "../dom.js";
+import { h } from "../dom.js";
 import { thumbnailOf, titleOf, workAddress } from "../works.js";
 
 const SIDE = 0.1;
@@ -18,7 +18,7 @@ export function graph({ nodes, edges }) {
   const lines = edges.map(({ from, to, shared }) => {
     const [first, second] = [byId.get(from), byId.get(to)];
     const ends = { x1: first.x, y1: first.y, x2: second.x, y2: second.y };
-    return svg("line", { ...ends, class: shared.length ? "shared" : "" }, svg("title", {}, shared.join(", ")));
+    return h("line", { ...ends, class: shared.length ? "shared" : "" }, h("title", {}, shared.join(", ")));
   });
   const pictures = nodes.map((node, at) => {
     const style = { left: share(node.x - left, width), top: share(node.y - top, height), width: share(SIDE, width), height: share(SIDE, height) };
@@ -26,6 +26,6 @@ export function graph({ nodes, edges }) {
   });
   return [
     h("p", { class: "note" }, "Nearer pictures are more alike. A solid line joins works that share a label."),
-    h("div", { class: "graph", style: frame }, svg("svg", { viewBox: [left, top, width, height].join(" ") }, lines), pictures),
+    h("div", { class: "graph", style: frame }, h("svg", { viewBox: [left, top, width, height].join(" ") }, lines), pictures),
   ];
 }

@@ -1,54 +1,48 @@
 // A work's page.
 
-import { address, collection, get, thumbnail, turns } from "../api.js";
-import { counted, failure, fill, h, percent, section, svg, waiting } from "../dom.js";
-import { filterAddress, searchAddress } from "../search/query.js";
-import { Camera, Layer, Viewer } from "../viewer.js";
-import { bylineOf, linkedTile, strip, thumbnailOf, titleOf, workAddress } from "../works.js";
+import { address, collection, thumbnail } from "../api.js";
+import { shown, use } from "../data.js";
+import { counted, framed, h, link, note, section } from "../dom.js";
+import { eventList } from "../history.js";
+import { currentQuery, filterAddress, searchAddress } from "../search/query.js";
+import { verdictSection } from "../sources/verdicts.js";
+import { keptViewer } from "../viewer.js";
+import { bylineOf, linkedTile, thumbnailOf, titleOf, workAddress } from "../works.js";
 import { colourSection } from "./colour.js";
 import { graph } from "./graph.js";
+import { labelSections, named } from "./labels.js";
+import { noteSection, setSection } from "./notes.js";
 
 const MAX_RELATIVES = 24;
-const element = h("article", { class: "work" });
-const takeTurn = turns();
+const viewerOf = keptViewer();
 
-async function show() {
-  const [isLatest, path] = [takeTurn(), `works/${location.pathname.split("/")[2]}`];
-  fill(element, waiting("Fetching the work…"));
-  scrollTo(0, 0);
-  try {
-    const work = await get(path);
-    if (!isLatest()) return;
-    document.title = `${titleOf(work)} · ${collection.name}`;
-    const neighbours = h("div", {}, waiting("Finding its neighbours…"));
-    fill(element, page(work), h("div", { class: "beneath" }, familySections(work), section("Neighbours", neighbours)));
-    fill(neighbours, await get(`${path}/neighbours`).then(graph, (error) => failure(error, show)));
-  } catch (error) {
-    if (isLatest()) fill(element, failure(error, show, h("a", { href: "/" }, "Go to the collection")));
-  }
+function draw() {
+  const path = `works/${location.pathname.split("/")[2]}`;
+  const neighbours = () => section("Neighbours", shown(use(`${path}/neighbours`, {}, true), "Finding its neighbours…", graph));
+  const whole = (work) => [spread(work), h("div", { class: "beneath" }, familySections(work), neighbours())];
+  return h("article", { class: "work" }, shown(use(path), "Fetching the work…", whole));
 }
 
-function page(work) {
-  const viewer = new Viewer(new Camera(work), [new Layer(work, titleOf(work))]);
-  const actions = h(
-    "div",
-    { class: "actions" },
-    h("a", { class: "button", href: searchAddress({ like: work.id }) }, "More like this"),
-    collection.can_trace && h("a", { class: "button", href: address("/sources", { picture: work.id }) }, "Find its source"),
-  );
-  const gone = work.missing && h("p", { class: "note" }, "The file is missing, so this is its thumbnail. Put it back, or index its new folder.");
-  const facts = [h("h1", {}, titleOf(work)), h("p", { class: "byline" }, bylineOf(work)), gone, actions];
-  return h(
-    "div",
-    { class: "spread" },
-    viewer.element,
-    h("div", { class: "facts" }, facts, viewSection(work), work.region && placeSection(work), labelSection(work), predictionSection(work), colourSection(work.colour), catalogueSection(work)),
-  );
+function spread(work) {
+  document.title = `${titleOf(work)} · ${collection.name}`;
+  const [viewer, results] = [viewerOf(work, titleOf(work)), searchAddress(currentQuery())];
+  const events = !collection.read_only && use("history", { work: work.id }).value;
+  const actions = [
+    link("More like this", searchAddress({ like: work.id }), { id: "more-like", class: "button" }),
+    collection.can_trace && link("Find its source", address("/sources", { picture: work.id }), { id: "trace", class: "button" }),
+    results !== "/" && link("Back to the search", results),
+  ];
+  const advice = !collection.read_only && [
+    work.missing && note("The file is missing, so this is its thumbnail. Put it back, or index its new folder."),
+    !collection.can_trace && note("Finding its source needs the networks: printroom index --models"),
+  ];
+  const sections = [
+    viewSection(work), work.region && placeSection(work), labelSections(work), setSection(work), noteSection(work, viewer),
+    verdictSection(work.id), colourSection(work.colour), catalogueSection(work), events?.length && section("History", eventList(events, false)),
+  ];
+  const heading = [h("h1", {}, titleOf(work)), h("p", { class: "byline" }, bylineOf(work))];
+  return h("div", { class: "spread" }, framed(viewer), h("div", { class: "facts" }, heading, h("div", { class: "actions" }, actions), advice, sections));
 }
-
-const pairsOf = (byColumn) => Object.entries(byColumn).flatMap(([column, labels]) => labels.map((label) => [column, label]));
-
-const named = (work, column, value) => [value, work.iconclass?.[column]?.[value]?.text.en].filter(Boolean).join(" ");
 
 function viewSection({ id, object, views }) {
   const at = views.findIndex((view) => view.id === id);
@@ -62,43 +56,21 @@ function viewSection({ id, object, views }) {
 }
 
 function placeSection({ id, region: [x, y, width, height] }) {
-  const link = h("a", { class: "place", href: `/pages/${id}` });
-  get(`pages/${id}`).then(
-    (page) => {
-      const picture = svg("image", { href: thumbnail(page.id), width: page.width, height: page.height });
-      const drawing = svg("svg", { viewBox: `0 0 ${page.width} ${page.height}`, "aria-hidden": "true" }, picture, svg("rect", { x, y, width, height }));
-      fill(link, drawing, collection.read_only ? "See the page" : "See the page, or change its boxes");
-    },
-    (error) => link.replaceWith(h("p", { class: "note" }, error.message)),
-  );
-  return section("On its page", link);
-}
-
-function labelSection(work) {
-  const tags = pairsOf(work.labels).map(([column, label]) =>
-    h("a", { class: "tag", href: filterAddress(`either.${column}`, label), title: column }, named(work, column, label)),
-  );
-  return tags.length && section("Labels", h("p", { class: "tags" }, tags));
-}
-
-function predictionSection(work) {
-  const { predicted, scores, support } = work;
-  const rows = pairsOf(predicted).map(([column, label]) => {
-    const href = filterAddress(`either.${column}`, label);
-    const tag = h("a", { class: "tag predicted", href, title: column }, named(work, column, label), h("small", {}, percent(scores[column]?.[label] ?? 0)));
-    return h("li", {}, tag, strip(support[column][label], `A work labelled ${label}`));
-  });
-  const note = h("p", { class: "note" }, "Not catalogued. Beside each are the labelled works that most support it.");
-  return rows.length && section("Predicted", note, h("ul", { class: "predictions" }, rows));
+  const { value: page, error } = use(`pages/${id}`, {}, true);
+  if (!page) return section("On its page", error && note("The page cannot be shown."));
+  const picture = h("image", { href: thumbnail(page.id), width: page.width, height: page.height });
+  const drawing = h("svg", { viewBox: `0 0 ${page.width} ${page.height}`, "aria-hidden": "true" }, picture, h("rect", { x, y, width, height }));
+  const text = collection.read_only ? "See the page" : "See the page, or change its boxes";
+  return section("On its page", link([drawing, text], `/pages/${page.id}`, { class: "place" }));
 }
 
 function catalogueSection(work) {
   const counts = (column) => collection.facets.some((facet) => facet.group === "catalogue" && facet.name === column);
-  const link = (column, value) =>
+  const linked = (column, value) =>
     h("a", { href: filterAddress(`catalogue.${column}`, work.iconclass?.[column]?.[value]?.path.at(-1) ?? value) }, named(work, column, value));
   const cell = (column, text) =>
     counts(column) || work.iconclass?.[column]
-      ? work.values[column].map((value, at) => [at && " · ", link(column, value)])
+      ? work.values[column].map((value, at) => [at && " · ", linked(column, value)])
       : text;
   const rows = Object.entries(work.catalogue).map(([column, text]) => [column, cell(column, text)]);
   rows.push(["scan", `${work.width} × ${work.height} pixels`], ["printroom id", work.id]);
@@ -118,4 +90,4 @@ function familySections(work) {
   });
 }
 
-export const view = { element, show };
+export const view = { draw };
