@@ -2,6 +2,7 @@
 
 import base64
 import shutil
+from contextlib import ExitStack
 
 import pytest
 from PIL import ImageEnhance, ImageOps
@@ -11,7 +12,7 @@ from printroom import Collection
 from tests.drawing import draw_scene, draw_thing, print_room, write_catalogue
 from tests.serving import serving
 
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=10_000)
 MARKUP = '<img src=x onerror="document.title=1"> & <b>Sons</b>'
 
 
@@ -52,6 +53,12 @@ def own_studio(studio, tmp_path):
 
 
 @pytest.fixture
+def own_room(large_room, tmp_path):
+    with serving(shutil.copytree(large_room[1] / "collection", tmp_path / "collection")) as url:
+        yield url, Collection(tmp_path / "collection")
+
+
+@pytest.fixture
 def console():
     errors = []
     yield errors
@@ -59,12 +66,25 @@ def console():
 
 
 @pytest.fixture
-def page(browser, console):
-    with browser.new_context(viewport={"width": 1280, "height": 800}) as context:
-        page = context.new_page()
-        page.on("console", lambda message: message.type == "error" and console.append(message.text))
-        page.on("pageerror", lambda error: console.append(str(error)))
-        yield page
+def visitor(browser, console):
+    """Opens a page in a browser of its own. A refusal that the page deals with is no error."""
+    with ExitStack() as stack:
+
+        def open_page(phone=False):
+            size = {"width": 375, "height": 740} if phone else {"width": 1280, "height": 800}
+            page = stack.enter_context(browser.new_context(viewport=size, has_touch=phone, is_mobile=phone)).new_page()
+            page.on(
+                "console", lambda said: said.type == "error" and "409" not in said.text and console.append(said.text)
+            )
+            page.on("pageerror", lambda error: console.append(str(error)))
+            return page
+
+        yield open_page
+
+
+@pytest.fixture
+def page(visitor):
+    return visitor()
 
 
 @pytest.fixture

@@ -77,7 +77,7 @@ export class Viewer {
   constructor(camera, layers, onBox) {
     Object.assign(this, { camera, layers, onBox });
     this.stage = create("div", { class: "stage" }, layers.map((layer) => layer.element));
-    const controls = [["+", "Zoom in", () => this.zoomBy(1.6)], ["−", "Zoom out", () => this.zoomBy(1 / 1.6)], ["Fit", "Show it whole", () => camera.reset()]];
+    const controls = [["+", "Zoom in", () => this.zoomBy(1.6)], ["−", "Zoom out", () => this.zoomBy(1 / 1.6)], ["Fit", "Fit it whole", () => camera.reset()]];
     this.element = create(
       "div",
       {

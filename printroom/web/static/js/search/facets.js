@@ -124,7 +124,7 @@ function valueRow(facet, field, value, count, name = nameOf(facet, value), twig 
     button(text, () => toggleFilter(field, sign, value), {
       class: "modifier",
       title: label,
-      "aria-label": `${label}: ${value}`,
+      "aria-label": `${text} ${value}`,
       "aria-pressed": String(operator === sign),
     });
   const onchange = () => toggleFilter(field, operator === "+=" ? operator : "=", value);

@@ -38,8 +38,8 @@ export function matchCounts(query, { catalogue, picture, weaker }) {
   return h("p", { class: "note matches" }, counts, catalogue && link("Catalogue only", { meaning: "false", weaker: "" }), more);
 }
 
-const chip = (label, remove, ...content) =>
-  button([content, h("span", { class: "cross" }, "×")], remove, { class: "chip", "aria-label": `Remove ${label}` });
+const chip = (remove, ...content) =>
+  button([h("span", { class: "unseen" }, "Remove"), content, h("span", { class: "cross", "aria-hidden": "true" }, "×")], remove, { class: "chip" });
 
 /** Sliders that weigh the ways in which examples are compared. */
 function mixer(query) {
@@ -57,17 +57,17 @@ function filterChip(query, text) {
   const name = filter.field.replace(/^(work|colour|catalogue|either)\./, "").replace(/^labels\./, "catalogued ").replace(".", " ");
   const shown = name === "folder" ? baseName(value) : value.replace("..", "–") || "empty";
   const words = { "=": "", "!=": "not ", "+=": "with " }[operator] + shown;
-  return chip(`${name} ${words}`, () => amend({ where: without(query.where, text) }), h("small", {}, name), words);
+  return chip(() => amend({ where: without(query.where, text) }), h("small", {}, name), words);
 }
 
 export function chips(query) {
   const examples = Object.entries({ like: "More like", unlike: "Less like" }).flatMap(([side, words]) =>
     query[side].map((id) =>
-      chip("this example", () => amend({ [side]: without(query[side], id) }), h("img", { src: thumbnail(id), alt: "" }), words),
+      chip(() => amend({ [side]: without(query[side], id) }), h("img", { src: thumbnail(id), alt: "" }), words),
     ),
   );
   const parts = [
-    ...(query.q ? [chip("the words", () => amend({ q: "" }), `“${query.q}”`)] : []),
+    ...(query.q ? [chip(() => amend({ q: "" }), `“${query.q}”`)] : []),
     ...examples,
     ...query.colour.map(colourChip),
     ...query.where.map((text) => filterChip(query, text)),
