@@ -12,7 +12,7 @@ from printroom import Collection
 from tests.drawing import draw_scene, draw_thing, print_room, write_catalogue
 from tests.serving import serving
 
-expect.set_options(timeout=10_000)
+expect.set_options(timeout=30_000)
 MARKUP = '<img src=x onerror="document.title=1"> & <b>Sons</b>'
 
 

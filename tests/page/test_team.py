@@ -204,3 +204,13 @@ def test_no_view_has_a_serious_fault_of_access_or_overflows(visitor, own_studio,
         assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"], path
     page.close()
     assert faults == []
+
+
+def test_the_public_page_works_without_paths_and_offers_no_decision(page, large_room):
+    with serving(large_room[1] / "collection", "--read-only", "--show-where", "theme=rings") as url:
+        page.goto(url)
+        expect(page.locator("h1")).to_have_text("25 works")
+        page.locator(".tile a").first.click()
+        expect(page.locator(".graph a").first).to_be_visible()
+        assert not re.search("png|Reject|History|laid|wove", page.locator("body").inner_text())
+        page.close()

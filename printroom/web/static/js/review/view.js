@@ -65,7 +65,7 @@ function toolbar(label, unsure, q) {
     action("Undo", "U", () => desk.undo()),
   ];
   const oninput = (event) => !event.target.value && !event.inputType && amend({ q: "" });
-  const finder = field({ name: "q", type: "search", value: q, oninput, "aria-label": "Search the suggestions", placeholder: "Only works with these words" });
+  const finder = field({ name: "q", type: "search", value: q, oninput, "aria-label": "Search the suggestions", placeholder: "Search among them" });
   return h(
     "div",
     { class: "toolbar" },
