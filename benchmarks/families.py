@@ -93,7 +93,7 @@ def main(data: Path, folder: Path, sheet: Path | None) -> None:
     with store.read() as snapshot:
         works = [work for _, work in snapshot.works(snapshot.rows.in_id_order.tolist())]
         baselines = vector_groups(snapshot.vectors("composition", snapshot.rows.in_id_order))
-        compared = len(snapshot.families.pairs(least=0))
+        compared = len(snapshot.families.comparisons())
         if sheet:
             contact_sheet(snapshot, works).save(sheet)
     print(f"{len(works)} works, {compared} pairs, {1000 * seconds / len(works):.1f} ms a work")

@@ -8,7 +8,9 @@ from mappings.shown import Shown
 
 Years = tuple[int | None, int | None]  # earliest and latest; None is an open end
 ByColumn = dict[str, list[str]]
-Relation = Literal["same-plate", "copy", "partial", "unrelated"]  # of two pictures, by a scholar's verdict
+# A scholar's verdict on two pictures.
+Relation = Literal["same-plate", "copy", "version", "common-model", "partial", "unrelated"]
+Direction = Literal["from-source", "from-query", "unknown"]  # which of them the other was made from
 Region = tuple[int, int, int, int]  # x, y, width, height
 
 ID_DIGITS = 12  # hexadecimal

@@ -2,12 +2,13 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from indexer.errors import QueryError
+from indexer.errors import PrintroomError, QueryError
 from indexer.pipeline.run import Run, Summary, skipped_files
 from indexer.progress import Progress, no_progress
 from indexer.reading.pictures import jpeg_of, read_named
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
     from printroom.verdicts import Verdicts
     from search.sources import Match
     from search.sources.trace import Sources
+    from search.tracing.tracer import Trace
 
 _log = logging.getLogger(__name__)
 _ZOOM_QUALITY = 90  # of JPEG: hatching shows the artefacts of less
@@ -197,6 +199,22 @@ class Collection:
 
                 write_figure(copy, row, match, Path(figure).expanduser())
         return match
+
+    def trace(self, words: str | Query = "", *, within: bool = False, **asked: Any) -> Trace:
+        """The copies, reversals and borrowed figures of a search's matches, in the collection or `within` them."""
+        from search.tracing.tracer import trace
+
+        def keep(found: Mapping[tuple[int, int], bytes]) -> None:
+            if not found:
+                return
+            with suppress(PrintroomError), self._store.write() as transaction:  # it may be read-only
+                if transaction.derived.model_ids() == models:
+                    transaction.families.save_traced(found)
+
+        with self._store.read() as snapshot:
+            search = Search(snapshot, backend_for(snapshot, self._backend)[0], Query.of(words, asked))
+            models = snapshot.derived.model_ids()
+            return trace(snapshot, search.leading_rows(), within, keep, self._progress)
 
     @property
     def verdicts(self) -> Verdicts:

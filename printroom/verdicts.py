@@ -6,7 +6,7 @@ from typing import get_args
 from indexer.errors import PrintroomError, did_you_mean
 from indexer.reading.pictures import jpeg_of, read_named
 from indexer.store.log import Photograph, Verdict, login
-from mappings.work import Region, Relation
+from mappings.work import Direction, Region, Relation
 from printroom.notes import MAX_NOTE_LENGTH
 from printroom.recorder import Recorded, Recorder, allowed
 from search.query import PathLike, example_of
@@ -23,6 +23,7 @@ class Verdicts(Recorder):
         relation: Relation,
         *,
         note: str | None = None,
+        direction: Direction | None = None,
         region: Region | None = None,
         who: str | None = None,
         follow: bool = True,
@@ -30,10 +31,17 @@ class Verdicts(Recorder):
     ) -> Recorded:
         """`query` is a work's id or a photograph, which is then kept.
 
-        It replaces an earlier verdict on the pair, whose note stays unless another is given.
+        It replaces an earlier verdict on the pair, whose note stays unless another is given. Without a
+        `direction`, a copy or a partial one is taken to be made from the source.
         """
         if relation not in get_args(Relation):
             raise PrintroomError(f"{relation!r} is not a verdict. {did_you_mean(relation, get_args(Relation))}")
+        if direction not in (None, *get_args(Direction)):
+            raise PrintroomError(
+                f"{direction!r} is not a direction. {did_you_mean(str(direction), get_args(Direction))}"
+            )
+        if direction not in (None, "unknown") and relation in ("same-plate", "common-model", "unrelated"):
+            raise PrintroomError(f"The verdict {relation} has no direction. Leave that out.")
         if len(note or "") > MAX_NOTE_LENGTH:
             raise PrintroomError(f"A note may have {MAX_NOTE_LENGTH:,} characters. Shorten it.")
         given = example_of(query)
@@ -43,10 +51,10 @@ class Verdicts(Recorder):
                 raise PrintroomError(f"{source}: a verdict needs two pictures. Name another work.")
             same = tuple(sorted([source, copy.name])), region and tuple(region)
             earlier = [one for one in transaction.log.verdicts() if (one.pair, one.region) == same]
-            differing = [one for one in earlier if one.relation != relation and one.who != (who or login())]
+            differing = [one for one in earlier[-1:] if one.relation != relation and one.who != (who or login())]
             overruled = allowed((f"{one.who} judged it {one.relation}" for one in differing), overrule)
-            note = "".join(one.note for one in earlier) if note is None else note
-            detail = {"relation": relation, "source": source, "region": region, "note": note}
+            note = "".join(one.note for one in earlier if one.source == source) if note is None else note
+            detail = {"relation": relation, "source": source, "region": region, "note": note, "direction": direction}
             detail |= {"query": copy.name, "photograph": None, "file": None}
             if transaction.find(copy.name) is None and not isinstance(given, str):
                 jpeg = jpeg_of(read_named(given, PHOTOGRAPH_SIDE).pixels, PHOTOGRAPH_SIDE, quality=92)

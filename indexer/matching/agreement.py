@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from indexer.matching.correspondence import centres
+from indexer.matching.geometry import centres
 from mappings.arrays import Floats, Vectors
 from mappings.vectors import to_unit
 
@@ -27,7 +27,7 @@ _FARTHEST = 30  # exponents beyond this would give subnormal numbers, which are 
 
 
 class Agreement(NamedTuple):
-    """Coordinates are unit ones, as in `Correspondence`."""
+    """Coordinates run from (0, 0), a picture's top left corner, to (1, 1); cells are numbered row by row."""
 
     support: Floats  # (pictures, query cells): the weight of each cell's matches near where the map sends it
     targets: Floats  # (pictures, query cells, 2): the mean (x, y) of those matches

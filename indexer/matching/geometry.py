@@ -1,5 +1,7 @@
 """Plane maps as 3 x 3 matrices. Coordinates measure from a picture's top left corner, not from a pixel's centre."""
 
+from functools import cache
+
 import numpy as np
 
 from mappings.arrays import Floats, Pixels
@@ -11,6 +13,13 @@ _MIN_SURE = 16
 _OUTLYING = 0.06  # in sides: about a cell
 _NEGLIGIBLE = 1e-4  # an area
 _STEEPEST = 3.0  # the nearest corner's scale over the farthest's
+
+
+@cache
+def centres(rows: int, columns: int) -> Floats:
+    """(rows * columns, 2): the unit (x, y) of each cell."""
+    down, across = np.mgrid[:rows, :columns].reshape(2, -1)
+    return np.stack([(across + 0.5) / columns, (down + 0.5) / rows], axis=1).astype(np.float32)
 
 
 def onto(x: float, y: float, width: float, height: float) -> Floats:
@@ -33,6 +42,14 @@ def shared_outline(transform: Floats) -> Floats:
     if area < _NEGLIGIBLE:
         return CORNERS
     return np.clip(send(np.linalg.inv(transform), np.asarray(outline, float).reshape(-1, 2)), 0, 1)
+
+
+def shares(transform: Floats) -> tuple[float, float]:
+    """How much of each unit square lies over the other."""
+    import cv2
+
+    inside, _ = cv2.intersectConvexConvex(CORNERS, send(transform, CORNERS).astype(np.float32))
+    return min(inside / abs(float(np.linalg.det(transform))), 1), min(inside, 1)
 
 
 def bounds(points: Floats) -> Floats:

@@ -105,7 +105,7 @@ STAGES = {
     "join": Stage(2, join_catalogues, ("files", "pages", "catalogues"), _boxes, reads_files=True),
     "describe": Stage(1, describe_pictures, ("arrivals", "refits", "repairs"), options=_steps, reads_files=True),
     "predict": Stage(5, predict_labels, ("evidence", "repairs"), options=_annotator),
-    "group": Stage(1, group.group_families, inputs=group.inputs, options=group.options),
+    "group": Stage(2, group.group_families, inputs=group.inputs, options=group.options),
     "copy": Stage(1, copy_to_server, inputs=_copy),
 }
 

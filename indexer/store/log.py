@@ -15,12 +15,13 @@ import orjson
 
 from indexer.errors import PrintroomError
 from indexer.store.database import AMONG, Part, to_json
-from mappings.work import Region, Relation
+from mappings.work import Direction, Region, Relation
 
 Json = Mapping[str, Any]
 
 CATALOGUE = "the catalogue"  # the author of the renamings that an index run notices
 NAMING = ("add", "rename", "respell", "remove")  # the kinds of decision that say what labels there are
+_DERIVED = ("copy", "partial")  # the relations that have a direction unless it is denied
 IN_DOCUMENTS = ("label", "set", "note")
 
 
@@ -55,6 +56,7 @@ class Verdict:
     note: str
     who: str
     made: str
+    direction: Direction
 
     @property
     def pair(self) -> tuple[str, ...]:
@@ -119,7 +121,7 @@ class Log(Part):
         return {work: {"id": work, "file": path, "digest": digest} for work, path, digest in found}
 
     def verdicts(self) -> list[Verdict]:
-        """The latest active verdict on each pair and region, oldest first."""
+        """The latest active verdict on each query, source and region, oldest first. Of B→A and A→B, the later rules."""
         batches = defaultdict(list)
         for decision in self._where("kind = 'pair'"):
             batches[decision.batch].append(decision)
@@ -128,8 +130,11 @@ class Log(Part):
             said = halves[0].detail
             if all(half.state == "active" for half in halves) and said["source"] != said["query"]:
                 said["region"] = said["region"] and tuple(said["region"])
+                said["direction"] = said.get("direction") or (
+                    "from-source" if said["relation"] in _DERIVED else "unknown"
+                )
                 verdict = Verdict(batch=batch, who=halves[0].who, made=halves[0].made, **said)
-                latest[verdict.pair, verdict.region] = verdict
+                latest[verdict.source, verdict.query or verdict.photograph, verdict.region] = verdict
         return sorted(latest.values(), key=lambda verdict: verdict.batch)
 
     def photographs(self, digest: str | None = None) -> Iterator[Photograph]:

@@ -27,6 +27,10 @@ def _to_format_2(db: Database) -> None:
     db.run("CREATE TABLE texts (path TEXT PRIMARY KEY, text TEXT NOT NULL)")
     db.run("CREATE TABLE pages (digest TEXT PRIMARY KEY, version INTEGER NOT NULL, found TEXT NOT NULL) WITHOUT ROWID")
     db.run("DELETE FROM files WHERE path LIKE '%.tif' OR path LIKE '%.tiff'")  # they may have further pages
+    db.run("DROP TABLE comparisons")
+    keys, measured = "first INTEGER NOT NULL, second INTEGER NOT NULL", "evidence REAL, lines REAL, cover REAL"
+    for table, rest in (("comparisons", f"{measured}, mirrored INTEGER, fit BLOB"), ("traced", "found BLOB NOT NULL")):
+        db.run(f"CREATE TABLE {table} ({keys}, {rest}, PRIMARY KEY (first, second)) WITHOUT ROWID")
     db.run("CREATE TABLE revised (work TEXT PRIMARY KEY, time TEXT NOT NULL) WITHOUT ROWID")
 
     settings = db.get("settings", {})
@@ -41,7 +45,7 @@ def _to_format_2(db: Database) -> None:
     db.put("findings/join", db.get("last_run", {}).get("findings"))
     if sent := db.get("elasticsearch"):
         db.put("elasticsearch", {"mapping_version": sent.pop("layout"), **sent})
-    db.run("DELETE FROM meta WHERE key IN ('last_run', 'publisher', 'annotated', 'grouped')")
+    db.run("DELETE FROM meta WHERE key IN ('last_run', 'publisher', 'annotated', 'grouped', 'compared')")
     db.run("DELETE FROM blobs WHERE name = 'layout' OR name GLOB 'solved/*'")
     arrays.discard(db, "places")
     snapshot = Snapshot(db)

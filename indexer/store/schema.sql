@@ -58,7 +58,12 @@ CREATE TABLE predictions (row INTEGER PRIMARY KEY, body TEXT NOT NULL);
 CREATE TABLE families (row INTEGER PRIMARY KEY, plate TEXT, family TEXT);
 -- The pairs of pictures that families rest on, each picture known by the start of its digest. NULL: not yet compared.
 CREATE TABLE comparisons (
-    first INTEGER NOT NULL, second INTEGER NOT NULL, plate REAL, family REAL, PRIMARY KEY (first, second)
+    first INTEGER NOT NULL, second INTEGER NOT NULL, evidence REAL, lines REAL, cover REAL, mirrored INTEGER, fit BLOB,
+    PRIMARY KEY (first, second)
+) WITHOUT ROWID;
+-- What tracing has worked out: a pair's measures, a picture's keypoints (`second` is -1), or the pairs that it chose.
+CREATE TABLE traced (
+    first INTEGER NOT NULL, second INTEGER NOT NULL, found BLOB NOT NULL, PRIMARY KEY (first, second)
 ) WITHOUT ROWID;
 
 -- What readers see. A removed work's document has no body; `revision` tells Elasticsearch what it lacks.

@@ -3,10 +3,11 @@
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
+from mappings.work import Direction, Relation
 from printroom.cli import options
 from printroom.cli.terminal import notice, print_json_lines, print_records, print_rows, say
 
@@ -97,7 +98,8 @@ def verdict() -> None:
 @verdict.command()
 @_query
 @_source
-@click.argument("relation", type=click.Choice(["same-plate", "copy", "partial", "unrelated"]))
+@click.argument("relation", type=click.Choice(get_args(Relation)))
+@click.option("--direction", type=click.Choice(get_args(Direction)), help="Which the other was made from.")
 @click.option("--note", help="[default: that of an earlier verdict on the pair]")
 @options.region
 @options.who

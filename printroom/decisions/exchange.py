@@ -24,7 +24,7 @@ from indexer.errors import PictureError, PrintroomError
 from indexer.reading.pictures import read_picture
 from indexer.store.database import to_json
 from indexer.store.log import IN_DOCUMENTS, Log
-from mappings.work import Region, Relation
+from mappings.work import Direction, Region, Relation
 
 VERSION = 2
 _REMEDY = "Nothing was imported. Give an unchanged file from `printroom decisions export`."
@@ -109,6 +109,7 @@ class Pair(_Strict):
     query: Name | None
     photograph: Name | None
     file: str | None
+    direction: Direction | None = None
 
     @property
     def works(self) -> list[str]:

@@ -87,7 +87,7 @@ def _matched(records: Records, subjects: Iterable[Subject]) -> dict[str, Record]
 
 def _translated(entry: Entry, works: Mapping[str, Record]) -> Decision | None:
     """In this collection's ids, and not yet numbered. None if a work that it needs is not here."""
-    detail, state, work_id = entry.detail.model_dump(), entry.state, None
+    detail, state, work_id = entry.detail.model_dump(exclude_unset=True), entry.state, None
     if entry.work:
         others = entry.detail.works if isinstance(entry.detail, Pair) else []
         if not all(one in works for one in (entry.work.id, *others)):

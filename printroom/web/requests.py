@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, create_model
 
 from mappings.fields import MAX_VALUE_LENGTH
-from mappings.work import ID_DIGITS, OPEN_END, Region, Relation
+from mappings.work import ID_DIGITS, OPEN_END, Direction, Region, Relation
 from printroom.notes import MAX_NOTE_LENGTH
 from printroom.web.uploads import PREFIX
 from search.query import EXAMPLES, LISTS, MATCHING, PARAMETERS, Query
@@ -146,6 +146,7 @@ class NewVerdict(_Asking):
     picture: Picture
     source: WorkId
     relation: Relation
+    direction: Direction | None = Field(None, description="By default, a copy or a partial one is from the source.")
     note: Annotated[str, Field(max_length=MAX_NOTE_LENGTH)] | None = Field(
         None, description="By default, the earlier one."
     )

@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from indexer.matching.correspondence import centres
-from indexer.matching.geometry import MIRROR, bounds, is_sound, onto, send, shared_outline, with_perspective
+from indexer.matching.geometry import MIRROR, bounds, centres, is_sound, onto, send, shared_outline, with_perspective
 from mappings.arrays import Floats, Mask
 from search.sources.views import View
 
@@ -19,6 +18,13 @@ class Alignment(NamedTuple):
     transform: Floats  # (3, 3), from the view's unit square to the work's
     support: Floats  # (cells,), as in `Agreement`
     targets: Floats  # (cells, 2)
+
+    @classmethod
+    def of(cls, row: int, score: float, view: View, fit: Floats) -> Alignment:
+        """From a map of the whole query, which may reverse it."""
+        frame = MIRROR if np.linalg.det(fit) < 0 else np.eye(3)
+        cells = view.patches.shape[0] * view.patches.shape[1]
+        return cls(row, score, view._replace(frame=frame), fit @ frame, np.zeros(cells), np.zeros((cells, 2)))
 
     def widened(self) -> tuple[Floats, Floats]:
         """The query's frame, mirrored if the view is, and the map from there to the work.

@@ -7,6 +7,7 @@ from indexer.reading.pictures import Picture
 from indexer.store import Snapshot
 from search.backends.protocol import Among, Backend
 from search.sources.finder import SIDE, examine
+from search.sources.indexed import as_linked
 from search.sources.matches import Match, match_of
 from search.sources.scores import weigh
 from search.sources.views import Reader, Region, Subject
@@ -29,6 +30,8 @@ def match_pair(
     subject = Subject(snapshot, query, region, read)
     found = examine(snapshot, backend, subject, Among((row,)), 1)
     alignment = found[0] if found else weigh(snapshot, subject.both_ways(np.eye(3), SIDE), [row], [])[0]
+    if subject.row is not None and region is None:
+        (alignment,) = as_linked(snapshot, backend, subject.row, [alignment], Among((row,)))
     score = alignment.score
     if score >= _WORTH_REFINING:
         for _ in range(_ROUNDS):

@@ -10,11 +10,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from indexer.matching.agreement import agree
+from indexer.matching.families.strength import score_of
 from indexer.matching.geometry import is_sound
 from indexer.store import Snapshot
 from mappings.arrays import Floats, Integers
 from mappings.vectors import to_unit
+from search.backends.protocol import Backend, Selection
 from search.sources.alignments import Alignment
+from search.sources.shortlist import shortlist, whole_probes
 from search.sources.views import View
 
 _SAME_COMPOSITION = 0.6  # the cosine between layouts
@@ -22,6 +25,7 @@ _COMMON = 0.1  # a cell counts half where look-alikes support it this well on av
 _YARDSTICK = slice(5, 15)  # ranks among the look-alikes; the first few may be true sources
 _MIN_CHANCE = 0.03
 _USUAL_CHANCE = 0.04  # stands in for the look-alikes that a small collection lacks
+_TYPICAL, _HUB_POWER = 0.09, 0.25
 _CONVINCING_RATIO = 1.9  # scores 0.5
 
 
@@ -36,13 +40,32 @@ def weigh(snapshot: Snapshot, views: Sequence[View], rows: Sequence[int], alike:
     evidence = np.stack([_evidence(agreement.support, unrelated) for agreement in agreements])
     evidence *= [[is_sound(transform) for transform in agreement.transforms] for agreement in agreements]
     ratios = evidence / (_CONVINCING_RATIO * _chance(evidence[:, unrelated]))
-    scores, wanted, alignments = ratios**2 / (1 + ratios**2), set(rows), []
+    # A work that agrees with many others, as a portrait does, must agree the more.
+    ratios /= (snapshot.families.yardsticks(snapshot.families.keys_of(checked)) / _TYPICAL).clip(1) ** _HUB_POWER
+    scores, wanted, alignments = score_of(ratios), set(rows), []
     for place, (row, best) in enumerate(zip(checked.tolist(), scores.argmax(axis=0), strict=True)):
         if row in wanted:
             support, targets, transform = (part[place] for part in agreements[best])
             score = float(scores[best, place])
             alignments.append(Alignment(row, score, views[best], transform if score else np.eye(3), support, targets))
     return sorted(alignments, key=lambda alignment: -alignment.score)
+
+
+def likeliest(
+    snapshot: Snapshot, backend: Backend, views: Sequence[View], selection: Selection, depth: int
+) -> Alignment | None:
+    """The best fit of any of many guesses, each checked against a few works. Its score only ranks it."""
+    found = []
+    for view in views:
+        if rows := shortlist(backend, whole_probes([view]), selection, depth):
+            support, targets, transforms = agree(view.patches, snapshot.vectors("patches", np.array(rows)), view.aspect)
+            usual = np.sqrt(snapshot.families.yardsticks(snapshot.families.keys_of(np.array(rows))))
+            found += [
+                Alignment(row, float(cells.mean() / own), view, transform, cells, target)
+                for row, own, cells, target, transform in zip(rows, usual, support, targets, transforms, strict=True)
+                if is_sound(transform)
+            ]
+    return max(found, key=lambda one: one.score, default=None)
 
 
 def _distinct(snapshot: Snapshot, rows: Integers) -> Integers:

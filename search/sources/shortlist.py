@@ -10,7 +10,7 @@ from indexer.features.patches import WHOLE, Window, grid_vector, motifs_of
 from mappings.arrays import Arrays, Vectors
 from mappings.vectors import to_bytes, to_unit
 from search.backends.protocol import MAX_NEIGHBOURS, Backend, Selection
-from search.sources.views import View
+from search.sources.views import Subject, View
 
 # Where the query might lie, in the source's unit square.
 _DETAILS: list[Window] = [(x, y, x + 0.55, y + 0.55) for x in (0.08, 0.37) for y in (0.08, 0.37)]
@@ -33,6 +33,11 @@ def motif_probe(views: Sequence[View], model: Arrays) -> Probe:
     """The source has the same things in it, anywhere and at any size. One probe serves both orientations."""
     either_way = to_unit(np.stack([motifs_of(view.patches, model) for view in views])).sum(axis=0)
     return Probe("motifs", to_bytes(either_way), _WHOLE_PLACES)
+
+
+def texture_probes(view: View, subject: Subject) -> list[Probe]:
+    """The view is so small a part of the source that only its manner is left."""
+    return [motif_probe([view], subject.model), Probe("composition", view.composition, _WHOLE_PLACES)]
 
 
 def detail_probes(views: Sequence[View]) -> list[Probe]:

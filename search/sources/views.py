@@ -8,15 +8,18 @@ import numpy as np
 from indexer.errors import QueryError
 from indexer.features.networks import DINO
 from indexer.features.patches import OWN_MEAN, project
+from indexer.features.pooling import structure_blocks
 from indexer.matching.geometry import MIRROR, cut_out, onto
-from indexer.matching.tiles import unglaze
+from indexer.matching.tiles import panel_frames, unglaze
 from indexer.reading.pictures import Picture
 from indexer.reading.pictures.frames import Box, plan_frame
 from indexer.store import Snapshot
 from mappings.arrays import Floats, Vectors
+from mappings.vectors import to_bytes
 
 Region = Box
 Reader = Callable[[Region], Picture]
+_FINE_SIDE = 20  # patches
 _MAX_GRID = 2.0  # the most by which a grid's side may differ from a square one's
 
 
@@ -25,6 +28,12 @@ class View(NamedTuple):
     patches: Vectors  # (rows, columns, dimensions)
     aspect: float  # width / height
     unglazed: bool
+    composition: Vectors
+
+
+def with_reversed(view: View) -> list[View]:
+    """Nearly what the network would make of its mirror image, at no cost."""
+    return [view, view._replace(frame=view.frame @ MIRROR, patches=view.patches[:, ::-1])]
 
 
 class Subject:
@@ -52,7 +61,12 @@ class Subject:
         stretch = np.clip(aspect**0.25, 1 / _MAX_GRID, _MAX_GRID)
         grid = round(side / stretch), round(side * stretch)
         embedding = DINO.embed_image(unglaze(pixels) if unglazed else pixels, self._model_folder, grid)
-        return View(frame, project(embedding.patches, self.model, 1 if unglazed else OWN_MEAN), aspect, unglazed)
+        patches = project(embedding.patches, self.model, 1 if unglazed else OWN_MEAN)
+        return View(frame, patches, aspect, unglazed, to_bytes(structure_blocks(embedding)["composition"]))
+
+    def panels(self) -> list[Floats]:
+        """The frames of what stands out from its surroundings."""
+        return panel_frames(DINO.embed_image(self.pixels, self._model_folder, (_FINE_SIDE, _FINE_SIDE)).patches)
 
     def both_ways(self, frame: Floats, side: int, unglazed: bool = False) -> list[View]:
         return [self.view(frame, side, unglazed), self.view(frame @ MIRROR, side, unglazed)]

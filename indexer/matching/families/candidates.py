@@ -9,13 +9,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from indexer.features.patches import LAYOUT_DIMENSIONS, LAYOUT_GRID
 from indexer.matching.neighbours import Nearest, neighbours_after
-from mappings.arrays import Floats, Integers
+from mappings.arrays import Floats, Integers, Vectors
+from mappings.vectors import to_unit
 
-CLOSEST = 5  # neighbours that are always compared
+CLOSEST = 8  # neighbours that are always compared
 REMEMBERED = 32
 SAMPLED = 6  # one in this many of the others is compared, which ties the parts of a large family together
-MIN_SAMPLED = 0.85  # cosine; 99% of neighbouring impressions of one woodblock lie above 0.84
+MIN_SAMPLED = 0.75  # cosine
+COMPOSITION_WEIGHT = 0.7
+
+
+def candidate_vectors(layouts: Vectors, compositions: Vectors) -> Floats:
+    """(pictures, dimensions): what lies where, whichever way round, beside what kind of picture it is."""
+    grids = to_unit(layouts).reshape(len(layouts), LAYOUT_GRID, LAYOUT_GRID, LAYOUT_DIMENSIONS)
+    folded = (grids + grids[:, :, ::-1])[:, :, : LAYOUT_GRID // 2].reshape(len(grids), layouts.shape[1] // 2)
+    return to_unit(np.hstack([to_unit(folded), COMPOSITION_WEIGHT * to_unit(compositions)]))
 
 
 @dataclass(frozen=True)

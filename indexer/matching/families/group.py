@@ -40,7 +40,7 @@ def group(links: Sequence[Link], rulings: Sequence[Ruling]) -> dict[int, tuple[i
             if plates.may_join(first, second) and families.may_join(first, second):
                 plates.join(first, second)
                 families.join(first, second)
-        elif relation == "copy":
+        elif relation in ("copy", "version", "common-model"):
             if plates.find(first) != plates.find(second) and families.may_join(first, second):
                 plates.part(first, second)
                 families.join(first, second)

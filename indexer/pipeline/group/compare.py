@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from indexer.errors import PrintroomError
-from indexer.matching.families.candidates import Neighbourhood
+from indexer.matching.families.candidates import Neighbourhood, candidate_vectors
+from indexer.matching.families.strength import Measures
 from indexer.pipeline.group.islands import Pictures
 from indexer.pipeline.run import Run
 from indexer.pipeline.workers import Workers
-from indexer.store import Store
-from indexer.store.families import Comparison
-from mappings.arrays import Integers, Vectors
-from mappings.vectors import to_unit
+from indexer.store import Snapshot, Store
+from indexer.store.families import Pair
+from mappings.arrays import Floats, Integers, Vectors
 
 PAIRS_PER_COMMIT = 1000  # about a second's work
 _SPREADING_ROUNDS = 2
@@ -29,7 +29,7 @@ def compare_new(run: Run, method: str) -> None:
     run.progress("Looking for families", 0, 0)
     pictures = _choose_pairs(run.store, method)
     with run.store.read() as snapshot:
-        pairs = snapshot.families.pairs(None)
+        pairs = snapshot.families.waiting()
     pairs = pairs[_neighbourly_order(pairs)]
     batches, done = _batches(run.store, pictures, pairs), 0
     with Workers() as workers:
@@ -45,12 +45,16 @@ def compare_new(run: Run, method: str) -> None:
             run.progress("Comparing look-alikes", done, len(pairs))
 
 
+def vectors_of(snapshot: Snapshot, rows: Integers) -> Floats:
+    return candidate_vectors(snapshot.vectors("layout", rows), snapshot.vectors("composition", rows))
+
+
 def _choose_pairs(store: Store, method: str) -> Pictures:
     """Make the candidates those among today's pictures, and no others."""
     with store.read() as snapshot:
         pictures, stored = Pictures.of(snapshot), snapshot.families.neighbourhood(method)
         before = Neighbourhood(**stored) if stored else Neighbourhood.empty()
-        now = before.updated(pictures.keys, lambda some: to_unit(snapshot.vectors("composition", pictures.rows[some])))
+        now = before.updated(pictures.keys, lambda some: vectors_of(snapshot, pictures.rows[some]))
     if now is not before or not stored:
         dropped, added = before.changes(now)
         with store.write() as transaction:
@@ -80,8 +84,8 @@ def _batches(store: Store, pictures: Pictures, pairs: Integers) -> Iterator[_Bat
         yield batch
 
 
-def _compare(batch: _Batch) -> list[Comparison]:
+def _compare(batch: _Batch) -> dict[Pair, Measures]:
     from indexer.matching.families.compare import Candidate, compare
 
     shown = {key: Candidate(*picture) for key, picture in batch.pictures.items()}
-    return [(first, second, *compare(shown[first], shown[second]).strengths) for first, second in batch.pairs]
+    return {(first, second): compare(shown[first], shown[second]) for first, second in batch.pairs}

@@ -11,15 +11,15 @@ from typing import NamedTuple, get_args
 import numpy as np
 
 from indexer.matching.families.group import ENOUGH, Link, Ruling, group
+from indexer.matching.families.strength import MIN_FAMILY_COVER, STRONGEST, plate_strength, strength, yardsticks
 from indexer.store import NONE, Snapshot, Store
-from mappings.arrays import Integers
+from mappings.arrays import Floats, Integers
 from mappings.work import Relation, id_of
 
 IDENTICAL = 2 * ENOUGH  # the strength between files with equal bytes
-_NEARLY = 0.999 * ENOUGH  # rounding to single precision may yet make such a strength enough
 _RELATIONS: tuple[Relation, ...] = get_args(Relation)
 _MEASURED = -1  # in place of a relation
-# `first` and `second` are works' ids as numbers, unless they are still pictures' keys.
+# `first` and `second` are works' ids as numbers.
 _TIE = np.dtype([("first", "i8"), ("second", "i8"), ("plate", "f4"), ("family", "f4"), ("relation", "i1")])
 
 
@@ -47,7 +47,8 @@ def regroup(store: Store, said: Mapping[tuple[str, ...], Relation], compared: bo
         ruled = [(*(int(one, 16) for one in pair), ENOUGH, ENOUGH, _RELATIONS.index(said[pair])) for pair in said]
         ties = np.array([tie for tie in ruled if tie[0] in row_of and tie[1] in row_of], _TIE)
         if compared:
-            ties = np.concatenate([ties, _measured(snapshot, ties)])
+            measured, usual = _measured(snapshot, pictures := Pictures.of(snapshot))
+            ties = np.concatenate([ties, measured])
         before, known = snapshot.families.members(), snapshot.families.islands()
     now, fingerprints = {}, []
     for island in _islands(ties):
@@ -63,18 +64,23 @@ def regroup(store: Store, said: Mapping[tuple[str, ...], Relation], compared: bo
                 now[row_of[work]] = None if plate is None else id_of(plate), id_of(family)
     with store.write() as transaction:
         transaction.families.save(now, fingerprints)
+        if compared:
+            transaction.families.save_yardsticks(pictures.keys, usual)
 
 
-def _measured(snapshot: Snapshot, ruled: np.ndarray) -> np.ndarray:
-    """The comparisons that can lie within an island: both pictures have a strong tie, a twin or a verdict."""
-    pictures, ids, strong = Pictures.of(snapshot), snapshot.rows.id, snapshot.families.pairs(_NEARLY)
-    spoken_for = np.concatenate([ruled["first"], ruled["second"], ids[pictures.twins[:, 0]]])
-    tied = np.union1d(strong, pictures.keys[np.isin(ids[pictures.rows], spoken_for)])
-    ties = np.fromiter(((*one, _MEASURED) for one in snapshot.families.comparisons(tied)), _TIE)
-    for end in ("first", "second"):
-        ties[end] = ids[pictures.rows[pictures.keys.searchsorted(ties[end])]]
+def _measured(snapshot: Snapshot, pictures: Pictures) -> tuple[np.ndarray, Floats]:
+    """The comparisons and the twins as ties, and the pictures' yardsticks."""
+    found, ids = snapshot.families.comparisons(), snapshot.rows.id
+    found = found[np.isin(found["first"], pictures.keys) & np.isin(found["second"], pictures.keys)]
+    ends = np.column_stack([pictures.keys.searchsorted(found[end]) for end in ("first", "second")])
+    usual = yardsticks(len(pictures.keys), ends, found["evidence"], found["lines"])
+    ties = np.zeros(len(found), _TIE)
+    ties["first"], ties["second"], ties["relation"] = *ids[pictures.rows[ends]].T, _MEASURED
+    ties["plate"] = plate_strength(found["lines"], found["cover"], found["mirrored"])
+    family = strength(found["evidence"], found["lines"], *usual[ends].T) * (found["cover"] >= MIN_FAMILY_COVER)
+    ties["family"] = np.maximum(family.clip(max=STRONGEST), ties["plate"] * (ties["plate"] >= ENOUGH))
     twins = [(*pair, IDENTICAL, IDENTICAL, _MEASURED) for pair in ids[pictures.twins].tolist()]
-    return np.concatenate([ties, np.array(twins, _TIE)])
+    return np.concatenate([ties, np.array(twins, _TIE)]), usual
 
 
 def _islands(ties: np.ndarray) -> list[np.ndarray]:

@@ -40,7 +40,8 @@ def inputs(snapshot: Snapshot) -> list[object]:
 
 def _verdicts(snapshot: Snapshot) -> dict[tuple[str, ...], Relation]:
     """By pair of ids, in order: the verdicts on whole works, which families must obey."""
-    return {one.pair: one.relation for one in snapshot.log.verdicts() if one.query and not one.region}
+    latest = {one.pair: one for one in snapshot.log.verdicts() if one.query and not one.region}
+    return {one.pair: one.relation for one in sorted(latest.values(), key=lambda one: one.batch)}
 
 
 def _hashed(*arrays: np.ndarray) -> str:
