@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from printroom.verdicts import Verdicts
     from search.sources import Match
     from search.sources.trace import Sources
+    from search.tracing.motifs import Detail
     from search.tracing.tracer import Trace
 
 _log = logging.getLogger(__name__)
@@ -195,7 +196,7 @@ class Collection:
             copy, row = QueryPicture(snapshot, example_of(picture), region), snapshot.row_of(source)
             match = copy.match(row, backend_for(snapshot, self._backend)[0])
             if figure is not None:
-                from printroom.comparison_figure import write_figure
+                from printroom.figures.comparison import write_figure
 
                 write_figure(copy, row, match, Path(figure).expanduser())
         return match
@@ -215,6 +216,24 @@ class Collection:
             search = Search(snapshot, backend_for(snapshot, self._backend)[0], Query.of(words, asked))
             models = snapshot.derived.model_ids()
             return trace(snapshot, search.leading_rows(), within, keep, self._progress)
+
+    def plate(
+        self,
+        works: Iterable[str | Work | Detail],
+        path: PathLike,
+        *,
+        caption: str | None = None,
+        columns: int | None = None,
+        aligned: bool = False,
+    ) -> None:
+        """Write a figure of works, or of a motif's details. `aligned` brings each into the first one's frame."""
+        from printroom.figures.plate import CAPTION, write_plate
+
+        given = [one.id if isinstance(one, Work) else one for one in listed(works)]
+        with self._store.read() as snapshot:
+            write_plate(
+                snapshot, given, Path(path).expanduser(), CAPTION if caption is None else caption, columns, aligned
+            )
 
     @property
     def verdicts(self) -> Verdicts:

@@ -24,6 +24,7 @@ from printroom.cli import (
     sets,
     sources,
     study,
+    trace,
 )
 from printroom.cli.terminal import printable
 
@@ -50,6 +51,8 @@ class _Commands(click.Group):
         sources.sources,
         sources.compare,
         sources.verdict,
+        trace.trace,
+        trace.plate,
         annotate.annotate,
         label.label,
         sets.sets,

@@ -17,11 +17,22 @@ from indexer.errors import BusyError, ConflictError, PrintroomError, QueryError,
 from printroom.web import schemas
 from printroom.web.guard import Guard
 from printroom.web.responses import refusal
-from printroom.web.routes import decisions, labels, pages, pictures, search, sets
+from printroom.web.routes import decisions, labels, pages, pictures, search, sets, trace
 from printroom.web.state import State
 
 STATIC = Path(__file__).with_name("static")
-PAGES = ("/", "/works/{id}", "/pages/{id}", "/sources", "/review", "/iconclass", "/history", "/sets", "/skipped")
+PAGES = (
+    "/",
+    "/works/{id}",
+    "/pages/{id}",
+    "/sources",
+    "/trace",
+    "/review",
+    "/iconclass",
+    "/history",
+    "/sets",
+    "/skipped",
+)
 _TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".html": "text/html"}
 _LIMITS = {
     "le": "The most is {:,}.",
@@ -55,7 +66,7 @@ def app_of(state: State) -> FastAPI:
     for suffix, media_type in _TYPES.items():  # Windows' registry may call a script plain text, which no browser runs
         mimetypes.add_type(media_type, suffix)
     app.state.shared = state
-    for module in (search, pictures, pages, labels, sets, decisions):
+    for module in (search, pictures, trace, pages, labels, sets, decisions):
         app.include_router(module.routes, prefix="/api")
     for path in PAGES:
         app.add_route(path, _page, include_in_schema=False)

@@ -71,6 +71,23 @@ class Mapping(Matching):
     feature: Text | None = Field(None, description="One of the collection's `spaces`, to lay the works out by.")
 
 
+class Following(Matching):
+    within: bool = Field(False, description="Only among the matches, and not against the whole collection.")
+    format: Literal["json", "csv", "graphml"] = "json"
+
+
+class Printing(BaseModel):
+    work: list[Annotated[str, Field(pattern=f"^{_ID}(,[0-9]{{1,7}}){{4}}(,r)?$|^{_ID}$")]] = Field(
+        min_length=1,
+        max_length=100,
+        description="An id; for a detail, followed by ,x,y,w,h and by ,r if it is reversed.",
+    )
+    caption: Text | None = Field(None, description="Such as {number}. {maker}, {title}")
+    columns: int | None = Field(None, ge=1, le=8)
+    aligned: bool = False
+    format: Literal["png", "pdf"] = "pdf"
+
+
 class Exporting(_query_model("words", *MATCHING, "scores")):  # type: ignore[misc]
     format: Literal["csv", "jsonl"] = "csv"
     columns: list[str] = Field([], max_length=500, description="Only these columns of the CSV.")

@@ -1,11 +1,14 @@
 """Turning what Collection returns, or raises, into HTTP."""
 
 import asyncio
+import tempfile
+import threading
 import zlib
-from collections.abc import AsyncIterator, Generator, Iterator, Mapping
+from collections.abc import AsyncIterator, Callable, Generator, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from html import escape
+from pathlib import Path
 
 import orjson
 from starlette.exceptions import HTTPException
@@ -14,6 +17,8 @@ from starlette.responses import HTMLResponse, Response, StreamingResponse
 
 from indexer.errors import QueryError
 
+FIGURE_TYPES = {"png": "image/png", "pdf": "application/pdf"}
+_drawing = threading.Lock()  # Matplotlib's fonts are not safe between threads
 _REFUSED = """<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
 <title>printroom</title><main><h1>That did not work</h1><p>{}</p><p><a href="/">Go to the collection</a></p></main>"""
 
@@ -41,6 +46,12 @@ def as_jpeg(request: Request, jpeg: bytes) -> Response:
 
 def attachment(name: str) -> dict[str, str]:
     return {"content-disposition": f'attachment; filename="{name}"'}
+
+
+def as_figure(name: str, kind: str, write: Callable[[Path], object]) -> Response:
+    with _drawing, tempfile.TemporaryDirectory() as folder:
+        write(path := Path(folder, f"{name}.{kind}"))
+        return Response(path.read_bytes(), headers=attachment(path.name), media_type=FIGURE_TYPES[kind])
 
 
 async def as_download(chunks: Generator[bytes], name: str, media_type: str) -> Response:

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 
 from mappings.work import ByColumn, Relation, Work
 from search import query
+from search.tracing import edges
 
 Region = Annotated[list[int], Field(min_length=4, max_length=4)]  # some validators misread a tuple's schema
 
@@ -156,6 +157,32 @@ class Sources(BaseModel):
     height: int
     convincing: bool
     hits: list[Source]
+
+
+@dataclass(frozen=True)
+class Link(edges.Edge):
+    source_region: Region  # type: ignore[assignment]
+    target_region: Region  # type: ignore[assignment]
+
+
+class Chain(BaseModel):
+    works: list[Work]
+    edges: list[Link]
+
+
+class Detail(BaseModel):
+    work: str
+    region: Region
+    mirrored: bool
+
+
+class Trace(BaseModel):
+    chains: list[Chain]
+    motifs: list[list[Detail]]
+    traced: int
+    compared: int = Field(description="Pairs that had not been compared before.")
+    notices: list[str]
+    roles: dict[str, str]
 
 
 class LabelCount(BaseModel):

@@ -31,6 +31,7 @@ class State:
     uploads: Uploads = field(default_factory=Uploads)
     receiving: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(MAX_ARRIVING))
     heavy: threading.Semaphore = field(default_factory=lambda: threading.Semaphore(MAX_HEAVY))
+    tracing: threading.Lock = field(default_factory=threading.Lock)  # a second can then use what the first has kept
     _made: bool = False
 
     @property

@@ -14,7 +14,7 @@ from mappings.arrays import Floats
 from search.sources.alignments import Alignment
 from search.sources.views import Subject, View
 
-SIDE = 144  # pixels of a work, as the geometric mean of its sides
+SIDE = 128  # pixels of a work, as the geometric mean of its sides
 SHARES = 2 ** np.arange(-3.15, -1.6, 0.22)  # of that, for the detail
 CHECKED = 4
 SAME_LINES = 0.55

@@ -36,6 +36,7 @@ _MIDDLE = onto(0.2, 0.2, 0.6, 0.6)  # where people put what they photograph
 _CLOSER_LOOKS = 3
 _TURNS = [np.linalg.matrix_power(np.array([[0.0, -1, 1], [1, 0, 0], [0, 0, 1]]), count) for count in (1, 2, 3)]
 _GLANCE = 8  # works checked for each guess at a turn or a panel
+_SLID = 70  # works that a small detail is slid over
 _DOUBT = 1.15
 
 
@@ -81,13 +82,16 @@ def examine(
     def look_again() -> Iterator[list[Alignment]]:
         yield look_at(_MIDDLE, True)
         turned = [view for turn in _TURNS for view in with_reversed(subject.view(turn, SIDE))]
-        if lead := likeliest(snapshot, backend, turned, wanted, _GLANCE):
+        if lead := likeliest(snapshot, backend, [(view, whole_probes([view])) for view in turned], wanted, _GLANCE):
             yield sure(look_at(lead.view.frame, False, lead.row))
-        panels = [view for frame in subject.panels() for view in with_reversed(subject.view(frame, SIDE, True))]
-        if lead := likeliest(snapshot, backend, panels, wanted, _GLANCE):
-            yield sure(look([subject.view(lead.straightened()[0], SIDE, True)], [], few, lead.row))
+        windows = [(view, [motif_probe([view], subject.model)]) for view in subject.windows()]
+        if lead := likeliest(snapshot, backend, windows, wanted, _GLANCE // 2):
+            yield sure(look_at(lead.view.frame, True, lead.row))
         yield small_details(
-            snapshot, subject, views[0], shortlist(backend, texture_probes(views[0], subject), wanted, depth)
+            snapshot,
+            subject,
+            views[0],
+            shortlist(backend, texture_probes(views[0], subject), wanted, min(depth, _SLID)),
         )
 
     def sure(found: list[Alignment]) -> list[Alignment]:

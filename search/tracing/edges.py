@@ -25,6 +25,14 @@ class Edge:
     verdict: bool  # whether a person has judged the pair
 
 
+@dataclass(frozen=True)
+class Chain:
+    """Works that edges connect, the earliest first."""
+
+    works: list[Work]
+    edges: list[Edge]
+
+
 def direction(one: Work, other: Work, relation: str, verdict: Verdict | None) -> tuple[Basis, Work] | None:
     """What settles it, and the work that the other follows."""
     if verdict and verdict.direction != "unknown":

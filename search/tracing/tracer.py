@@ -19,20 +19,13 @@ from mappings.work import OPEN_END, Work, sorting_year
 from search.sources.links import Link, Linker
 from search.sources.matches import CONVINCING
 from search.tracing.candidates import alike_parts, alike_wholes
-from search.tracing.edges import Edge, direction
+from search.tracing.edges import Chain, Edge, direction
+from search.tracing.export import edge_records, graphml
 from search.tracing.motifs import Detail, motifs_of, region_of
 
 MAX_PLATES, MAX_PUBLIC = 10_000, 200  # a public server keeps nothing
 _PER_COMMIT = 500
 Keeper = Callable[[Mapping[Pair, bytes]], None]
-
-
-@dataclass(frozen=True)
-class Chain:
-    """Works that edges connect, the earliest first."""
-
-    works: list[Work]
-    edges: list[Edge]
 
 
 @dataclass(frozen=True)
@@ -42,9 +35,21 @@ class Trace:
     traced: int  # works
     compared: int  # pairs that had not been compared before
     notices: list[str]
+    roles: dict[str, str]  # the columns that name the works
 
     def __repr__(self) -> str:
         return f"<Trace of {self.traced:,} works: {len(self.chains):,} chains, {len(self.motifs):,} motifs>"
+
+    def table(self) -> list[list[Any]]:
+        """Headings, then a row for each edge."""
+        records = list(edge_records(self.chains, self.roles))
+        return [
+            list(records[0]) if records else ["chain", "source", "target"],
+            *(list(one.values()) for one in records),
+        ]
+
+    def graphml(self) -> bytes:
+        return graphml(self.chains, self.roles)
 
     def as_dict(self) -> dict[str, Any]:
         chains = [
@@ -96,7 +101,7 @@ def trace(snapshot: Snapshot, rows: Integers, within: bool, keep: Keeper, progre
     if len(seekers) > most:
         raise QueryError(f"{len(seekers):,} different works are too many to trace at once. Choose at most {most:,}.")
     if not chosen:
-        return Trace([], [], 0, 0, [])
+        return Trace([], [], 0, 0, [], {})
     pool, notices = leaders, []
     if len(leaders) > most:
         pool, notices = seekers, [f"Among over {most:,} works, borrowed figures are sought only within the selection."]
@@ -116,7 +121,9 @@ def trace(snapshot: Snapshot, rows: Integers, within: bool, keep: Keeper, progre
     }
     works = dict(snapshot.works({row for pair in links for row in pair}))
     edges = {pair: _edge(works[pair[0]], works[pair[1]], link, judged.get(pair)) for pair, link in links.items()}
-    return Trace(_chains(edges, works), motifs_of(links, works), len(rows), tracer.compared, notices)
+    return Trace(
+        _chains(edges, works), motifs_of(links, works), len(rows), tracer.compared, notices, snapshot.settings.roles
+    )
 
 
 def _comparable(snapshot: Snapshot, rows: Integers) -> Integers:

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from indexer.matching.agreement import agree
-from indexer.matching.correspondence import correspond
+from indexer.matching.families.strength import RANKS, USUAL, strength, yardsticks
 from indexer.matching.geometry import onto
 from indexer.matching.tiles import unglaze
 
@@ -18,11 +18,14 @@ def test_a_cut_out_block_of_patches_is_put_back_where_it_came_from(left, top, si
     agreement = agree(block, PATCHES)
     assert agreement.transforms[0] == pytest.approx(place, abs=0.01)
     assert agreement.support[0].mean() > 0.9 > 0.1 > agreement.support[1].mean()
-    assert correspond(block, PATCHES[0]).transform == pytest.approx(place, abs=1e-4)
 
 
-def test_blank_patches_correspond_to_nothing():
-    assert correspond(np.zeros_like(PATCHES[0]), PATCHES[0]).score == 0
+@given(st.lists(st.floats(0.05, 0.3), min_size=1, max_size=14))
+def test_a_yardstick_is_the_mean_of_the_middling_look_alikes_and_ignores_copies(evidence):
+    ends = np.array([(0, other) for other in range(1, len(evidence) + 2)])
+    found = yardsticks(len(ends) + 1, ends, np.array([*evidence, 0.3]), np.array([0] * len(evidence) + [0.5]))
+    assert found[0] == pytest.approx(np.mean([*sorted(evidence, reverse=True), *[USUAL] * 8][RANKS]), rel=1e-5)
+    assert strength(0.2, 0.1, found[0], found[1]) == strength(0.2, 0.1, found[1], found[0])
 
 
 def test_unglazing_removes_joints_and_keeps_shapes():

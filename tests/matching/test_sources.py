@@ -60,6 +60,25 @@ def test_a_region_is_traced_to_its_place_in_both_pictures(snapshot):
     assert match.region == pytest.approx(region, abs=25)
 
 
+@pytest.mark.parametrize("angle", [90, 180, 270])
+def test_a_turned_copy_is_found_and_not_called_mirrored(snapshot, angle):
+    match = convincing(snapshot, picture(draw_scene(8).rotate(angle)))[row_of(snapshot, 8)]
+    assert not match.mirrored
+    assert send(np.array(match.transform), np.array([[100, 100]]))[0] == pytest.approx(
+        {90: (348, 100), 180: (348, 348), 270: (100, 348)}[angle], abs=25
+    )
+
+
+def test_a_detail_of_a_sixth_of_the_side_is_put_in_its_place(snapshot):
+    match = convincing(snapshot, picture(draw_scene(0).crop((360, 215, 435, 290))))[row_of(snapshot, 0)]
+    assert match.region == pytest.approx((360, 215, 75, 75), abs=10)
+
+
+def test_two_works_score_the_same_both_ways(snapshot):
+    one, other = row_of(snapshot, 0), row_of(snapshot, "0-7")
+    assert convincing(snapshot, one)[other].score == convincing(snapshot, other)[one].score
+
+
 def test_a_region_outside_the_picture_is_refused(snapshot):
     with pytest.raises(PictureError, match="region"):
         convincing(snapshot, picture(draw_scene(4)), region=(500, 0, 10, 10))

@@ -63,7 +63,14 @@ def visitor(request, vault):
 
 def requests_for(document, path, work, upload):
     """A new route with a parameter that is not listed here fails, until it is."""
-    needed = {"id": [work], "picture": [work], "name": [work], "source": [work], "column": ["theme", "value"]}
+    needed = {
+        "id": [work],
+        "picture": [work],
+        "name": [work],
+        "source": [work],
+        "work": [work],
+        "column": ["theme", "value"],
+    }
     further = {"like": work, "q": "scene", "work": work, "picture": work, "scores": "true", "format": "jsonl"}
     further |= {"collapse": "false", "label": "dove", "ids": work, "feature": "colours", "where": "theme=rings"}
     parameters = document["paths"][path]["get"].get("parameters", [])

@@ -1,9 +1,6 @@
 """Routes for pictures: uploading, showing and labelling them, and finding and comparing their sources."""
 
 import asyncio
-import tempfile
-import threading
-from pathlib import Path
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
@@ -12,14 +9,12 @@ from starlette.concurrency import run_in_threadpool
 from indexer.errors import QueryError
 from printroom.web import schemas
 from printroom.web.requests import Comparing, Drawing, Picture, Tracing, Zooming, region_of
-from printroom.web.responses import as_jpeg, as_json, attachment, or_not_found
+from printroom.web.responses import FIGURE_TYPES, as_figure, as_jpeg, as_json, or_not_found
 from printroom.web.state import AppState
 from printroom.web.uploads import PREFIX
 
 UPLOAD_SECONDS = 300
-_FIGURE_TYPES = {"png": "image/png", "pdf": "application/pdf"}
 _BYTES = {"required": True, "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}}
-_drawing = threading.Lock()  # Matplotlib's fonts are not safe between threads
 
 routes = APIRouter(tags=["Pictures"])
 
@@ -95,10 +90,12 @@ def compare(state: AppState, asked: Annotated[Comparing, Query()]) -> Response:
     return as_json({name: value for name, value in vars(match).items() if name != "row"})
 
 
-@routes.get("/figure", response_class=Response, responses=schemas.file_of(*_FIGURE_TYPES.values()))
+@routes.get("/figure", response_class=Response, responses=schemas.file_of(*FIGURE_TYPES.values()))
 def figure(state: AppState, asked: Annotated[Drawing, Query()]) -> Response:
     """The pair side by side and overlaid, fit for print."""
-    with _drawing, tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, f"comparison-{asked.source}.{asked.format}")
-        state.shown.compare(state.picture(asked.picture), asked.source, region=region_of(asked.region), figure=path)
-        return Response(path.read_bytes(), headers=attachment(path.name), media_type=_FIGURE_TYPES[asked.format])
+    picture, region = state.picture(asked.picture), region_of(asked.region)
+    return as_figure(
+        f"comparison-{asked.source}",
+        asked.format,
+        lambda path: state.shown.compare(picture, asked.source, region=region, figure=path),
+    )

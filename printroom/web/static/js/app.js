@@ -12,7 +12,7 @@ import { recall, store } from "./storage.js";
 // Only the collection's own is fetched for the first screen.
 const VIEWS = {
   works: "./work/view.js", sources: "./sources/view.js", review: "./review/view.js", iconclass: "./review/iconclass.js",
-  pages: "./page.js", sets: "./sets.js", history: "./history.js", skipped: "./skipped.js",
+  trace: "./trace/view.js", pages: "./page.js", sets: "./sets.js", history: "./history.js", skipped: "./skipped.js",
 };
 const [main, words, file, banner, links] = ["view", "words", "file", "progress", "links"].map((id) => document.getElementById(id));
 let [view, path, searched] = [];

@@ -4,6 +4,7 @@ import { address, collection } from "./api.js";
 import { shown, use } from "./data.js";
 import { decide, renaming } from "./deciding.js";
 import { button, counted, h, link, state } from "./dom.js";
+import { plateButton } from "./plate.js";
 import { asked, go } from "./router.js";
 import { filterAddress } from "./search/query.js";
 import { linkedTile, strip, titleOf } from "./works.js";
@@ -39,6 +40,8 @@ function one(name, offset, sets) {
   if (!Object.hasOwn(sets, name)) return state("There is no such set", "It may have been renamed or emptied.", link("See the sets", "/sets"));
   const actions = [
     link("Search within it", filterAddress("work.set", name)),
+    collection.can_trace && link("Trace", address("/trace", { where: `work.set=${name}` })),
+    plateButton(sets[name]),
     link("Export CSV", address("/api/export", { where: `work.set=${name}` })),
     renaming("sets/rename", name, name, LOSS, (to) => go(address("/sets", { name: to }), { replace: true })),
   ];

@@ -23,6 +23,7 @@ export function toolbar(query, total, isDated, toggleFilters) {
       choice("Compare pictures", { "": "By overall likeness", ...spaces, ...mixed }, query.by, (by) => amend({ by })),
     isMap && choice("Lay out", { "": "Lay out by…", ...spaces }, query.feature, (feature) => amend({ feature })),
     total > 1 && button(isMap ? "Grid" : "Map", () => amend({ show: isMap ? "" : "map", feature: "" })),
+    total && collection.can_trace && h("a", { class: "button", href: address("/trace", { ...query, show: "", feature: "" }) }, "Trace"),
     isDated && !isMap && choice("Order", SORTS, query.sort, (sort) => amend({ sort })),
     total && h("span", { class: "export" }, "Export ", exported("csv", "CSV"), " · ", exported("jsonl", "JSON Lines")),
   ];

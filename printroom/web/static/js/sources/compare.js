@@ -7,6 +7,7 @@ import { Camera, Layer, Viewer } from "../viewer.js";
 import { titleOf } from "../works.js";
 import { queryOf, RELATIONS } from "./verdicts.js";
 
+const DIRECTIONS = { "from-source": "The first follows the second", "from-query": "The second follows the first", unknown: "Order unknown" };
 const MODES = { beside: "Side by side", overlay: "Overlay", blink: "Blink" };
 
 export function compare(copy, hit) {
@@ -31,7 +32,7 @@ export function compare(copy, hit) {
   const align = () => get("compare", pair).then((match) => change({ match, panes: panesOf(copy, hit, match) }), (error) => change({ error }));
 
   async function recall(told) {
-    const isThisPair = (one) => [one.source, queryOf(one)].includes(copy.id) && `${one.region ?? ""}` === (pair.region ?? "");
+    const isThisPair = (one) => queryOf(one) === copy.id && `${one.region ?? ""}` === (pair.region ?? "");
     change({ told, earlier: (await get("verdicts", { picture: hit.id }).catch(() => [])).find(isThisPair) });
   }
   change({});
@@ -56,9 +57,11 @@ function verdictForm(copy, hit, { earlier, told }, recall) {
   const note = field({ type: "text", name: "note", value: earlier?.note, placeholder: "A note: what was changed, and why you think so", "aria-label": "Note" });
   async function record(said) {
     const isUntouched = said.note === (earlier?.note ?? ""); // a colleague may have written one meanwhile
-    const body = { picture: copy.id, source: hit.id, region: copy.region, ...said, note: isUntouched ? null : said.note, overrule: false };
+    const direction = ["copy", "version", "partial"].includes(said.relation) ? said.direction : null;
+    const body = { picture: copy.id, source: hit.id, region: copy.region, ...said, direction, note: isUntouched ? null : said.note, overrule: false };
     await recall((await decide("verdicts", body)) ? "Recorded. " : "Nothing was recorded. ");
   }
   const takeBack = earlier && button("Undo", async () => recall((await undo([earlier.batch], earlier.who)) && "Undone. "), { class: "link" });
-  return form(record, {}, options, note, h("button", { class: "primary" }, "Record verdict"), h("span", { role: "status" }, told, earlier && `By ${earlier.who}. `, takeBack));
+  const orders = Object.entries(DIRECTIONS).map(([value, text]) => h("option", { value, defaultSelected: value === earlier?.direction }, text));
+  return form(record, {}, options, h("select", { name: "direction", "aria-label": "Which came first" }, orders), note, h("button", { class: "primary" }, "Record verdict"), h("span", { role: "status" }, told, earlier && `By ${earlier.who}. `, takeBack));
 }

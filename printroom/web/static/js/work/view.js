@@ -4,6 +4,7 @@ import { address, collection, thumbnail } from "../api.js";
 import { shown, use } from "../data.js";
 import { counted, framed, h, link, note, section } from "../dom.js";
 import { eventList } from "../history.js";
+import { plateButton } from "../plate.js";
 import { currentQuery, filterAddress, searchAddress } from "../search/query.js";
 import { verdictSection } from "../sources/verdicts.js";
 import { keptViewer } from "../viewer.js";
@@ -30,6 +31,7 @@ function spread(work) {
   const actions = [
     link("More like this", searchAddress({ like: work.id }), { id: "more-like", class: "button" }),
     collection.can_trace && link("Find its source", address("/sources", { picture: work.id }), { id: "trace", class: "button" }),
+    collection.can_trace && link("Trace", address("/trace", { where: `work.id=${work.id}` }), { class: "button" }),
     results !== "/" && link("Back to the search", results),
   ];
   const advice = !collection.read_only && [
@@ -86,7 +88,7 @@ function familySections(work) {
   return groups.map(([heading, field, works]) => {
     const all = h("a", { href: filterAddress(`work.${field}`, work[field]) }, `See the whole ${field}`);
     const tiles = h("ul", { class: "grid small" }, works.slice(0, MAX_RELATIVES).map((relative) => linkedTile(relative)));
-    return works.length && section(heading, h("p", { class: "note" }, `${counted(works.length, "work")}. `, all), tiles);
+    return works.length && section(heading, h("p", { class: "note" }, `${counted(works.length, "work")}. `, all, " ", plateButton([work, ...(field === "plate" ? works : work.relatives)].map(({ id }) => id))), tiles);
   });
 }
 

@@ -8,21 +8,19 @@ from typing import TYPE_CHECKING
 import cv2
 import numpy as np
 
-from indexer.errors import PrintroomError
 from indexer.reading.pictures import Picture
 from indexer.store import Snapshot
 from mappings.arrays import Floats, Pixels
 from mappings.work import Region, Work
+from printroom.figures import DOTS_PER_INCH, check_target
 from search.sources import Match
 from search.sources.trace import QueryPicture
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-FORMATS = (".png", ".pdf", ".svg", ".tif", ".tiff")
 _SIDE = 2000  # pixels: 300 to the inch, for a panel that fills a page's width
 _WIDTH = 10.0  # inches
-_DOTS_PER_INCH = 300
 # Orange and blue are told apart by nearly all readers.
 _COPY_INK, _SOURCE_INK = np.array([0.95, 0.45, 0.05]), np.array([0.05, 0.45, 0.85])
 
@@ -31,7 +29,7 @@ def write_figure(copy: QueryPicture, row: int, match: Match, path: Path) -> None
     from matplotlib.figure import Figure
 
     snapshot = copy.snapshot
-    _check(snapshot, copy, path)
+    check_target(snapshot, path, copy.given)
     source = snapshot.work(row)
     left, right = copy.read(_SIDE), snapshot.picture(row).read(_SIDE)
     overlay = _overlay(left, right, match)
@@ -54,15 +52,7 @@ def write_figure(copy: QueryPicture, row: int, match: Match, path: Path) -> None
         lines = textwrap.wrap(f"({letter}) {caption}", int(165 * ratio / ratios.sum()), max_lines=4, placeholder=" …")
         panel.set_xlabel("\n".join(lines), loc="left", fontsize=7.5, family="serif", parse_math=False)
         panel.set(xticks=[], yticks=[], frame_on=False, anchor="S")
-    figure.savefig(path, dpi=_DOTS_PER_INCH, bbox_inches="tight", facecolor="white")
-
-
-def _check(snapshot: Snapshot, copy: QueryPicture, path: Path) -> None:
-    if path.suffix.lower() not in FORMATS:
-        raise PrintroomError(f"{path}: a figure's name ends in one of {', '.join(FORMATS)}.")
-    indexed = path.exists() and str(path.resolve()) in {record.path for record in snapshot.records.all()}
-    if indexed or (isinstance(copy.given, Path) and copy.given.resolve() == path.resolve()):
-        raise PrintroomError(f"{path}: is one of your pictures. Give the figure another name.")
+    figure.savefig(path, dpi=DOTS_PER_INCH, bbox_inches="tight", facecolor="white")
 
 
 def _caption(snapshot: Snapshot, work: Work) -> str:
