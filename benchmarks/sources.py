@@ -64,7 +64,7 @@ class Bench:
             f"sources convincing {mean(row in rows for rows, right in sure for row in right):.3f},",
             f"a wrong work convincing {mean(bool(rows - {*right}) for rows, right in sure):.3f}",
         )
-        for space in ("composition", "subject"):
+        for space in (one for one in ("composition", "subject") if one in self.snapshot.spaces):
             self._beside(f"{space} vector", first, partial(self.by_vector, space), cases)
 
     def _beside(self, name: str, ours: float, method: Callable[[Path | bytes], int], cases: Sequence[Case]) -> None:
@@ -100,6 +100,33 @@ class Bench:
             parts = [repaint(read_picture(self.files[row], 1000).pixels, chance) for row in rows]
             cases.append((jpeg_of(np.hstack(parts).astype(np.uint8), 1000), rows))
         self.report("simulated panels of two or three prints", cases)
+
+    def turned(self) -> None:
+        pictures = (np.rot90(read_picture(query).pixels, 1 + at % 3) for at, (query, _) in enumerate(self.copies))
+        cases = [(jpeg_of(one.copy(), 1000), right) for one, (_, right) in zip(pictures, self.copies, strict=True)]
+        self.report("copies, turned", cases)
+
+    def details(self) -> None:
+        chance, cases = np.random.default_rng(1), []
+        for row in [*self.prints[50:70], *(right[0] for _, right in self.copies[50:70])]:
+            pixels, share = read_picture(self.files[row], 2000).pixels, chance.uniform(1 / 8, 1 / 5)
+            top, left = (chance.uniform(0.05, 0.95 - share, 2) * pixels.shape[:2]).astype(int)
+            height, width = (share * np.array(pixels.shape[:2])).astype(int)
+            cases.append((jpeg_of(pixels[top : top + height, left : left + width].copy(), 1000), [row]))
+        self.report("an eighth to a fifth of a work's own side", cases)
+
+    def walls(self) -> None:
+        chance, cases = np.random.default_rng(1), []
+        for row in self.prints[50:80]:
+            painting = repaint(read_picture(self.files[row], 1000).pixels, chance).astype(np.uint8)
+            panel = read_picture(jpeg_of(painting, 420)).pixels
+            wall = chance.uniform(90, 220, 3) * np.linspace(0.8, 1.1, 1400)[:, None] + chance.normal(
+                0, 6, (1050, 1400, 1)
+            )
+            top, left = chance.integers(np.subtract(wall.shape[:2], panel.shape[:2]))
+            wall[top : top + panel.shape[0], left : left + panel.shape[1]] = panel
+            cases.append((jpeg_of(wall.clip(0, 255).astype(np.uint8), 1400), [row]))
+        self.report("simulated panels that fill a tenth of a wall", cases)
 
     def cost(self) -> None:
         print(f"{sum(self.snapshot.vectors(name, np.array(self.prints[:1])).nbytes for name in STORED):,} bytes a work")
@@ -143,6 +170,9 @@ PARTS: dict[str, Callable[[Bench], None]] = {
     "tiles": Bench.tiles,
     "washes": partial(Bench.tiles, washes=True),
     "panels": Bench.panels,
+    "turned": Bench.turned,
+    "details": Bench.details,
+    "walls": Bench.walls,
     "cost": Bench.cost,
 }
 

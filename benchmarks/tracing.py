@@ -13,7 +13,10 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
+from indexer.matching.families.candidates import Neighbourhood
+from indexer.pipeline.group.compare import vectors_of
 from indexer.reading.pictures.parts import overlap
+from mappings.vectors import to_unit
 from printroom import Collection
 
 MOTIFS, USES, UNTOUCHED, SIDE = 20, 4, 120, 700
@@ -63,10 +66,32 @@ def report_motifs(data: Path, folder: Path, seed: int) -> None:
 
 def report_cost(data: Path, folder: Path) -> None:
     collection = Collection(folder / "themes")
-    collection.index(data / "themes/images")
+    collection.index(data / "themes/images", catalogue=data / "themes/catalogue.csv")
     for _ in range(2):
         start, found = time.process_time(), collection.trace()
         print(f"{found}: {found.compared:,} new pairs, {(time.process_time() - start) / found.traced:.3f} s a work")
+    works = {hit.work.id: hit.work.catalogue for hit in collection.export()}
+
+    def is_hard(one: dict[str, str], other: dict[str, str]) -> bool:
+        return one["theme"] == other["theme"] and one.get("artist") != other.get("artist")
+
+    linked = [(works[edge.source], works[edge.target]) for chain in found.chains for edge in chain.edges]
+    hard = [[f"{one.get('artist')}: {one['title'][:40]}" for one in pair] for pair in linked if is_hard(*pair)]
+    count = sum(is_hard(*pair) for pair in combinations(works.values(), 2))
+    print(f"Linked, of {count:,} pairs of one theme by two artists: {hard}")
+    report_growth(collection)
+
+
+def report_growth(collection: Collection) -> None:
+    """Choosing the pairs is the one part of grouping that could grow faster than the works. These are mixtures."""
+    with collection._store.read() as snapshot:
+        real, chance = vectors_of(snapshot, snapshot.rows.in_id_order), np.random.default_rng(0)
+    for count in (25_000, 100_000):
+        vectors = to_unit(sum(real[chance.integers(len(real), size=count)] * weight for weight in (1, 0.7, 0.5)))
+        start = time.process_time()
+        pairs = Neighbourhood.empty().changes(Neighbourhood.empty().updated(np.arange(count), vectors.__getitem__))[1]
+        took = 1000 * (time.process_time() - start) / count
+        print(f"{count:,} works: {len(pairs) / count:.1f} pairs a work, chosen in {took:.2f} ms a work")
 
 
 if __name__ == "__main__":

@@ -180,8 +180,9 @@ def _edge(one: Work, other: Work, link: Link, verdict: Verdict | None) -> Edge:
     return Edge(one.id, other.id, relation, basis, round(link.score, 4), link.mirrored, *regions, verdict is not None)
 
 
-def _chronology(work: Work) -> tuple[int, str]:
-    return sorting_year(work.date) if work.date else OPEN_END, work.id
+def _chronology(work: Work) -> tuple[int, bool, str]:
+    is_after = any(maker["qualifier"] == "after" for maker in work.makers)
+    return sorting_year(work.date) if work.date else OPEN_END, is_after, work.id
 
 
 def _chains(edges: Mapping[tuple[int, int], Edge], works: Mapping[int, Work]) -> list[Chain]:
