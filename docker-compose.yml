@@ -1,10 +1,28 @@
-# Elasticsearch and Kibana for one machine. See docs/guides/elasticsearch.md.
+# Elasticsearch and Kibana for one machine, and with `--profile site` printroom too. See docs/guides/deploying.md.
 #
 #   export ELASTICSEARCH_PASSWORD=...  KIBANA_PASSWORD=...
 #   docker compose up --detach --wait
 name: printroom
 
 services:
+  printroom:
+    build: .
+    profiles: [site]
+    restart: unless-stopped
+    depends_on:
+      elasticsearch:
+        condition: service_healthy
+    environment:
+      ELASTICSEARCH_USERNAME: elastic
+      ELASTICSEARCH_PASSWORD: ${ELASTICSEARCH_PASSWORD:?choose a password of 6 characters or more for the user elastic}
+      PRINTROOM_TOKEN: ${PRINTROOM_TOKEN:-}
+    ports:
+      - 127.0.0.1:${PRINTROOM_PORT:-8765}:8765
+    volumes:
+      - ${PRINTROOM_PICTURES:-./pictures}:/pictures:ro
+      - collection:/data
+      - models:/models
+
   elasticsearch:
     image: docker.elastic.co/elasticsearch/elasticsearch:8.19.21
     restart: unless-stopped
@@ -84,5 +102,7 @@ configs:
       elasticsearch.password: "$${KIBANA_PASSWORD}"
 
 volumes:
+  collection:
+  models:
   elasticsearch:
   kibana:

@@ -378,6 +378,12 @@ class Collection:
             raise QueryError(f"{min(unknown)!r}: no removed work has this id. `printroom restore` lists them.")
         return index(self._run(), [], IndexOptions(), wanted)
 
+    def backup(self, folder: PathLike) -> Collection:
+        """Copy it to a new folder, also while it is served or indexed. The copy is a collection like any other."""
+        copy = Collection(folder)
+        self._store.back_up(copy.folder)
+        return copy
+
     def status(self) -> dict[str, Any]:
         from printroom.status import status_of
 

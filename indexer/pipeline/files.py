@@ -15,6 +15,7 @@ from indexer.reading.pictures import size_refusal
 from indexer.reading.pictures.folders import Listing, find_pictures, suffix_of
 from indexer.reading.pictures.indexed import Content, contents_of
 from indexer.reading.pictures.parts import file_of
+from indexer.store.folder import DOWNLOADS
 from indexer.store.records import File
 
 HARVESTED_CATALOGUE = "catalogue.csv"
@@ -44,7 +45,7 @@ def is_harvested(source: str) -> bool:
 
 def harvest_folder(collection: Path, address: str) -> Path:
     """Where the pictures of a harvested source are kept."""
-    return collection / "iiif" / hashlib.sha256(address.encode(errors="replace")).hexdigest()[:16]
+    return collection / DOWNLOADS / hashlib.sha256(address.encode(errors="replace")).hexdigest()[:16]
 
 
 def within(sources: Sequence[str]) -> Callable[[str], bool]:

@@ -84,7 +84,7 @@ def _write(path: Path, start: int, rows: NDArray[Any]) -> None:
     path.touch()
     with path.open("r+b") as file:
         file.seek(start * rows[:1].nbytes)
-        file.write(rows.data)
+        file.write(rows.data if rows.size else b"")
         file.flush()
         os.fsync(file.fileno())
     if start == 0 and os.name == "posix":  # a new file's name must survive a power cut too
@@ -105,3 +105,10 @@ def sweep(db: Database) -> None:
         if path.name not in in_use:
             with suppress(PermissionError):  # Windows keeps a file that a reader has mapped
                 path.unlink()
+
+
+def copy_to(db: Database, folder: Path) -> None:
+    """As much of each as this moment has, from mappings that outlast a writer's sweeping."""
+    for name, header in db.get("arrays", {}).items():
+        if (array := mapped(db, name)) is not None:
+            _write(folder / FOLDER / header["file"], 0, array)

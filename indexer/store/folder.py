@@ -1,10 +1,12 @@
 """The collection folder: making it, opening it, and transactions on it."""
 
 import os
+import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import quote
 
@@ -16,7 +18,7 @@ from indexer.store.migrations import FORMAT, create, format_of, migrate
 from indexer.store.snapshot import Snapshot
 from indexer.store.transaction import Transaction
 
-DATABASE = "collection.sqlite"
+DATABASE, DOWNLOADS = "collection.sqlite", "iiif"
 TIMEOUT_SECONDS = 120  # that one transaction waits for another
 _WRITING_CACHE = 64_000  # kB: with the default of 2,000, a transaction writes many pages more than once
 MIN_SQLITE = (3, 35)  # for RETURNING
@@ -123,10 +125,22 @@ class Store:
             with self.read() as snapshot:
                 arrays.sweep(snapshot._db)
 
+    def back_up(self, target: Path) -> None:
+        """One moment of it, while others go on writing. The copy gets its name only when it is whole."""
+        if os.path.lexists(target) or target.is_relative_to(self.folder):
+            raise PrintroomError(f"{target}: exists already, or lies within the collection. Name a new folder.")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with self.read() as snapshot, TemporaryDirectory(prefix=".printroom-", dir=target.parent) as scratch:
+            (draft := Path(scratch, "collection")).mkdir()
+            with self._connect(draft / DATABASE, "mode=rwc") as copy:
+                snapshot._db.connection.backup(copy)
+            arrays.copy_to(snapshot._db, draft)
+            if (self.folder / DOWNLOADS).is_dir():
+                shutil.copytree(self.folder / DOWNLOADS, draft / DOWNLOADS, ignore_dangling_symlinks=True)
+            draft.rename(target)
+
     def _migrated(self) -> Path:
         """The database in today's format: the collection's own if that can be written, else a temporary copy."""
-        from tempfile import TemporaryDirectory
-
         with suppress(PrintroomError), self.write():
             return self._file
         stamp = [path.stat().st_mtime_ns for path in (self._file, Path(f"{self._file}-wal")) if path.exists()]

@@ -61,6 +61,7 @@ class _Commands(click.Group):
         pages.box,
         pages.views,
         decisions.decisions,
+        decisions.backup,
         evaluate.evaluate,
         study.study,
         colours.colours,

@@ -107,3 +107,11 @@ def _name(heading: str, files: Sequence[str]) -> None:
         notice(f"  {file}")
     if len(files) > _FILES_NAMED:
         notice(f"  and {len(files) - _FILES_NAMED:,} more")
+
+
+@click.command()
+@click.argument("folder")
+@options.with_collection
+def backup(collection: Collection, folder: str) -> None:
+    """Copy the collection to a new folder, also while it is in use."""
+    say(f"Copied {counted(len(collection.backup(folder)), 'work')}, with their decisions, to {folder}.")

@@ -17,7 +17,7 @@ import click
 from printroom.access import RATE, Access, is_loopback
 from printroom.cli import options
 from printroom.cli.index import index_and_report, index_options, with_index_options
-from printroom.cli.terminal import notice, progress_bar, say
+from printroom.cli.terminal import log_to_terminal, notice, progress_bar, say
 
 if TYPE_CHECKING:
     from printroom.collection import Collection
@@ -48,6 +48,7 @@ _EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
     show_default=True,
     help="Costly requests a minute, for each visitor.",
 )
+@click.option("--access-log", is_flag=True, help="Log each request, without its query.")
 @click.option("--no-open", is_flag=True, help="Do not open the page in a browser.")
 @options.backend
 @options.verbose
@@ -59,6 +60,7 @@ def serve(
     port: int | None,
     show_where: tuple[str, ...],
     show_columns: tuple[str, ...],
+    access_log: bool,
     no_open: bool,
     **indexing: Any,
 ) -> None:
@@ -82,6 +84,8 @@ def serve(
     from printroom.web.background import Background
     from printroom.web.state import State
 
+    if access_log:
+        log_to_terminal("printroom.access")
     background = Background(progress_bar.show, notice)
     collection = Collection(folder, backend=backend, progress=background.report)
     if not collection.exists and not asked_to_index:

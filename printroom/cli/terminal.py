@@ -60,11 +60,11 @@ class _ProgressBar:
 progress_bar = _ProgressBar()
 
 
-def log_to_terminal() -> None:
+def log_to_terminal(*loggers: str) -> None:
     import logging
 
-    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%X")
-    for package in ("indexer", "search", "printroom"):
+    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %X")
+    for package in loggers or ("indexer", "search", "printroom"):
         logging.getLogger(package).setLevel(logging.INFO)
 
 

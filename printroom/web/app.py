@@ -15,7 +15,8 @@ from starlette.requests import ClientDisconnect
 
 from indexer.errors import BusyError, ConflictError, PrintroomError, QueryError, ServerError
 from printroom.web import schemas
-from printroom.web.guard import Guard
+from printroom.web.guard import HEALTH, Guard
+from printroom.web.monitoring import Monitor
 from printroom.web.responses import refusal
 from printroom.web.routes import decisions, labels, pages, pictures, search, sets, trace
 from printroom.web.state import State
@@ -75,7 +76,11 @@ def app_of(state: State) -> FastAPI:
     app.mount("/static", StaticFiles(directory=STATIC))
     for kind in (PrintroomError, HTTPException, RequestValidationError, ClientDisconnect, TimeoutError):
         app.add_exception_handler(kind, _told)
+    monitor = Monitor(state)
+    app.add_route(HEALTH, monitor.health, include_in_schema=False)
+    app.add_route("/metrics", monitor.metrics, include_in_schema=False)
     app.add_middleware(Guard, state=state)
+    app.add_middleware(monitor.around)
     return app
 
 

@@ -18,6 +18,7 @@ from printroom.web.responses import refusal
 from printroom.web.state import State
 from printroom.web.uploads import MAX_BYTES
 
+HEALTH = "/healthz"  # it needs no token
 MAX_JSON_BYTES = 2**20
 COOKIE_SECONDS = 30 * 24 * 3600
 _CHALLENGE = {"www-authenticate": "Bearer"}
@@ -99,6 +100,7 @@ class Guard:
                 return refusal(request, 401, _REVOKED, _CHALLENGE)
         if (
             access.token is None
+            or request.scope["path"] == HEALTH
             or request.scope["person"]
             or any(map(access.is_token, (bearer, request.cookies.get(access.cookie, ""))))
             or (_is_thumbnail(request.scope) and access.is_thumbnail_key(asked.get("key", "")))
