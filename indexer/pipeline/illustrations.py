@@ -7,7 +7,6 @@ from pathlib import Path
 from indexer.errors import PictureError
 from indexer.pipeline.files import harvest_folder, within
 from indexer.pipeline.run import Run
-from indexer.pipeline.workers import Workers
 from indexer.reading.pictures.indexed import IndexedPicture
 from indexer.reading.pictures.parts import Part, region_digest
 from indexer.store.pages import Page
@@ -37,7 +36,7 @@ def find_illustrations(run: Run, _: str) -> bool:
     }
     failed: dict[str, str] = {}
     done = 0
-    with Workers() as workers:
+    with run.workers() as workers:
         outcomes = workers.map(_search, ((page, settings.model_path) for page in pages.values()))
         for some in batched(outcomes, _PAGES_PER_COMMIT, strict=False):
             run.progress("Finding illustrations", done := done + len(some), len(pages))

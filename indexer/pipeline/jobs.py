@@ -5,17 +5,20 @@ import os
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from importlib.util import find_spec
 
 import orjson
 
-from indexer.errors import ServerDownError, ServerError
-from indexer.pipeline.describe.steps import STEPS
+from indexer.errors import PrintroomError, ServerDownError, ServerError
+from indexer.pipeline.describe.steps import STEPS, prepare_models
 from indexer.pipeline.files import is_harvested, list_sources
 from indexer.pipeline.options import DEFAULT_TILES, IndexOptions, checked_tiles, with_columns, with_sources
 from indexer.pipeline.predict.stage import Method
 from indexer.pipeline.preview import dry_run, refuse_large_loss
 from indexer.pipeline.run import Findings, Run, Summary
 from indexer.pipeline.stages import STAGES, long_job
+from indexer.pipeline.workers import Workers
 from indexer.reading.pictures.indexed import digest_of
 from indexer.store import Snapshot, Transaction
 from indexer.store.settings import Settings
@@ -63,6 +66,8 @@ def index(run: Run, sources: Sequence[str], options: IndexOptions, restoring: Co
         run.progress("Looking for pictures", 0, 0)
         run.listing, run.rebuild = list_sources(settings.sources), options.rebuild
         run.listing.skipped.update(unfetched)
+        if options.cluster:
+            run.workers = _cluster(options.cluster, settings)
         catalogues = _fingerprint(settings)
         recatalogued = options.touch_the_catalogue or not noted["catalogues"].startswith(catalogues)
         if recatalogued:
@@ -131,6 +136,14 @@ def add_descriptors(run: Run, tiles: tuple[int, int] | None) -> None:
         transaction.save_settings(replace(transaction.stored_settings, tiles=tiles))
 
 
+def _cluster(address: str, settings: Settings) -> Callable[[], Workers]:
+    if not find_spec("distributed"):
+        raise PrintroomError("A cluster needs Dask. Install it with `pip install distributed`.")
+    from indexer.pipeline.cluster import ClusterWorkers
+
+    return partial(ClusterWorkers, address, settings)
+
+
 def _check_services(run: Run, settings: Settings) -> None:
     """Before the settings that name them are remembered."""
     if settings.server:
@@ -138,10 +151,7 @@ def _check_services(run: Run, settings: Settings) -> None:
 
         with suppress(ServerDownError):  # said at the end, when the local work is done
             check_server(settings.server, run.store)
-    if settings.models:
-        from indexer.features.networks import DINO, SUBJECT_NETWORKS, prepare
-
-        prepare([SUBJECT_NETWORKS[settings.network], DINO], settings.model_path, run.progress)
+    prepare_models(settings, run.progress)
 
 
 def _restore(transaction: Transaction, ids: Collection[str], named: Collection[str]) -> None:

@@ -46,6 +46,7 @@ class IndexOptions:
     fetch_from: Sequence[str] | None = None  # private hosts to which a catalogue's addresses may lead
     allow_loss: bool = False  # go on although many works lose their files or rows
     illustrations: bool | None = None  # whether the named sources, or else all, are pages to cut pictures from
+    cluster: str | None = None  # a Dask scheduler's address, for this run alone
     dry_run: bool = False
 
     @property

@@ -1,9 +1,11 @@
 """What the stages of one run share, and what they found and did."""
 
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any, Self
 
 from indexer.errors import ServerError
+from indexer.pipeline.workers import Workers
 from indexer.progress import Progress, no_progress
 from indexer.reading.pictures.folders import Listing
 from indexer.store import Snapshot, Store
@@ -72,8 +74,9 @@ class Run:
     store: Store
     progress: Progress = no_progress
     summary: Summary = field(default_factory=Summary)
-    # Only an index run has these three.
+    # Only an index run has these four.
     listing: Listing = field(default_factory=Listing)
     catalogues: list[Catalogue] | None = None  # if they have been read already
     rebuild: bool = False
+    workers: Callable[[], Workers] = Workers  # those that read the pictures
     unsent: ServerError | None = None  # raised when the local work is done

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import contextmanager, suppress
 from itertools import islice
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 # One thread to a process: the pictures keep the cores busy, and threads would only contend for them.
 _ONE_THREAD = dict.fromkeys(
@@ -21,6 +21,8 @@ _JOBS_AHEAD = 8  # per worker
 
 class Workers:
     """Processes start at the first job, so a run with nothing to do pays nothing."""
+
+    CRASH: ClassVar[type[Exception]] = BrokenExecutor  # what a job gives whose process has died
 
     def __init__(self) -> None:
         self._pool: Any = None
@@ -40,12 +42,12 @@ class Workers:
         """
         waiting = iter(jobs)
         running: deque[tuple[Job, Future[Outcome]]] = deque()
-        ahead = (each or _JOBS_AHEAD) * (os.cpu_count() or 1)
         while True:
+            ahead = max((each or _JOBS_AHEAD) * self._count(), len(running))
             running.extend((job, self._submit(work, job)) for job in islice(waiting, ahead - len(running)))
             if not running:
                 return
-            if not isinstance(running[0][1].exception(), BrokenExecutor):
+            if not isinstance(running[0][1].exception(), self.CRASH):
                 job, future = running.popleft()
                 yield job, future.result()
                 continue
@@ -54,8 +56,11 @@ class Workers:
                 job = running.popleft()[0]
                 yield job, self._alone(work, job)
 
+    def _count(self) -> int:
+        return os.cpu_count() or 1
+
     def _alone[Job, Outcome](self, work: Callable[[Job], Outcome], job: Job) -> Outcome | None:
-        with suppress(BrokenExecutor):
+        with suppress(self.CRASH):
             return self._submit(work, job).result()
         self._stop()
         return None

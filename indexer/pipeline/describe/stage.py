@@ -30,7 +30,7 @@ _log = logging.getLogger(__name__)
 def describe_pictures(run: Run, _: str) -> bool:
     with run.store.write() as transaction:
         describer = _Describer(run, transaction)
-    with Workers() as workers:
+    with run.workers() as workers:
         describer.fit(workers)
         for _measures in describer.describe(workers, list(describer.lacking), ()):
             pass

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from indexer.progress import Progress, no_progress
 from indexer.reading.pictures import Picture, jpeg_of
 from indexer.store.derived import Derived
 from indexer.store.settings import Settings
@@ -156,3 +157,10 @@ STEPS = {
         variant=lambda settings: f"/{settings.grid}",
     ),
 }
+
+
+def prepare_models(settings: Settings, progress: Progress = no_progress) -> None:
+    if settings.models:
+        from indexer.features.networks import DINO, SUBJECT_NETWORKS, prepare
+
+        prepare([SUBJECT_NETWORKS[settings.network], DINO], settings.model_path, progress)
