@@ -1,7 +1,8 @@
 """The search for sources: a first look at the whole query, then closer ones unless one work explains all of it.
 
 A closer look cuts a part out, sets it straight, takes its colour and joints away, and searches again. That is what
-finds a panel photographed obliquely with its wall, and each of the prints that a panel was assembled from.
+finds a panel photographed obliquely with its wall, and each of the prints that a panel was assembled from. While
+nothing convinces, it guesses again: the middle, a turn, a small panel, a small detail.
 """
 
 from collections.abc import Iterator, Sequence
@@ -9,6 +10,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from indexer.matching.geometry import onto
+from indexer.matching.tiles import panel_frames
 from indexer.reading.pictures import Picture
 from indexer.store import Snapshot
 from mappings.arrays import Floats, Mask
@@ -35,8 +37,8 @@ _LOOK_ALIKES = 30
 _MIDDLE = onto(0.2, 0.2, 0.6, 0.6)  # where people put what they photograph
 _CLOSER_LOOKS = 3
 _TURNS = [np.linalg.matrix_power(np.array([[0.0, -1, 1], [1, 0, 0], [0, 0, 1]]), count) for count in (1, 2, 3)]
-_GLANCE = 8  # works checked for each guess at a turn or a panel
-_SLID = 70  # works that a small detail is slid over
+_GLANCE = 8  # works checked for each guess at a turn
+_SLID = 100  # works that a small detail is slid over
 _DOUBT = 1.15
 
 
@@ -82,11 +84,10 @@ def examine(
     def look_again() -> Iterator[list[Alignment]]:
         yield look_at(_MIDDLE, True)
         turned = [view for turn in _TURNS for view in with_reversed(subject.view(turn, SIDE))]
-        if lead := likeliest(snapshot, backend, [(view, whole_probes([view])) for view in turned], wanted, _GLANCE):
+        if lead := likeliest(snapshot, backend, turned, wanted, _GLANCE):
             yield sure(look_at(lead.view.frame, False, lead.row))
-        windows = [(view, [motif_probe([view], subject.model)]) for view in subject.windows()]
-        if lead := likeliest(snapshot, backend, windows, wanted, _GLANCE // 2):
-            yield sure(look_at(lead.view.frame, True, lead.row))
+        for frame in panel_frames(subject.pixels):
+            yield sure(look_at(frame, True))
         yield small_details(
             snapshot,
             subject,

@@ -17,7 +17,7 @@ from mappings.arrays import Floats, Integers
 from mappings.vectors import to_unit
 from search.backends.protocol import Backend, Selection
 from search.sources.alignments import Alignment
-from search.sources.shortlist import Probe, shortlist
+from search.sources.shortlist import shortlist, whole_probes
 from search.sources.views import View
 
 _SAME_COMPOSITION = 0.6  # the cosine between layouts
@@ -52,12 +52,12 @@ def weigh(snapshot: Snapshot, views: Sequence[View], rows: Sequence[int], alike:
 
 
 def likeliest(
-    snapshot: Snapshot, backend: Backend, guesses: Sequence[tuple[View, list[Probe]]], selection: Selection, depth: int
+    snapshot: Snapshot, backend: Backend, views: Sequence[View], selection: Selection, depth: int
 ) -> Alignment | None:
     """The best fit of any of many guesses, each checked against a few works. Its score only ranks it."""
     found = []
-    for view, probes in guesses:
-        if rows := shortlist(backend, probes, selection, depth):
+    for view in views:
+        if rows := shortlist(backend, whole_probes([view]), selection, depth):
             support, targets, transforms = agree(view.patches, snapshot.vectors("patches", np.array(rows)), view.aspect)
             usual = np.sqrt(snapshot.families.yardsticks(snapshot.families.keys_of(np.array(rows))))
             found += [

@@ -1,7 +1,6 @@
 """The query as the network sees it: whole or in part, mirrored or set straight, on a coarse grid or a fine one."""
 
 from collections.abc import Callable
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +19,6 @@ from mappings.vectors import to_bytes
 
 Region = Box
 Reader = Callable[[Region], Picture]
-_FINE_SIDE, _WINDOW, _STRIDE = 27, 10, 4  # patches
 _MAX_GRID = 2.0  # the most by which a grid's side may differ from a square one's
 
 
@@ -64,18 +62,6 @@ class Subject:
         embedding = DINO.embed_image(unglaze(pixels) if unglazed else pixels, self._model_folder, grid)
         patches = project(embedding.patches, self.model, 1 if unglazed else OWN_MEAN)
         return View(frame, patches, aspect, unglazed, to_bytes(structure_blocks(embedding)["composition"]))
-
-    def windows(self) -> list[View]:
-        """Overlapping parts of one fine view, each centred on its own patches, where a small panel may hang."""
-        aspect = self.pixels.shape[1] / self.pixels.shape[0]
-        grid = np.rint(_FINE_SIDE * np.clip(aspect, 1 / _MAX_GRID, _MAX_GRID) ** np.array([-0.5, 0.5])).astype(int)
-        fine = DINO.embed_image(unglaze(self.pixels), self._model_folder, (int(grid[0]), int(grid[1]))).patches
-        views = []
-        for top, left in product(*(np.linspace(0, side - _WINDOW, side // _STRIDE - 2).astype(int) for side in grid)):
-            patches = project(fine[top : top + _WINDOW, left : left + _WINDOW], self.model, 1)
-            frame = onto(*np.divide((left, top, _WINDOW, _WINDOW), np.tile(grid[::-1], 2)))
-            views.append(View(frame, patches, 1.0, True, patches[0, 0, :0]))
-        return views
 
     def both_ways(self, frame: Floats, side: int, unglazed: bool = False) -> list[View]:
         return [self.view(frame, side, unglazed), self.view(frame @ MIRROR, side, unglazed)]

@@ -74,6 +74,13 @@ def test_a_detail_of_a_sixth_of_the_side_is_put_in_its_place(snapshot):
     assert match.region == pytest.approx((360, 215, 75, 75), abs=10)
 
 
+def test_a_small_panel_in_a_corner_of_a_wall_is_found(snapshot):
+    wall = Image.new("RGB", (1400, 1000), (170, 150, 120))
+    wall.paste(ImageOps.colorize(draw_scene(9).convert("L"), "navy", "white").resize((330, 330)), (1020, 60))
+    match = convincing(snapshot, picture(wall))[row_of(snapshot, 9)]
+    assert match.query_region == pytest.approx((1020, 60, 330, 330), abs=35)
+
+
 def test_two_works_score_the_same_both_ways(snapshot):
     one, other = row_of(snapshot, 0), row_of(snapshot, "0-7")
     assert convincing(snapshot, one)[other].score == convincing(snapshot, other)[one].score
