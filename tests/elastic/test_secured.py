@@ -96,6 +96,6 @@ def test_an_outage_loses_nothing_and_the_next_run_catches_up(server, secured):
 def test_compose_pins_the_tested_version_and_opens_ports_on_loopback_only():
     compose = (Path(__file__).parents[2] / "docker-compose.yml").read_text()
     assert set(re.findall(r"image: \S+:(\S+)", compose)) == {VERSION}
-    assert re.findall(r"ports:\s+- ([\d.]+):", compose) == ["127.0.0.1", "127.0.0.1"]
+    assert re.findall(r"ports:\s+- ([\d.]+):", compose) == ["127.0.0.1"] * 3
     assert len(re.findall(r"watermark\.\w+: \d+gb", compose)) == 3
-    assert not re.search(r"^ +ELASTICSEARCH_PASSWORD:", compose, re.MULTILINE)  # Kibana would cut it at a space
+    assert "ELASTICSEARCH_PASSWORD:" not in compose.partition("\n  kibana:")[2]  # Kibana would cut it at a space

@@ -25,8 +25,9 @@ def released(request, tmp_path):
     return Collection(tmp_path / "collection"), json.loads((tmp_path / "contents.json").read_text())
 
 
-def without_refs(history):
-    return [{key: value for key, value in one.items() if key != "refs"} for one in history]
+def as_released(records):
+    """Without the fields that have been added since."""
+    return [{key: value for key, value in one.items() if key not in ("refs", "undone", "direction")} for one in records]
 
 
 def test_it_reads_as_it_did(released):
@@ -35,7 +36,7 @@ def test_it_reads_as_it_did(released):
     found["works"] = [
         {key: new[key] for key in old} for new, old in zip(found["works"], expected["works"], strict=True)
     ]
-    found["history"] = without_refs(found["history"])
+    found |= {name: as_released(found[name]) for name in ("history", "verdicts")}
     assert found == expected
 
 
@@ -52,7 +53,7 @@ def test_it_takes_decisions_and_finds_its_moved_pictures_without_losing_any(rele
     assert (summary.moved, summary.missing) == (len(expected["works"]), 0)
     for work in expected["works"]:
         assert {key: found[work["id"]][key] for key in KEPT} == {key: work[key] for key in KEPT}
-    assert without_refs(contents(collection)["history"][: len(expected["history"])]) == expected["history"]
+    assert as_released(contents(collection)["history"][: len(expected["history"])]) == expected["history"]
 
 
 def test_it_can_be_read_without_write_rights_and_is_left_as_it_was(released):
@@ -67,7 +68,7 @@ def test_it_can_be_read_without_write_rights_and_is_left_as_it_was(released):
 def test_a_migration_that_is_killed_is_taken_up_again(released, moment):
     collection, expected = released
     assert suffer("kill", moment, collection, "status").returncode == -signal.SIGKILL
-    assert without_refs(contents(collection)["history"]) == expected["history"]
+    assert as_released(contents(collection)["history"]) == expected["history"]
 
 
 def test_a_migrated_collection_has_the_tables_of_a_new_one(released, tmp_path):

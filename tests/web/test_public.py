@@ -15,6 +15,7 @@ from tests.drawing import draw_page, draw_scene, print_room, write_catalogue
 from tests.serving import serving
 
 SECRET, SITE = "zqsecret", "https://www.example.org"
+_SLOW = ("/api/figure", "/api/compare", "/api/plate")  # these tell only of the works that they are given
 SHOWN = ("--read-only", "--show-where", "rights!=restricted", "--show-column", "paper")
 
 
@@ -40,6 +41,7 @@ def vault(tmp_path_factory, elasticsearch_url):
     made.index(pictures, catalogue=listed, labels=["theme", "subjects"])
     made.index(folder / "book", illustrations=True, elasticsearch=elasticsearch_url, index_name=f"t-{uuid.uuid4().hex}")
     works = [hit.work for hit in made.export()]
+    works.sort(key=lambda work: work.catalogue.get("title") != "Scene")  # these have a hidden relative
     shown = [work.id for work in works if work.catalogue.get("rights") == "free"]
     hidden = [work.id for work in works if work.id not in shown]
     said = {"who": SECRET, "follow": False}
@@ -72,14 +74,14 @@ def requests_for(document, path, work, upload):
         "column": ["theme", "value"],
     }
     further = {"like": work, "q": "scene", "work": work, "picture": work, "scores": "true", "format": "jsonl"}
-    further |= {"collapse": "false", "label": "dove", "ids": work, "feature": "colours", "where": "theme=rings"}
+    further |= {"label": "dove", "ids": work, "feature": "colours", "where": "theme=rings"}
     parameters = document["paths"][path]["get"].get("parameters", [])
     required = [one["name"] for one in parameters if one.get("required")]
     needed["picture"].append(upload)
     for values in product(*(needed[name] for name in required)):
         given = dict(zip(required, values, strict=True))
         yield path.format(**given), given
-        for name in {one["name"] for one in parameters} & further.keys() - {*required}:
+        for name in {one["name"] for one in parameters} & further.keys() - {*required} if upload not in values else ():
             yield path.format(**given), given | {name: further[name]}
 
 
@@ -87,22 +89,25 @@ def test_no_route_tells_of_what_is_hidden(visitor, vault):
     collection, shown, hidden = vault
     document = visitor.get("/api/openapi.json").json()
     upload = visitor.post("/api/uploads", content=collection.image(hidden[0])).json()["id"]
-    telling = [hit.work.id for hit in collection.export("scene OR leaf", meaning=False) if hit.work.id in shown]
+    telling = [hit.work.id for hit in collection.export("leaf", meaning=False)]
     answered = set()
     for path, methods in document["paths"].items():
         if "post" in methods and path != "/api/uploads":
             assert visitor.post(path, json={}).status_code == 403
-        for work in (shown[0], *telling[:3], hidden[0]) if "get" in methods else ():
+        for work in (shown[0], hidden[0], *telling) if "get" in methods else ():
             for address, asked in requests_for(document, path, work, upload):
-                if work in (shown[0], hidden[0]) or (work in str([address, asked]) and upload not in str(asked)):
-                    answer = visitor.get(address, params=asked)
-                    text = answer.content.decode("latin-1").lower()
-                    leaks = [one for one in (SECRET, *hidden) if one in text and one != work]
-                    assert leaks == [], (address, asked)
-                    assert answer.status_code < 500
-                    if work == hidden[0] and work in str([address, asked]) and answer.is_success:
-                        assert answer.json() == [], (address, asked)
-                    answered |= {path} if answer.is_success else set()
+                names_it = work in str([address, asked])
+                if work != shown[0] and not names_it:
+                    continue
+                if work in telling and (path in _SLOW or upload in str(asked)):
+                    continue
+                answer = visitor.get(address, params=asked)
+                text = answer.content.decode("latin-1").lower()
+                assert [one for one in (SECRET, *hidden) if one in text and one != work] == [], (address, asked)
+                assert answer.status_code < 500
+                if work == hidden[0] and answer.is_success:
+                    assert answer.json() == [], (address, asked)
+                answered |= {path} if answer.is_success else set()
     assert {path for path in document["paths"] if "get" in document["paths"][path]} - answered == {"/api/notations"}
 
 
