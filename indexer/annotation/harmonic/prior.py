@@ -108,12 +108,12 @@ def regress(examples: Floats, known: Mask, sides: Floats, folds: Mask) -> tuple[
 def _trust_in_names(sides: Floats, weights: Floats, known: Mask, column: float | None) -> tuple[float, Floats]:
     """The hints' weights by generalised least squares: the column's, drawn to the usual, and each label's, to that."""
     (targets, hinted), (for_targets, for_hints) = sides, weights
-    noise = np.maximum((targets * for_targets).sum(axis=0) / np.maximum(known.sum(axis=0), 1), TINY)
+    noise = ((targets * for_targets).sum(axis=0) / known.sum(axis=0).clip(1)).clip(TINY)
     precision, agreement = (hinted * for_hints).sum(axis=0) / noise, (targets * for_hints).sum(axis=0) / noise
     say = 1 / (1 + precision * NAME_DOUBT**2)
     if column is None:
         column = float((say @ agreement + NAME_WEIGHT / COLUMN_DOUBT**2) / (say @ precision + 1 / COLUMN_DOUBT**2))
-    return column, np.maximum(say * (agreement * NAME_DOUBT**2 + column), 0)
+    return column, (say * (agreement * NAME_DOUBT**2 + column)).clip(0)
 
 
 def _by_pattern(known: Mask) -> list[tuple[Mask, Integers]]:

@@ -40,12 +40,16 @@ def chroma_of(lab: Floats) -> Floats:
 
 def angle_of(lab: Floats) -> Floats:
     """Return the CIELAB hue angle, from -180 to 180 degrees: red is near 35, yellow near 100."""
-    return np.asarray(np.degrees(np.arctan2(lab[..., 2], lab[..., 1])))
+    radians: Floats = np.arctan2(lab[..., 2], lab[..., 1])  # nested, these calls take mypy minutes
+    degrees: Floats = np.degrees(radians)
+    return degrees
 
 
 def largest_channel(values: Pixels) -> Pixels:
     """Reduce (..., 3) to (...), many times faster than `max` over so short an axis."""
-    return np.asarray(np.maximum(np.maximum(values[..., 0], values[..., 1]), values[..., 2]))
+    larger: Pixels = np.maximum(values[..., 0], values[..., 1])
+    largest: Pixels = np.maximum(larger, values[..., 2])
+    return largest
 
 
 def ramp(values: Floats, start: float, end: float) -> Floats:

@@ -42,11 +42,10 @@ def _unexplained(lab: Floats, paper: Floats) -> Floats:
     faintest = np.interp(exposure, *MIN_TONE).astype(np.float32)[:, None] * paper[1:]
     # White paper has not aged, so a pale yellow on it is a wash.
     stain = STAIN * np.clip(chroma_of(paper) / 10, 0.5, 1)
-    return np.asarray(
-        np.minimum(
-            _from_segment(lab[:, 1:], faintest, paper[1:]), _from_segment(lab[:, 1:], paper[1:], paper[1:] + stain)
-        )
-    )
+    inked = _from_segment(lab[:, 1:], faintest, paper[1:])
+    stained = _from_segment(lab[:, 1:], paper[1:], paper[1:] + stain)
+    nearer: Floats = np.minimum(inked, stained)
+    return nearer
 
 
 def _from_segment(points: Floats, start: Floats, end: Floats) -> Floats:

@@ -56,7 +56,8 @@ def distance(one: Floats, others: Floats) -> Floats:
     """The quadratic form: 0 for the same colours, √2 for two plain pictures of unrelated ones."""
     first, second = one.reshape(1, MAX_COLOURS, 4), others.reshape(-1, MAX_COLOURS, 4)
     squared = _overlap(first, first) + _overlap(second, second) - 2 * _overlap(first, second)
-    return np.asarray(np.sqrt(np.maximum(squared, 0)))
+    distances: Floats = np.sqrt(squared.clip(0))
+    return distances
 
 
 def _overlap(first: Floats, second: Floats) -> Floats:

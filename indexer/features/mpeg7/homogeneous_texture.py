@@ -37,7 +37,8 @@ def measure(stack: Pixels) -> Floats:
 
 def _fading(length: int) -> Floats:
     inward = 0.5 - np.abs((np.arange(length, dtype=np.float32) + 0.5) / length - 0.5)
-    return np.asarray(np.square(np.sin(np.pi / 2 * np.minimum(inward / TAPER, 1))))
+    rise: Floats = np.sin(np.pi / 2 * (inward / TAPER).clip(max=1))
+    return rise * rise
 
 
 @lru_cache(maxsize=4)
