@@ -64,7 +64,7 @@ def vector_name(space: str, dimensions: int) -> str:
 
 
 def vector_text(vector: Vectors) -> str:
-    return vector.tobytes().hex()
+    return str(vector.tobytes().hex())
 
 
 def facet_properties(facets: Iterable[str]) -> Json:

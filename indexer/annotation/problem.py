@@ -11,7 +11,7 @@ PRESENT = 1
 ABSENT = -1
 UNKNOWN = 0
 
-States = NDArray[np.int8]  # (works, labels) of PRESENT, ABSENT or UNKNOWN
+type States = NDArray[np.int8]  # (works, labels) of PRESENT, ABSENT or UNKNOWN
 
 
 @dataclass(frozen=True, eq=False)

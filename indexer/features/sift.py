@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from mappings.arrays import Floats, Integers, Pixels
 
-Descriptors = NDArray[np.uint8]  # (patches, DIMENSIONS)
+type Descriptors = NDArray[np.uint8]  # (patches, DIMENSIONS)
 
 PATCHES = 1000  # Carneiro 2011, section 4.2
 CELLS = 4  # along each side of a patch (Lowe 2004)

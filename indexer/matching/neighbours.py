@@ -136,4 +136,4 @@ def _nearest_centres(vectors: Floats, centres: Floats, count: int) -> Integers:
 
 def _grouped(cells: Integers, count: int) -> list[Integers]:
     """The ascending places at which each cell's number occurs."""
-    return np.split(np.argsort(cells, kind="stable"), np.cumsum(np.bincount(cells, minlength=count))[:-1])
+    return list(np.split(np.argsort(cells, kind="stable"), np.cumsum(np.bincount(cells, minlength=count))[:-1]))

@@ -44,7 +44,7 @@ def decide(problems: Sequence[Problem], scores: Sequence[Floats]) -> list[Mask]:
         winners, best = works.compress(taken), labels.compress(taken)
         predicted[winners, best] = True
         barred[winners] = barred.take(winners, axis=0) | rival_bits.take(best, axis=0)
-    return np.hsplit(predicted, np.cumsum(sizes)[:-1])
+    return list(np.hsplit(predicted, np.cumsum(sizes)[:-1]))
 
 
 def clashes(states: States) -> Mask:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from mappings.arrays import Floats
 
-Grey = NDArray[np.uint8]
+type Grey = NDArray[np.uint8]
 
 SIDE = 128  # pixels; the geometric mean of width and height, at which pictures are compared
 LINE_BLURS = (0.7, 2.0)  # pixels; line work is the difference of these two Gaussian blurs

@@ -75,7 +75,8 @@ def _measured(snapshot: Snapshot, pictures: Pictures) -> tuple[np.ndarray, Float
     ends = np.column_stack([pictures.keys.searchsorted(found[end]) for end in ("first", "second")])
     usual = yardsticks(len(pictures.keys), ends, found["evidence"], found["lines"])
     ties = np.zeros(len(found), _TIE)
-    ties["first"], ties["second"], ties["relation"] = *ids[pictures.rows[ends]].T, _MEASURED
+    ties["first"], ties["second"] = ids[pictures.rows[ends]].T
+    ties["relation"] = _MEASURED
     ties["plate"] = plate_strength(found["lines"], found["cover"], found["mirrored"])
     family = strength(found["evidence"], found["lines"], *usual[ends].T) * (found["cover"] >= MIN_FAMILY_COVER)
     ties["family"] = np.maximum(family.clip(max=STRONGEST), ties["plate"] * (ties["plate"] >= ENOUGH))
@@ -97,4 +98,4 @@ def _islands(ties: np.ndarray) -> list[np.ndarray]:
     first, second = connected_components(graph, directed=False)[1][ends]
     inside = np.flatnonzero(first == second)
     inside = inside[np.argsort(first[inside], kind="stable")]
-    return np.split(ties[inside], np.flatnonzero(np.diff(first[inside])) + 1)
+    return list(np.split(ties[inside], np.flatnonzero(np.diff(first[inside])) + 1))
