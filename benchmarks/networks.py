@@ -21,9 +21,10 @@ from transformers import AutoModel, AutoTokenizer, BitImageProcessorPil, SiglipI
 
 from indexer.features import networks
 from indexer.features.networks import Embedding
-from indexer.features.networks.originals import DINO, SIGLIP, Original
+from indexer.features.networks.originals import Original
 from mappings.arrays import Floats, Pixels
 
+SIGLIP, DINO = networks.SIGLIP.weights, networks.DINO.weights
 TEXTS = (
     *("a ship in a storm", "um navio na tempestade", "een schip in de storm", "Kreuzigung Christi", "Mary", "dove"),
     *("the Annunciation", "a woodcut of a king on his throne", "two lovers under a tree", "11H(JEROME)", "版画", ""),

@@ -5,12 +5,25 @@ import numpy as np
 from mappings.arrays import Floats, Vectors
 
 _TINY = 1e-12
+_NIBBLE_STEP = 0.335  # in standard deviations: the best for 16 even levels of a normal variable (Max 1960)
+_NIBBLE_PAIRS = (np.stack(np.divmod(np.arange(256), 16), axis=1) * 16 - 120).astype(np.int8).view(np.int16).ravel()
 
 
 def to_bytes(vectors: Floats) -> Vectors:
     """(..., dimensions), each scaled so that its largest entry fills a byte."""
     largest = np.abs(vectors).max(axis=-1, keepdims=True)
     return np.asarray(np.rint(vectors * (127 / np.maximum(largest, _TINY))), np.int8)
+
+
+def to_nibbles(vectors: Vectors) -> Vectors:
+    """(..., dimensions / 2) unsigned bytes. For whitened vectors, it keeps the direction to a cosine of 0.994."""
+    steps = to_unit(vectors) * (vectors.shape[-1] ** 0.5 / _NIBBLE_STEP)
+    levels = (np.floor(steps).clip(-8, 7) + 8).astype(np.uint8)
+    return levels[..., ::2] * 16 + levels[..., 1::2]
+
+
+def from_nibbles(packed: Vectors) -> Vectors:
+    return _NIBBLE_PAIRS.take(packed).view(np.int8)
 
 
 def to_unit(vectors: Vectors | Floats) -> Floats:

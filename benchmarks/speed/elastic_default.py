@@ -52,7 +52,7 @@ class Default:
 
     def search(self, vector: Floats, where: Mapping[str, str], setting: dict[str, Any]) -> Answer:
         filters = [{"term": {schema.facet_field(facet): value}} for facet, value in where.items()]
-        knn = {"field": schema.vector_field(SPACE), "query_vector": vector.tolist(), "k": TOP, **setting}
+        knn = {"field": f"vectors.{SPACE}", "query_vector": vector.tolist(), "k": TOP, **setting}
         order = [{"_count": "desc"}, {"_key": "asc"}]
         neighbours = {"knn": {**knn, "filter": filters}, "size": TOP, "_source": {"excludes": ["vectors", "text"]}}
         counts = {

@@ -26,7 +26,7 @@ from indexer.store.derived import Derived
 from indexer.store.records import File
 from mappings.arrays import Floats, Integers, Vectors
 from mappings.fields import split_cell
-from mappings.vectors import to_bytes, to_unit
+from mappings.vectors import to_bytes, to_nibbles, to_unit
 from mappings.work import Work
 
 MIXED = ("subject", "variety", "composition", "layout", "motifs", "words", "colours")
@@ -171,4 +171,5 @@ def _array(real: Snapshot, name: str, recipe: Recipe) -> Vectors:
         chance = np.random.default_rng(recipe.second)
         for at in np.flatnonzero(recipe.share < 1):
             copied[at] = chance.permutation(copied[at].reshape(-1, copied.shape[-1])).reshape(copied[at].shape)
+        return to_nibbles(copied)
     return copied

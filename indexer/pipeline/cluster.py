@@ -25,15 +25,16 @@ class _Needs(NamedTuple):
     models: bool
     network: str
     model_folder: str | None
+    device: str
 
 
 class ClusterWorkers(Workers):
-    CRASH = KilledWorker
+    CRASH, LOCAL, BATCH = KilledWorker, False, 8
 
-    def __init__(self, address: str, settings: Settings) -> None:
+    def __init__(self, address: str, settings: Settings, device: str) -> None:
         super().__init__()
         self._address, sources = address, tuple(filter(os.path.exists, settings.sources))
-        self._needs = _Needs(_versions(), sources, settings.models, settings.network, settings.model_folder)
+        self._needs = _Needs(_versions(), sources, settings.models, settings.network, settings.model_folder, device)
         self._threads = cached(TTLCache(1, 5))(lambda: sum(self._client().nthreads().values()))
 
     def map[Job, Outcome](
@@ -92,4 +93,6 @@ def _prepare(needs: _Needs) -> None:
     for source in needs.sources:
         if not os.path.exists(source):
             raise PrintroomError(f"{source}: a worker cannot see it. Mount it at that path on every machine.")
-    prepare_models(Settings(models=needs.models, network=needs.network, model_folder=needs.model_folder))
+    prepare_models(
+        Settings(models=needs.models, network=needs.network, model_folder=needs.model_folder), device=needs.device
+    )

@@ -13,7 +13,7 @@ import orjson
 from indexer.errors import PrintroomError, ServerDownError, ServerError
 from indexer.pipeline.describe.steps import STEPS, prepare_models
 from indexer.pipeline.files import is_harvested, list_sources
-from indexer.pipeline.options import DEFAULT_TILES, IndexOptions, checked_tiles, with_columns, with_sources
+from indexer.pipeline.options import DEFAULT_TILES, DEVICES, IndexOptions, checked_tiles, with_columns, with_sources
 from indexer.pipeline.predict.stage import Method
 from indexer.pipeline.preview import dry_run, refuse_large_loss
 from indexer.pipeline.run import Findings, Run, Summary
@@ -22,6 +22,8 @@ from indexer.pipeline.workers import Workers
 from indexer.reading.pictures.indexed import digest_of
 from indexer.store import Snapshot, Transaction
 from indexer.store.settings import Settings
+
+MAX_GPU_WORKERS = 6  # each holds the networks in the GPU's memory
 
 
 class NotSentError(ServerError):
@@ -40,6 +42,8 @@ def index(run: Run, sources: Sequence[str], options: IndexOptions, restoring: Co
         with store.read() as snapshot:
             settings = snapshot.stored_settings
     settings = with_sources(settings, sources, options, store.folder)
+    if options.device not in DEVICES:
+        raise PrintroomError(f"{options.device!r} is no device. Choose {' or '.join(DEVICES)}.")
     if harvested:
         from indexer.pipeline.harvesting import survey
 
@@ -66,8 +70,7 @@ def index(run: Run, sources: Sequence[str], options: IndexOptions, restoring: Co
         run.progress("Looking for pictures", 0, 0)
         run.listing, run.rebuild = list_sources(settings.sources), options.rebuild
         run.listing.skipped.update(unfetched)
-        if options.cluster:
-            run.workers = _cluster(options.cluster, settings)
+        run.device, run.workers = options.device, _workers(options, settings)
         catalogues = _fingerprint(settings)
         recatalogued = options.touch_the_catalogue or not noted["catalogues"].startswith(catalogues)
         if recatalogued:
@@ -76,7 +79,7 @@ def index(run: Run, sources: Sequence[str], options: IndexOptions, restoring: Co
         listing = _hashed(run.listing)
         if not options.allow_loss and (recatalogued or listing != noted["listing"]):
             refuse_large_loss(run, settings, recatalogued)
-        _check_services(run, settings)
+        _check_services(run, settings, "cpu" if options.cluster else options.device)
         with store.write() as transaction:
             transaction.save_settings(settings)
             _restore(transaction, restoring, run.listing.files.keys() & set(sources))
@@ -136,22 +139,24 @@ def add_descriptors(run: Run, tiles: tuple[int, int] | None) -> None:
         transaction.save_settings(replace(transaction.stored_settings, tiles=tiles))
 
 
-def _cluster(address: str, settings: Settings) -> Callable[[], Workers]:
+def _workers(options: IndexOptions, settings: Settings) -> Callable[[], Workers]:
+    if not options.cluster:
+        return partial(Workers, MAX_GPU_WORKERS) if options.device == "cuda" else Workers
     if not find_spec("distributed"):
         raise PrintroomError("A cluster needs Dask. Install it with `pip install distributed`.")
     from indexer.pipeline.cluster import ClusterWorkers
 
-    return partial(ClusterWorkers, address, settings)
+    return partial(ClusterWorkers, options.cluster, settings, options.device)
 
 
-def _check_services(run: Run, settings: Settings) -> None:
+def _check_services(run: Run, settings: Settings, device: str) -> None:
     """Before the settings that name them are remembered."""
     if settings.server:
         from indexer.store.elastic import check_server
 
         with suppress(ServerDownError):  # said at the end, when the local work is done
             check_server(settings.server, run.store)
-    prepare_models(settings, run.progress)
+    prepare_models(settings, run.progress, device)
 
 
 def _restore(transaction: Transaction, ids: Collection[str], named: Collection[str]) -> None:

@@ -20,6 +20,7 @@ from mappings.fields import EMBEDDED
 from mappings.text import fold
 
 PathLike = str | os.PathLike[str]
+DEVICES = ("cpu", "cuda")
 DEFAULT_TILES = (4, 4)
 MAX_TILES = 8  # along a side: pictures are read at 512 pixels, which leaves a tile 64
 
@@ -47,6 +48,7 @@ class IndexOptions:
     allow_loss: bool = False  # go on although many works lose their files or rows
     illustrations: bool | None = None  # whether the named sources, or else all, are pages to cut pictures from
     cluster: str | None = None  # a Dask scheduler's address, for this run alone
+    device: str = "cpu"  # or "cuda", for this run alone
     dry_run: bool = False
 
     @property

@@ -74,9 +74,10 @@ class Run:
     store: Store
     progress: Progress = no_progress
     summary: Summary = field(default_factory=Summary)
-    # Only an index run has these four.
+    # Only an index run has these five.
     listing: Listing = field(default_factory=Listing)
     catalogues: list[Catalogue] | None = None  # if they have been read already
     rebuild: bool = False
+    device: str = "cpu"  # that runs the networks
     workers: Callable[[], Workers] = Workers  # those that read the pictures
     unsent: ServerError | None = None  # raised when the local work is done

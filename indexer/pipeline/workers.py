@@ -23,9 +23,12 @@ class Workers:
     """Processes start at the first job, so a run with nothing to do pays nothing."""
 
     CRASH: ClassVar[type[Exception]] = BrokenExecutor  # what a job gives whose process has died
+    LOCAL: ClassVar[bool] = True
+    BATCH: ClassVar[int] = 1  # pictures that are worth a job
 
-    def __init__(self) -> None:
+    def __init__(self, most: int = sys.maxsize) -> None:
         self._pool: Any = None
+        self._most = most
 
     def __enter__(self) -> Self:
         return self
@@ -57,7 +60,7 @@ class Workers:
                 yield job, self._alone(work, job)
 
     def _count(self) -> int:
-        return os.cpu_count() or 1
+        return min(os.cpu_count() or 1, self._most)
 
     def _alone[Job, Outcome](self, work: Callable[[Job], Outcome], job: Job) -> Outcome | None:
         with suppress(self.CRASH):
@@ -70,7 +73,7 @@ class Workers:
             import loky  # unlike multiprocessing, it does not run the user's script again in each process
 
             self._pool = loky.ProcessPoolExecutor(
-                loky.cpu_count(), initializer=_serve, initargs=(os.getpid(),), env=_ONE_THREAD
+                min(loky.cpu_count(), self._most), initializer=_serve, initargs=(os.getpid(),), env=_ONE_THREAD
             )
         future: Future[Outcome] = Future()
         try:

@@ -24,6 +24,7 @@ from indexer.store.records import Records
 from indexer.store.settings import Settings
 from mappings.arrays import Floats, Integers, Mask, Vectors
 from mappings.fields import EMBEDDED, EMBEDDED_ROLES, NETWORK_STEPS, SPACES
+from mappings.vectors import from_nibbles
 from mappings.work import SCORE_UNIT, Work
 
 if TYPE_CHECKING:
@@ -226,6 +227,8 @@ class Snapshot:
             return np.zeros((len(rows), SPACES[name].dimensions), np.int8)
         slots = self.slots(self.steps_by_array[name])[rows]
         found: Vectors = stored.take(slots, axis=0)
+        if name == "patches" and found.dtype == np.uint8:  # format 1 kept whole bytes
+            found = from_nibbles(found)
         found[slots == NONE] = 0
         return found
 

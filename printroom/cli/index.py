@@ -59,6 +59,7 @@ _PARAMETERS = (
     click.option("--rebuild", is_flag=True, help="Fill a new Elasticsearch index, and swap it in."),
     click.option("--fetch-from", multiple=True, metavar="HOST", help="A private host that a catalogue may lead to."),
     click.option("--cluster", metavar="ADDRESS", help="Describe the pictures on this Dask scheduler's workers."),
+    click.option("--device", metavar="cpu|cuda", default="cpu", help="Run the networks there; cuda is an NVIDIA GPU."),
     click.option("--allow-loss", is_flag=True, help="Go on although many works lose their files or rows."),
     click.option("--refit", is_flag=True, help="Fit the vocabulary anew, and try unreadable files again."),
 )

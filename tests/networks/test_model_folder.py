@@ -15,10 +15,10 @@ from huggingface_hub import hf_hub_download
 from indexer.errors import PrintroomError
 from indexer.features.networks import DINO, NETWORKS, SIGLIP, prepare
 from indexer.features.networks.preparation import unprepared
-from indexer.features.networks.sessions import PROBE, model_folder
+from indexer.features.networks.sessions import model_folder
 
 ORIGINALS, TOKENISER = [*SIGLIP.originals, *DINO.originals], SIGLIP.tokeniser
-CONVERTED = [*SIGLIP.files, *DINO.files, PROBE]
+CONVERTED = [*SIGLIP.files, *DINO.files]
 
 # The hub's client reads its address once, on import, so each preparation gets a process of its own.
 PREPARE = """

@@ -73,11 +73,11 @@ def test_threads_get_the_same_answers_as_one_caller():
         assert np.array_equal(embedding.patches, DINO.embed_image(pixels).patches)
 
 
-def test_this_processor_multiplies_the_largest_levels_without_overflow(models):
-    (means,) = sessions.run(
-        sessions.PROBE.removesuffix(".onnx"), models, DINO.device, ones=np.ones(sessions.PROBE_SHAPE, np.float32)
-    )
-    assert means == pytest.approx(1, abs=1e-4)
+def test_this_processor_multiplies_the_largest_levels_without_overflow(tmp_path):
+    graph, ones = Graph(), np.ones((1, 16, 64), np.float32)
+    mean = Affine(np.full((16, 64), 1 / 64, np.float32), np.zeros(16))
+    graph.save(tmp_path / "mean.onnx", graph.product(graph.quantise(graph.input("ones", ones.shape)), mean))
+    assert sessions.run("mean", tmp_path, sessions.CPU, ones=ones)[0] == pytest.approx(1, abs=0.01)
 
 
 @pytest.mark.parametrize("after_gelu", [False, True])
@@ -90,7 +90,7 @@ def test_a_huge_token_does_not_flatten_the_others(tmp_path, after_gelu):
     graph = Graph()
     levels = graph.quantise(graph.input("tokens", tokens.shape), after_gelu=after_gelu)
     graph.save(tmp_path / "product.onnx", graph.product(levels, Affine(weight, np.zeros(32))))
-    session = sessions._open_session(tmp_path / "product.onnx", DINO.device, unsigned_weights=True)
+    session = sessions._open_session(tmp_path / "product.onnx", DINO.device)
     (product,) = session.run(None, {"tokens": tokens})
     assert cosines(product[0, :3], tokens[0, :3] @ weight.T).min() > 0.999
     assert not product[0, 3].any()

@@ -1,7 +1,6 @@
 """The neural networks: SigLIP 2 for what a picture shows and a text says, DINOv2 for how a picture is laid out.
 
-`prepare` turns the publishers' weights into 8-bit ONNX graphs, once. Another model, or a model on another device, is
-one more entry here.
+`prepare` turns the publishers' weights into 8-bit ONNX graphs, once. Another model is one more entry here.
 """
 
 from indexer.features.networks.dino import Dino

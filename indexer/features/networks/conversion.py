@@ -1,4 +1,4 @@
-"""SigLIP 2 and DINOv2, rebuilt from their published weights as 8-bit graphs."""
+"""SigLIP 2 and DINOv2, rebuilt from their published weights as ONNX graphs."""
 
 import shutil
 from collections.abc import Mapping
@@ -11,7 +11,6 @@ from safetensors import safe_open
 from indexer.features.networks.graph import Affine, Block, Graph, Value, quantise_rows
 from indexer.features.networks.network import Network
 from indexer.features.networks.originals import Original
-from indexer.features.networks.sessions import PROBE, PROBE_SHAPE
 from indexer.features.networks.siglip import CONTEXT, Siglip
 from indexer.progress import Progress
 from mappings.arrays import Floats
@@ -22,7 +21,6 @@ from mappings.regions import regions
 EXACT_BLOCKS = 1
 VOCABULARY = 256_000
 TOKENS_AT_ONCE = 8_000
-PROBE_OUTPUTS = 16
 # Layers in the order of Block's fields.
 SIGLIP_LAYERS = (
     "layer_norm1",
@@ -67,17 +65,18 @@ def convert(networks: list[Network], originals: Mapping[Original, Path], folder:
         if isinstance(network, Siglip):
             shutil.copyfile(originals[network.tokeniser], folder / f"{name}-tokeniser-1.model")
             steps += [
-                (_write_subject, Weights(network, original, "vision_model."), f"{name}-pictures-2.onnx"),
-                (_write_text, Weights(network, original, "text_model."), f"{name}-texts-1.onnx"),
+                *(
+                    (_write_subject, Weights(one, original, "vision_model."), f"{one.graph}.onnx")
+                    for one in network.forms
+                ),
+                (_write_text, Weights(network, original, "text_model."), f"{name}-texts-2.onnx"),
                 (_write_tokens, Weights(network, original, "text_model."), f"{name}-tokens-1.npy"),
             ]
         else:
-            weights = Weights(network, original)
             steps += [
-                (_write_structure, weights, f"{name}-1.onnx"),
-                (_write_positions, weights, f"{name}-positions-1.onnx"),
+                *((_write_structure, Weights(one, original), f"{one.graph}.onnx") for one in network.forms),
+                (_write_positions, Weights(network, original), f"{name}-positions-1.onnx"),
             ]
-    _write_probe(folder / PROBE)
     stage = "Converting the models"
     progress(stage, 0, len(steps))
     for done, (write, weights, name) in enumerate(steps, 1):
@@ -88,23 +87,16 @@ def convert(networks: list[Network], originals: Mapping[Original, Path], folder:
             np.save(folder / f"{network.name}-meaningless-1.npy", network.meaningless(folder))
 
 
-def _write_probe(path: Path) -> None:
-    """The mean of its input by way of the largest 8-bit products, which comes out too small where they overflow."""
-    graph = Graph()
-    tokens = graph.quantise(graph.input("ones", PROBE_SHAPE))
-    width = PROBE_SHAPE[-1]
-    mean = Affine(np.full((PROBE_OUTPUTS, width), 1 / width, np.float32), np.zeros(PROBE_OUTPUTS))
-    graph.save(path, graph.product(tokens, mean))
-
-
 def _embed_patches(graph: Graph, convolution: Affine) -> Value:
     """Tokens from an input of flattened patches, each laid out as (height, width, colour)."""
     weight = convolution.weight.transpose(0, 2, 3, 1).reshape(len(convolution.bias), -1)
-    return graph.linear(graph.input("patches", (1, "count", weight.shape[1])), Affine(weight, convolution.bias))
+    return graph.linear(
+        graph.input("patches", (graph.batch, "count", weight.shape[1])), Affine(weight, convolution.bias)
+    )
 
 
 def _write_subject(weights: Weights, path: Path) -> None:
-    graph = Graph()
+    graph = Graph(half=weights.network.half)
     tokens = _embed_patches(graph, weights.layer("embeddings.patch_embedding"))
     tokens = graph.apply("Add", tokens, weights.tensor("embeddings.position_embedding.weight"))
     last_norm = weights.layer("post_layernorm")
@@ -124,8 +116,8 @@ def _write_subject(weights: Weights, path: Path) -> None:
     hidden = np.ones((len(boxes), rows, columns), bool)
     for outside, (x, y, w, h) in zip(hidden, boxes, strict=True):
         outside[y : y + h, x : x + w] = False
-    probes = graph.quantise(graph.constant(weights.tensor("head.probe").repeat(len(boxes), axis=1)))
-    attended = graph.attend(probes, graph.quantise(tokens), head, hidden.reshape(len(boxes), -1))
+    probes = graph.operand(graph.repeated(weights.tensor("head.probe").repeat(len(boxes), axis=1), tokens), head)
+    attended = graph.attend(probes, graph.operand(tokens, head), head, hidden.reshape(len(boxes), -1))
     pooled = graph.apply("Add", attended, head.output.bias)
     update = graph.apply("Add", graph.perceptron(graph.norm(pooled, head.perceptron_norm), head), head.narrow.bias)
     graph.save(path, graph.apply("Add", pooled, update), tokens)
@@ -145,12 +137,12 @@ def _write_tokens(weights: Weights, path: Path) -> None:
     for start in range(0, VOCABULARY, TOKENS_AT_ONCE):
         rows = slice(start, start + TOKENS_AT_ONCE)
         embeddings = weights.tensor("embeddings.token_embedding.weight", rows)
-        table["levels"][rows], table["scale"][rows] = quantise_rows(embeddings)
+        table["levels"][rows], table["scale"][rows] = quantise_rows(embeddings, paired=False)
     np.save(path, table)
 
 
 def _write_structure(weights: Weights, path: Path) -> None:
-    graph = Graph(gelu="BiasGelu")
+    graph = Graph("BiasGelu", weights.network.half)
     patches = _embed_patches(graph, weights.layer("embeddings.patch_embeddings.projection"))
     first = weights.tensor("embeddings.cls_token") + weights.tensor("embeddings.position_embeddings")[:, :1]
     patches = graph.apply("Add", patches, graph.input("positions", (1, "count", first.shape[-1])))
@@ -165,7 +157,8 @@ def _write_structure(weights: Weights, path: Path) -> None:
         )
         for depth, block in enumerate(weights.blocks("encoder.layer", DINO_LAYERS, EXACT_BLOCKS))
     ]
-    graph.save(path, graph.encode(graph.apply("Concat", first, patches, axis=1), blocks, weights.layer("layernorm")))
+    tokens = graph.apply("Concat", graph.repeated(first, patches), patches, axis=1)
+    graph.save(path, graph.encode(tokens, blocks, weights.layer("layernorm")))
 
 
 def _write_positions(weights: Weights, path: Path) -> None:

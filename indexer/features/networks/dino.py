@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from indexer.features.networks.network import Embedding, Grid, Network
-from indexer.features.networks.sessions import graph_files, run
-from mappings.arrays import Floats, Pixels
+from indexer.features.networks.sessions import CPU, graph_files, run
+from mappings.arrays import Floats
 
 
 class Dino(Network):
@@ -15,16 +15,14 @@ class Dino(Network):
 
     @property
     def files(self) -> list[str]:
-        return graph_files(f"{self.name}-1", f"{self.name}-positions-1")
+        return graph_files(*(one.graph for one in self.forms), f"{self.name}-positions-1")
 
-    def embed_image(self, pixels: Pixels, folder: Path | None = None, grid: Grid | None = None) -> Embedding:
+    def _embed_batch(self, patches: Floats, folder: Path | None, grid: Grid) -> list[Embedding]:
         """The vector is the class token. Any grid will do."""
-        grid = grid or self.grid
-        positions = _positions(self, folder, grid)
-        (tokens,) = run(f"{self.name}-1", folder, self.device, patches=self._patches(pixels, grid), positions=positions)
-        return Embedding(tokens[0, 0].copy(), tokens[0, 1:].reshape(*grid, -1))
+        (batch,) = run(self.graph, folder, self.device, patches=patches, positions=_positions(self, folder, grid))
+        return [Embedding(tokens[0].copy(), tokens[1:].reshape(*grid, -1)) for tokens in batch]
 
 
 @lru_cache(maxsize=32)
 def _positions(network: Dino, folder: Path | None, grid: Grid) -> Floats:
-    return run(f"{network.name}-positions-1", folder, network.device, grid=np.array(grid, np.int64))[0]
+    return run(f"{network.name}-positions-1", folder, CPU, grid=np.array(grid, np.int64))[0]

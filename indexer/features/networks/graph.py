@@ -1,8 +1,8 @@
-"""Writing a transformer as an ONNX graph whose large products run in 8 bits.
+"""Writing a transformer as an ONNX graph whose large products run in 8 bits, or all in half precision for a GPU.
 
 Weights have a scale per output channel. Activations have a scale per token, found as the graph runs: a few tokens
 are far larger than the rest, and one scale for all would flatten the others. Biases are left to the operator
-that follows each product. Every value has the shape (1, tokens, channels).
+that follows each product. Every value has the shape (batch, tokens, channels), and in 8 bits the batch is one.
 """
 
 from collections.abc import Sequence
@@ -56,17 +56,22 @@ class Quantised(NamedTuple):
     zero: Value
 
 
-def quantise_rows(matrix: Floats) -> tuple[Vectors, Floats]:
-    """Levels (rows, columns) and scales (rows,) whose product is close to the matrix."""
-    scales = np.maximum(np.abs(matrix).max(axis=1) / 127, SMALLEST_SCALE)
+def quantise_rows(matrix: Floats, paired: bool = True) -> tuple[Vectors, Floats]:
+    """Levels (rows, columns) and scales (rows,) whose product is close to the matrix.
+
+    Without VNNI, x86 adds the products of neighbouring weights in 16 bits, so each pair's sum must fit a byte too.
+    """
+    peaks = np.abs(np.hstack([matrix, matrix[:, ::2] + matrix[:, 1::2]]) if paired else matrix).max(axis=1)
+    scales = np.maximum(peaks / 127, SMALLEST_SCALE)
     return np.rint(matrix / scales[:, None]).astype(np.int8), scales
 
 
 class Graph:
     """A graph under construction. `gelu` names the fused operator: BiasGelu is exact, FastGelu the tanh form."""
 
-    def __init__(self, gelu: str = "FastGelu") -> None:
-        self._gelu = gelu
+    def __init__(self, gelu: str = "FastGelu", half: bool = False) -> None:
+        self._gelu, self._half = gelu, half
+        self.batch = "batch" if half else 1
         self._model = helper.make_model(
             onnx.GraphProto(name="printroom"),
             ir_version=10,
@@ -76,11 +81,18 @@ class Graph:
 
     def input(self, name: str, shape: Sequence[int | str], kind: int = onnx.TensorProto.FLOAT) -> Value:
         self._graph.input.append(helper.make_tensor_value_info(name, kind, shape))
-        return name
+        halved = self._half and kind == onnx.TensorProto.FLOAT
+        return self.apply("Cast", name, to=onnx.TensorProto.FLOAT16) if halved else name
+
+    def repeated(self, array: Floats, like: Value) -> Value:
+        """A constant (1, tokens, channels), once for each picture of a batch."""
+        return self.apply("Expand", array, self.apply("Concat", self.apply("Shape", like, end=1), [1, 1], axis=0))
 
     def constant(self, array: ArrayLike) -> Value:
-        name = f"c{len(self._graph.initializer)}"
-        self._graph.initializer.append(numpy_helper.from_array(np.asarray(array), name))
+        name, values = f"c{len(self._graph.initializer)}", np.asarray(array)
+        if self._half and values.dtype.kind == "f":
+            values = values.astype(np.float16)
+        self._graph.initializer.append(numpy_helper.from_array(values, name))
         return name
 
     def apply(self, operator: str, *inputs: Value | ArrayLike, **attributes: Any) -> Value:
@@ -92,6 +104,8 @@ class Graph:
 
     def save(self, path: Path, *outputs: Value) -> None:
         """Write the graph, with its weights in a file beside it that ONNX Runtime can map."""
+        if self._half:
+            outputs = tuple(self.apply("Cast", each, to=onnx.TensorProto.FLOAT) for each in outputs)
         self._graph.output.extend(helper.make_tensor_value_info(each, onnx.TensorProto.FLOAT, None) for each in outputs)
         weights = path.with_suffix(".weights")
         weights.write_bytes(b"")  # onnx appends to what an interrupted run left
@@ -132,7 +146,7 @@ class Graph:
 
     def operand(self, tokens: Value, block: Block, *, after_gelu: bool = False) -> Value | Quantised:
         """Tokens in the precision of a block's products."""
-        return tokens if block.exact else self.quantise(tokens, after_gelu=after_gelu)
+        return tokens if block.exact or self._half else self.quantise(tokens, after_gelu=after_gelu)
 
     def attend(
         self, askers: Value | Quantised, tokens: Value | Quantised, block: Block, hidden: Mask | None = None

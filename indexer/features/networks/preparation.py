@@ -8,12 +8,12 @@ from pathlib import Path
 from indexer.errors import PrintroomError
 from indexer.features.networks.network import Network
 from indexer.features.networks.originals import gather
-from indexer.features.networks.sessions import PROBE, REMEDY, model_folder
+from indexer.features.networks.sessions import REMEDY, model_folder
 from indexer.progress import Progress, no_progress
 
 
 def unprepared(networks: Sequence[Network], folder: Path) -> list[Network]:
-    return [one for one in networks if not all(os.path.isfile(folder / name) for name in (*one.files, PROBE))]
+    return [one for one in networks if not all(os.path.isfile(folder / name) for name in one.files)]
 
 
 def prepare(networks: Sequence[Network], folder: Path | None = None, progress: Progress = no_progress) -> None:
@@ -46,7 +46,7 @@ def _fill(networks: list[Network], folder: Path, progress: Progress) -> None:
     scratch = folder / ".preparing"
     originals = gather([one for network in networks for one in network.originals], folder, scratch, progress)
     convert(networks, originals, scratch, progress)
-    for name in [*(name for network in networks for name in network.files), PROBE]:
+    for name in [name for network in networks for name in network.files]:
         with (scratch / name).open("r+b") as file:
             os.fsync(file.fileno())
         (scratch / name).replace(folder / name)

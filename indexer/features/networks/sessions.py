@@ -7,14 +7,14 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from indexer.errors import PrintroomError
 from mappings.arrays import Floats
 
 REMEDY = "Name a folder that holds the models with --model-folder, or do without them with --no-models."
-PROBE, PROBE_SHAPE = "overflow-probe-1.onnx", (1, 16, 64)
+CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
+NO_GPU = "Or leave out --device."
 
 _loading = threading.Lock()
 
@@ -40,7 +40,7 @@ def load[Loaded](name: str, folder: Path | None, reader: Callable[..., Loaded], 
 
 
 def run(graph: str, folder: Path | None, device: str, pack: bool = True, **inputs: NDArray[Any]) -> list[Floats]:
-    outputs: list[Floats] = load(f"{graph}.onnx", folder, _open_graph, device, pack).run(None, inputs)
+    outputs: list[Floats] = load(f"{graph}.onnx", folder, _open_session, device, pack).run(None, inputs)
     return outputs
 
 
@@ -56,38 +56,31 @@ def _read(path: Path, reader: Callable[..., Any], *options: object) -> Any:
         ) from error
 
 
-def _open_graph(path: Path, device: str, pack: bool) -> Any:
-    return _open_session(path, device, _read(path.parent / PROBE, _overflows), pack)
-
-
-def _overflows(probe: Path) -> bool:
-    """Whether this processor needs unsigned weights, which are exact everywhere but take over twice as long.
-
-    Without VNNI, x86 adds pairs of unsigned-by-signed products in 16 bits. Trying it is surer than reading flags.
-    """
-    (means,) = _open_session(probe, "CPUExecutionProvider", False).run(None, {"ones": np.ones(PROBE_SHAPE, np.float32)})
-    return not np.allclose(means, 1, atol=0.01)
-
-
-def _open_session(path: Path, device: str, unsigned_weights: bool, pack: bool = True) -> Any:
+def _runtime() -> Any:
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # read as the library starts
     import onnxruntime
-    from onnxruntime.capi import onnxruntime_pybind11_state as failures
 
     onnxruntime.disable_telemetry_events()
+    return onnxruntime
+
+
+def _open_session(path: Path, device: str, pack: bool = True) -> Any:
+    onnxruntime = _runtime()
+    failures = onnxruntime.capi.onnxruntime_pybind11_state
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 4  # failures are raised; they need not be printed too
     threads = os.environ.get("OMP_NUM_THREADS", "")
     options.intra_op_num_threads = int(threads) if threads.isdecimal() else 0  # 0 is one for each core
     options.add_session_config_entry("session.disable_prepacking", str(int(not pack)))
-    if unsigned_weights:
-        options.add_session_config_entry("session.x64quantprecision", "1")
-    else:  # the graphs are fused already, and only that conversion needs the optimiser
+    if device == CPU:  # the graphs are fused already
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     # Idle threads would otherwise spin, on the cores that the next network needs.
     options.add_session_config_entry("session.force_spinning_stop", "1")
+    if device == CUDA:
+        require_cuda()
+        onnxruntime.preload_dlls()  # those of NVIDIA's Python packages
     try:
-        return onnxruntime.InferenceSession(path, options, [device], enable_fallback=False)
+        session = onnxruntime.InferenceSession(path, options, [device], enable_fallback=False)
     except (
         failures.Fail,
         failures.InvalidArgument,
@@ -97,3 +90,13 @@ def _open_session(path: Path, device: str, unsigned_weights: bool, pack: bool = 
         failures.RuntimeException,
     ) as error:
         raise ValueError(error) from error
+    if device not in session.get_providers():  # it would go on without, many times slower
+        raise PrintroomError(f"ONNX Runtime could not start CUDA. Check `nvidia-smi`. {NO_GPU}")
+    return session
+
+
+def require_cuda() -> None:
+    if CUDA not in _runtime().get_available_providers():
+        raise PrintroomError(
+            f"This ONNX Runtime has no CUDA. Uninstall it, and install `onnxruntime-gpu[cuda,cudnn]`. {NO_GPU}"
+        )

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from indexer.features.networks.network import Embedding, Network
+from indexer.features.networks.network import Embedding, Grid, Network
 from indexer.features.networks.originals import Original
-from indexer.features.networks.sessions import graph_files, load, model_folder, run
-from mappings.arrays import Floats, Pixels
+from indexer.features.networks.sessions import CPU, graph_files, load, model_folder, run
+from mappings.arrays import Floats
 from mappings.vectors import to_unit
 
 CONTEXT = 64  # tokens: the network was trained on texts cut or padded to exactly this many
@@ -43,11 +43,11 @@ class Siglip(Network):
     @property
     def files(self) -> list[str]:
         tables = f"{self.name}-tokens-1.npy", f"{self.name}-tokeniser-1.model", f"{self.name}-meaningless-1.npy"
-        return [*graph_files(f"{self.name}-pictures-2", f"{self.name}-texts-1"), *tables]
+        return [*graph_files(*(one.graph for one in self.forms), f"{self.name}-texts-2"), *tables]
 
-    def embed_image(self, pixels: Pixels, folder: Path | None = None) -> Embedding:
-        pooled, tokens = run(f"{self.name}-pictures-2", folder, self.device, patches=self._patches(pixels, self.grid))
-        return Embedding(pooled[0, 0], tokens.reshape(*self.grid, -1), pooled[0, 1:])
+    def _embed_batch(self, patches: Floats, folder: Path | None, grid: Grid) -> list[Embedding]:
+        batch = zip(*run(self.graph, folder, self.device, patches=patches), strict=True)
+        return [Embedding(pooled[0], tokens.reshape(*grid, -1), pooled[1:]) for pooled, tokens in batch]
 
     def embed_texts(self, texts: Sequence[str], folder: Path | None = None) -> Floats:
         """Unit vectors (texts, width). Case is ignored, and so is whatever follows a text's 63rd token."""
@@ -56,7 +56,7 @@ class Siglip(Network):
             rows = load(f"{self.name}-tokens-1.npy", folder, _map_table)[self._tokenise(text, folder)]
             tokens = (rows["levels"] * rows["scale"][:, None])[None]
             # Packing the weights takes as long as reading two texts, and a search usually has only one.
-            vector[:] = run(f"{self.name}-texts-1", folder, self.device, False, tokens=tokens)[0][0]
+            vector[:] = run(f"{self.name}-texts-2", folder, CPU, False, tokens=tokens)[0][0]
             vector /= np.linalg.norm(vector)
         return vectors
 

@@ -25,7 +25,7 @@ def describe_example(snapshot: Snapshot, source: Path | bytes, steps: Collection
     picture = read_named(source)
     found: Arrays = {}
     for name in steps:
-        found |= (
-            STEPS[name].encode(STEPS[name].measure(picture, snapshot.settings), snapshot.derived.model(name)).arrays
-        )
+        step, settings = STEPS[name], snapshot.settings
+        (seen,) = step.seen([picture], settings)
+        found |= step.encode(step.measure(seen, settings), snapshot.derived.model(name)).arrays
     return found

@@ -1,9 +1,9 @@
-"""Running the steps on the pictures that lack them: each is decoded once, and results are committed as they come."""
+"""Running the steps on the pictures that lack them: the quick ones first, with results committed as they come."""
 
 import logging
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import batched
 from typing import Any
 
@@ -11,9 +11,11 @@ from indexer.errors import PrintroomError
 from indexer.pipeline.describe import tasks
 from indexer.pipeline.describe.admit import admit
 from indexer.pipeline.describe.steps import STEPS
-from indexer.pipeline.describe.tasks import Failure, Task
+from indexer.pipeline.describe.tasks import PIXELS, Batch, Failure, Outcome, Task
 from indexer.pipeline.run import Run
 from indexer.pipeline.workers import Workers
+from indexer.reading.pictures import Picture
+from indexer.reading.pictures.indexed import IndexedPicture
 from indexer.reading.pictures.parts import Part
 from indexer.store import Transaction
 from indexer.store.derived import DRAFT, Derived, Stamp
@@ -23,6 +25,10 @@ SETTLED = 1000  # a model fitted when the collection was larger than this is not
 _SECONDS_PER_COMMIT = 2.0
 _WORK_PER_COMMIT = 20  # commits grow dearer with the collection; they may take one part in this many
 _TASKS_PER_READING = 64
+_GPU_BATCH = 16
+_QUICK_STEPS = {"picture", "colour", "swatches"}  # enough to browse by, in a twentieth of the networks' time
+_LARGE_BYTES = 2_000_000  # decoding a smaller file twice costs next to nothing
+_MAX_KEPT = 300  # larger ones whose pixels wait in memory for the networks; the rest go through all steps at once
 
 _log = logging.getLogger(__name__)
 
@@ -31,6 +37,7 @@ def describe_pictures(run: Run, _: str) -> bool:
     with run.store.write() as transaction:
         describer = _Describer(run, transaction)
     with run.workers() as workers:
+        describer.preview(workers)
         describer.fit(workers)
         for _measures in describer.describe(workers, list(describer.lacking), ()):
             pass
@@ -63,6 +70,7 @@ class _Describer:
         self.lacking = {one: {step for step in steps if one not in done[step]} for one in readable if one not in whole}
         self._total = len(self.lacking)
         self._results: dict[str, dict[str, Derived] | Failure] = {}
+        self._previewed: dict[str, Picture | None] = {}
         self._admit_described(transaction)
 
     def _suits(self, step: str, stamp: Stamp | None, pictures: int) -> bool:
@@ -74,6 +82,24 @@ class _Describer:
     def _admit_described(self, transaction: Transaction) -> None:
         if waiting := transaction.records.awaited():
             admit(transaction, filter(transaction.derived.done("picture").__contains__, waiting), self._run.summary)
+
+    def preview(self, workers: Workers) -> None:
+        """Let new works be browsed while the networks follow."""
+        if not self._settings.models or not workers.LOCAL or self._targets["picture"] != "picture":
+            return
+        new = [one for one, steps in self.lacking.items() if "picture" in steps]
+        with self._run.store.read() as snapshot:
+            files = (snapshot.records.file(Part.of(self._paths[one]).whole) for one in new)
+            large = [one for one, file in zip(new, files, strict=True) if not file or file.size > _LARGE_BYTES]
+        kept, left = set(large[:_MAX_KEPT]), set(large[_MAX_KEPT:])
+        steps = {one: [*self.lacking[one] & _QUICK_STEPS, *[PIXELS] * (one in kept)] for one in new if one not in left}
+        for done, (digest, outcome) in enumerate(self._outcomes(workers, steps, 1), 1):
+            self._run.progress("Making thumbnails", done, len(steps))
+            self._results[digest] = outcome
+            if isinstance(outcome, dict):
+                self._previewed[digest] = outcome.pop(PIXELS, None)
+            else:
+                self._run.summary.read += 1
 
     def fit(self, workers: Workers) -> None:
         """Describe the sample first, keeping its measures in memory until there is a model to encode them."""
@@ -105,28 +131,50 @@ class _Describer:
         self, workers: Workers, digests: Sequence[str], unfitted: Sequence[str]
     ) -> Iterator[tuple[str, dict[str, Any]]]:
         """Commit what can be encoded; yield the measures of the `unfitted` steps."""
-        due, summary = time.monotonic() + _SECONDS_PER_COMMIT, self._run.summary
-        for task, outcome in workers.map(tasks.describe, self._tasks(digests)):
-            digest = task.picture.digest
-            summary.read += 1
-            self._run.progress("Describing pictures", summary.read, self._total)
+        size = _GPU_BATCH if self._run.device == "cuda" else workers.BATCH
+        for digest, outcome in self._outcomes(workers, {one: sorted(self.lacking[one]) for one in digests}, size):
+            self._run.summary.read += 1
+            self._run.progress("Describing pictures", self._run.summary.read, self._total)
+            self._results[digest] = outcome
             if isinstance(outcome, dict):
-                self._results[digest] = {step: result for step, result in outcome.items() if step not in unfitted}
-                yield digest, {step: outcome[step] for step in unfitted}
-            else:
-                self._results[digest] = outcome or Failure("it crashed the decoder")
-            if (started := time.monotonic()) > due or digest == digests[-1]:
+                yield digest, {step: outcome.pop(step) for step in unfitted}
+
+    def _outcomes(self, workers: Workers, steps: Mapping[str, list[str]], size: int) -> Iterator[tuple[str, Outcome]]:
+        """What the caller leaves in `_results` is committed now and then, and at the end."""
+        due = time.monotonic() + _SECONDS_PER_COMMIT
+        suspects: dict[str, list[str]] = {}  # those of a batch that crashed
+        for batch, outcomes in workers.map(tasks.describe, self._batches(steps, size), each=2 * (size > 1)):
+            digests = [task.picture.digest for task in batch.tasks]
+            if outcomes is None and len(digests) > 1:
+                suspects |= {one: steps[one] for one in digests}
+                continue
+            yield from zip(digests, outcomes or [Failure("it crashed the decoder")], strict=True)
+            if (started := time.monotonic()) > due:
                 with self._run.store.write() as transaction:
                     self._commit(transaction)
                 due = time.monotonic() + max(_SECONDS_PER_COMMIT, _WORK_PER_COMMIT * (time.monotonic() - started))
+        if self._results:
+            with self._run.store.write() as transaction:
+                self._commit(transaction)
+        if suspects:
+            yield from self._outcomes(workers, suspects, 1)
 
-    def _tasks(self, digests: Sequence[str]) -> Iterator[Task]:
-        for some in batched(digests, _TASKS_PER_READING, strict=False):
+    def _batches(self, steps: Mapping[str, list[str]], size: int) -> Iterator[Batch]:
+        for some in batched(steps, _TASKS_PER_READING, strict=False):
             with self._run.store.read() as snapshot:
-                models = {step: snapshot.derived.model(target) for step, target in self._targets.items()}
+                asked = {step for digest in some for step in steps[digest]}
+                models = {step: snapshot.derived.model(self._targets[step]) for step in self._targets.keys() & asked}
                 pictures = [snapshot.derived.picture(digest, self._paths[digest]) for digest in some]
-            for picture in pictures:
-                yield Task(picture, self._settings, {step: models.get(step) for step in self.lacking[picture.digest]})
+            for batch in batched(pictures, size, strict=False):
+                yield Batch(
+                    [self._task(one, steps[one.digest]) for one in batch], self._settings, models, self._run.device
+                )
+
+    def _task(self, picture: IndexedPicture, steps: list[str]) -> Task:
+        if picture.digest not in self._previewed:
+            return Task(picture, steps)
+        # A drive that has dropped out since is no reason to describe the thumbnail instead.
+        return Task(picture._replace(thumbnail=b""), steps, self._previewed.pop(picture.digest))
 
     def _commit(self, transaction: Transaction) -> None:
         by_step: dict[str, dict[str, Derived]] = defaultdict(dict)

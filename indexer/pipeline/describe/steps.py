@@ -1,6 +1,6 @@
 """The steps that describe a picture. To add one, list it in STEPS, and its facets or vectors in mappings/fields.py."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -12,10 +12,10 @@ from indexer.store.derived import Derived
 from indexer.store.settings import Settings
 from mappings.arrays import Arrays
 from mappings.fields import DESCRIPTORS
-from mappings.vectors import to_bytes
+from mappings.vectors import to_bytes, to_nibbles
 
 if TYPE_CHECKING:
-    from indexer.features.networks import Embedding
+    from indexer.features.networks import Embedding, Network
 
 READER_VERSION = 1  # of the decoder: raising it rebuilds every step
 THUMBNAIL_SIDE = 400
@@ -23,14 +23,27 @@ THUMBNAIL_SIDE = 400
 
 @dataclass(frozen=True)
 class Step:
-    """`measure` looks at the pixels. A step with a model `fit`s it to a sample's measures, and `encode`s with it."""
+    """`measure` looks at the picture, or at what the step's `network` saw in it.
+
+    A step with a model `fit`s it to a sample's measures, and `encode`s with it.
+    """
 
     version: int  # raise it whenever the result changes
-    measure: Callable[[Picture, Settings], Any]
+    measure: Callable[[Any, Settings], Any]
     encode: Callable[[Any, Arrays], Derived] = lambda measured, _: measured
     fit: Callable[[list[Any]], Arrays] | None = None
     wanted: Callable[[Settings], bool] = lambda _: True
     variant: Callable[[Settings], str] = lambda _: ""  # the settings that the result depends on
+    network: Callable[[Settings], Network] | None = None
+
+    def seen(self, pictures: list[Picture], settings: Settings, device: str = "cpu") -> Sequence[Any]:
+        """What `measure` is given for each."""
+        if not self.network:
+            return pictures
+        from indexer.features.networks.devices import checked, on_device
+
+        network = checked(on_device(self.network(settings), device), settings.model_path)
+        return network.embed_images([picture.pixels for picture in pictures], settings.model_path)
 
     def stamp(self, settings: Settings) -> str:
         return f"{READER_VERSION}.{self.version}{self.variant(settings)}"
@@ -79,18 +92,22 @@ def _encode_words(descriptors: Any, model: Arrays) -> Derived:
     return Derived(arrays={"words": to_bytes(np.sqrt(Vocabulary(**model).histogram(descriptors)))})
 
 
-def _measure_subject(picture: Picture, settings: Settings) -> Derived:
+def _subject_network(settings: Settings) -> Network:
     from indexer.features.networks import SUBJECT_NETWORKS
+
+    return SUBJECT_NETWORKS[settings.network]
+
+
+def _measure_subject(embedding: Embedding, _: Settings) -> Derived:
     from indexer.features.pooling import subject_blocks
 
-    embedding = SUBJECT_NETWORKS[settings.network].embed_image(picture.pixels, settings.model_path)
     return _as_bytes(subject_blocks(embedding) | {"regions": embedding.regions})
 
 
-def _measure_structure(picture: Picture, settings: Settings) -> Embedding:
+def _structure_network(_: Settings) -> Network:
     from indexer.features.networks import DINO
 
-    return DINO.embed_image(picture.pixels, settings.model_path)
+    return DINO
 
 
 def _fit_structure(sample: list[Embedding]) -> Arrays:
@@ -104,7 +121,7 @@ def _encode_structure(embedding: Embedding, model: Arrays) -> Derived:
     from indexer.features.pooling import structure_blocks
 
     patches = project(embedding.patches, model)
-    matching = {"patches": patches, "layout": grid_vector(patches), "motifs": motifs_of(patches, model)}
+    matching = {"patches": to_nibbles(patches), "layout": grid_vector(patches), "motifs": motifs_of(patches, model)}
     return Derived(arrays=_as_bytes(structure_blocks(embedding)).arrays | matching)
 
 
@@ -145,9 +162,20 @@ STEPS = {
     "swatches": Step(1, _measure_swatches),
     "words": Step(1, _measure_words, _encode_words, _fit_words),
     "subject": Step(
-        2, _measure_subject, wanted=lambda settings: settings.models, variant=lambda settings: f"/{settings.network}"
+        3,
+        _measure_subject,
+        wanted=lambda settings: settings.models,
+        variant=lambda settings: f"/{settings.network}",
+        network=_subject_network,
     ),
-    "structure": Step(3, _measure_structure, _encode_structure, _fit_structure, lambda settings: settings.models),
+    "structure": Step(
+        4,
+        lambda embedding, _: embedding,
+        _encode_structure,
+        _fit_structure,
+        wanted=lambda settings: settings.models,
+        network=_structure_network,
+    ),
     "descriptors": Step(
         2,
         _measure_descriptors,
@@ -159,8 +187,13 @@ STEPS = {
 }
 
 
-def prepare_models(settings: Settings, progress: Progress = no_progress) -> None:
+def prepare_models(settings: Settings, progress: Progress = no_progress, device: str = "cpu") -> None:
     if settings.models:
-        from indexer.features.networks import DINO, SUBJECT_NETWORKS, prepare
+        from indexer.features.networks import prepare
+        from indexer.features.networks.devices import on_device
+        from indexer.features.networks.sessions import require_cuda
 
-        prepare([SUBJECT_NETWORKS[settings.network], DINO], settings.model_path, progress)
+        if device == "cuda":
+            require_cuda()
+        networks = [on_device(step.network(settings), device) for step in STEPS.values() if step.network]
+        prepare(networks, settings.model_path, progress)

@@ -1,4 +1,4 @@
-"""What a worker does with one picture. It is given all that it needs, and never opens the collection."""
+"""What a worker does with some pictures. It is given all that it needs, and never opens the collection."""
 
 import traceback
 from collections.abc import Callable, Mapping
@@ -6,16 +6,26 @@ from typing import Any, NamedTuple
 
 from indexer.errors import PictureError, PrintroomError
 from indexer.pipeline.describe.steps import STEPS
+from indexer.reading.pictures import Picture
 from indexer.reading.pictures.indexed import IndexedPicture
 from indexer.store.derived import Derived
 from indexer.store.settings import Settings
 from mappings.arrays import Arrays
 
+PIXELS = "pixels"  # asked for like a step, it returns the decoded picture
+
 
 class Task(NamedTuple):
     picture: IndexedPicture
+    steps: list[str]
+    decoded: Picture | None = None
+
+
+class Batch(NamedTuple):
+    tasks: list[Task]
     settings: Settings
-    models: Mapping[str, Arrays | None]  # by each step to run; None: not fitted yet, so it is only measured
+    models: Mapping[str, Arrays]  # by step. One that is not among them has yet to be fitted, and is only measured
+    device: str
 
 
 class Failure(NamedTuple):
@@ -24,18 +34,31 @@ class Failure(NamedTuple):
     details: str = ""
 
 
-def describe(task: Task) -> dict[str, Any] | Failure:
+Outcome = dict[str, Any] | Failure
+
+
+def describe(batch: Batch) -> list[Outcome]:
+    pictures = list(map(_read, batch.tasks))
+    found: list[dict[str, Any]] = [{PIXELS: picture} for picture in pictures]
+    for name, step in STEPS.items():
+        due = {at: one for at, one in enumerate(pictures) if name in batch.tasks[at].steps and isinstance(one, Picture)}
+        seen = _guarded(name, step.seen, [*due.values()], batch.settings, batch.device) if due else []
+        for at, one in zip(due, [seen] * len(due) if isinstance(seen, Failure) else seen, strict=True):
+            found[at][name] = _guarded(name, step.measure, one, batch.settings)
+            if name in batch.models:
+                found[at][name] = _guarded(name, step.encode, found[at][name], batch.models[name])
+    return [
+        next((one for one in results.values() if isinstance(one, Failure)), None)
+        or {name: results[name] for name in task.steps}
+        for task, results in zip(batch.tasks, found, strict=True)
+    ]
+
+
+def _read(task: Task) -> Picture | Failure:
     try:
-        picture = task.picture.read()
+        return task.decoded or task.picture.read()
     except PictureError as error:
         return Failure(str(error), lasting=task.picture.is_unchanged())
-    found = {}
-    for name, model in task.models.items():
-        step = STEPS[name]
-        found[name] = _guarded(name, step.measure, picture, task.settings)
-        if model is not None and not isinstance(found[name], Failure):
-            found[name] = _guarded(name, step.encode, found[name], model)
-    return next((one for one in found.values() if isinstance(one, Failure)), found)
 
 
 def fit(task: tuple[str, list[Any]]) -> tuple[Arrays, list[Derived | Failure]]:
@@ -45,9 +68,9 @@ def fit(task: tuple[str, list[Any]]) -> tuple[Arrays, list[Derived | Failure]]:
     return model, [_guarded(name, STEPS[name].encode, measures, model) for measures in sample]
 
 
-def _guarded[Result](step: str, function: Callable[..., Result], *arguments: object) -> Result | Failure:
+def _guarded[Result](step: str, function: Callable[..., Result], given: object, *more: object) -> Result | Failure:
     try:
-        return function(*arguments)
+        return given if isinstance(given, Failure) else function(given, *more)
     except PrintroomError:  # such as a missing model, which is no picture's fault
         raise
     except Exception as error:  # noqa: BLE001 (one odd picture must not end every run)

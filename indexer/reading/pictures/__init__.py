@@ -99,7 +99,7 @@ def jpeg_of(pixels: Pixels, longest: int, quality: int = 82) -> bytes:
     image = Image.fromarray(pixels)
     image.thumbnail((longest, longest), Image.Resampling.BICUBIC, reducing_gap=None)
     encoded = io.BytesIO()
-    image.save(encoded, "JPEG", quality=quality)
+    image.save(encoded, "JPEG", quality=quality, optimize=True)
     return encoded.getvalue()
 
 
