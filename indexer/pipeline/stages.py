@@ -104,7 +104,7 @@ STAGES = {
     "cut": Stage(illustrations.VERSION, illustrations.find_illustrations, ("files",), _illustrated, reads_files=True),
     "join": Stage(2, join_catalogues, ("files", "pages", "catalogues"), _boxes, reads_files=True),
     "describe": Stage(1, describe_pictures, ("arrivals", "refits", "repairs"), options=_steps, reads_files=True),
-    "predict": Stage(5, predict_labels, ("evidence", "repairs"), options=_annotator),
+    "predict": Stage(6, predict_labels, ("evidence", "repairs"), options=_annotator),
     "group": Stage(2, group.group_families, inputs=group.inputs, options=group.options),
     "copy": Stage(1, copy_to_server, inputs=_copy),
 }

@@ -7,8 +7,10 @@ would kill the process.
 
 import os
 import zlib
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
@@ -19,6 +21,7 @@ from indexer.store.database import Database
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+Header = dict[str, Any]
 FOLDER = "arrays"
 IF_FULL = "Check the disk and its free space, and run this again; finished work is kept."
 
@@ -39,26 +42,48 @@ def mapped(db: Database, name: str) -> NDArray[Any] | None:
     return cast("NDArray[Any]", entry[1])
 
 
-def _map(db: Database, header: dict[str, Any]) -> NDArray[Any]:
+def _map(db: Database, header: Header) -> NDArray[Any]:
     if 0 in header["shape"]:
         return np.zeros(header["shape"], header["dtype"])
     return np.asarray(np.memmap(db.folder / FOLDER / header["file"], header["dtype"], "r", shape=header["shape"]))
 
 
 def append(db: Database, name: str, rows: NDArray[Any]) -> None:
-    headers, rows = db.get("arrays", {}), np.ascontiguousarray(rows)
-    new = {"file": f"{name.rstrip('+')}-{os.urandom(6).hex()}.bin", "dtype": rows.dtype.str, "checksum": 0}
-    header: dict[str, Any] = headers.get(name) or new | {"shape": [0, *rows.shape[1:]]}
-    count, *row_shape = header["shape"]
-    path = db.folder / FOLDER / header["file"]
+    adopt(db, {name: written(db, name, [rows], appended=True)})
+
+
+def written(db: Database, name: str, blocks: Iterable[NDArray[Any]], appended: bool = False) -> Header:
+    """A new file, or a longer one, that counts only once it is adopted. This keeps no other transaction waiting."""
+    header: Header = db.get("arrays", {}).get(name, {}) if appended else {}
+    for rows in map(np.ascontiguousarray, blocks):
+        new = {"file": f"{name.rstrip('+')}-{os.urandom(6).hex()}.bin", "dtype": rows.dtype.str, "checksum": 0}
+        header = header or new | {"shape": [0, *rows.shape[1:]]}
+        count, *row_shape = header["shape"]
+        path = db.folder / FOLDER / header["file"]
+        try:
+            _write(path, count, rows)
+        except OSError as error:
+            raise PrintroomError(f"{path}: {error.strerror}. {IF_FULL}") from error
+        header = header | {"shape": [count + len(rows), *row_shape], "modified": path.stat().st_mtime_ns}
+        if "checksum" in header:
+            header["checksum"] = zlib.crc32(rows, header["checksum"])
+    return header
+
+
+def adopt(db: Database, headers: Mapping[str, Header]) -> None:
+    """An empty header discards the array."""
+    db.put("arrays", {name: header for name, header in {**db.get("arrays", {}), **headers}.items() if header})
+
+
+def spilled(folder: Path, array: NDArray[Any]) -> NDArray[Any]:
+    """An equal array in a file without a name, which the system keeps in memory only while there is room."""
     try:
-        _write(path, count, rows)
+        with TemporaryFile(dir=folder if os.access(folder, os.W_OK) else None) as file:
+            file.write(np.ascontiguousarray(array).data)
+            file.flush()
+            return np.asarray(np.memmap(file, array.dtype, "r", shape=array.shape))
     except OSError as error:
-        raise PrintroomError(f"{path}: {error.strerror}. {IF_FULL}") from error
-    grown = {"shape": [count + len(rows), *row_shape], "modified": path.stat().st_mtime_ns}
-    if "checksum" in header:
-        grown["checksum"] = zlib.crc32(rows, header["checksum"])
-    db.put("arrays", {**headers, name: header | grown})
+        raise PrintroomError(f"{folder}: {error.strerror}. {IF_FULL}") from error
 
 
 def verify(db: Database) -> list[str]:
@@ -95,7 +120,7 @@ def _write(path: Path, start: int, rows: NDArray[Any]) -> None:
 
 def discard(db: Database, *names: str) -> None:
     """The next append starts a new file; the old one serves current readers until it is swept."""
-    db.put("arrays", {name: header for name, header in db.get("arrays", {}).items() if name not in names})
+    adopt(db, {name: {} for name in names})
 
 
 def sweep(db: Database) -> None:

@@ -6,10 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from indexer.annotation.features import Features
-from indexer.annotation.harmonic import build_graph, prior
+from indexer.annotation.harmonic import build_graph, parts, prior
 from indexer.annotation.harmonic.solution import solve
 from indexer.annotation.problem import ABSENT, PRESENT, UNKNOWN, Problem
 from indexer.matching.neighbours import nearest_neighbours, neighbours_after
+from indexer.store.arrays import spilled
 from mappings.vectors import to_bytes, to_unit
 
 WORKS, KINDS, KNOWN = 3000, 8, 400
@@ -99,3 +100,20 @@ def test_neighbours_after_works_come_and_go_are_those_of_a_fresh_search(works, s
     origins = np.where(now < works, now, -1)
     found, _ = neighbours_after(origins, *nearest_neighbours(vectors[:works], 4), lambda some: vectors[now[some]])
     assert found.tolist() == nearest_neighbours(vectors[now], 4)[0].tolist()
+
+
+@pytest.mark.parametrize("one_of", [False, True])
+def test_a_column_solved_in_parts_on_disk_ranks_as_one_solved_whole(graph, one_of, tmp_path, monkeypatch):
+    whole, kept = solved(graph, STATES, one_of), []
+
+    def keep(array):
+        kept.append(array.shape)
+        return spilled(tmp_path, array)
+
+    monkeypatch.setattr(parts, "MAX_CELLS", 3 * WORKS)
+    problem, names = Problem(tuple("abcdefgh"), one_of, STATES), lambda: np.zeros(STATES.shape, np.float32)
+    parted = solve(graph, problem, names, keep=keep)
+    assert (3, WORKS) in kept and not any(tmp_path.iterdir())
+    assert np.abs(parted.scores - whole.scores).mean() < 0.005
+    followed = solve(graph, problem, names, parted, np.arange(WORKS), keep)
+    assert np.abs(followed.scores - parted.scores).mean() < 0.005

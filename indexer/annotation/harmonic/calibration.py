@@ -3,13 +3,16 @@
 A column's labels share one set of weights, from which each departs as far as its own examples warrant.
 """
 
+from collections.abc import Iterator, Sequence
+
 import numpy as np
 from scipy.special import expit, logit
 
 from indexer.annotation.examples import choose_examples, spread
+from indexer.annotation.harmonic.evidence import Evidence
 from indexer.annotation.harmonic.prior import shares_of
 from indexer.annotation.problem import UNKNOWN, States
-from mappings.arrays import Floats, Mask
+from mappings.arrays import Floats, Integers, Mask
 
 # For the terms of `_terms`: the usual weight, and how far a column and then a label may depart from it.
 DEFAULT_WEIGHTS = np.array([0.0, 1.0, 2.0, 1.5, 0.4, 0.0])
@@ -17,6 +20,7 @@ COLUMN_DOUBT = np.array([1.0, 0.5, 1.0, 1.0, 0.1, 0.5])
 LABEL_DOUBT = np.array([0.3, 0.01, 0.15, 0.15, 0.1, 0.1])
 RIVAL_DOUBT = np.array([1.5, 0.01, 0.25, 0.25, 0.1, 0.1])  # of a label in a one-of problem
 MAX_CALIBRATING = 4000  # works
+MAX_TERMS = 4_000_000  # works times labels
 NEWTON_STEPS = 20
 MAX_STEP = 1.0
 SETTLED_STEP = 1e-4
@@ -28,23 +32,23 @@ SURE = 7.0  # log odds, about a thousand to one
 
 
 def log_odds(
-    prior: Floats, around: Floats, hints: Floats, states: States, one_of: bool, column: Floats | None = None
-) -> tuple[Floats, Floats]:
-    """(works, labels), from each work's held-out prior and neighbours' mean, and from the names' hints.
+    evidence: Sequence[Evidence], states: States, one_of: bool, column: Floats | None = None
+) -> tuple[Iterator[Floats], Floats]:
+    """(works,) for each label, from each work's held-out prior and neighbours' mean, and from the names' hints.
 
     Also the `column`'s weights, which are fitted too unless they are given.
     """
-    known, shares = states != UNKNOWN, shares_of(states)
-    sample = choose_examples(states, MAX_CALIBRATING)
-    # Competing names are already sharp, and counting them again beside the prior favours rare labels too much.
-    evidence = (prior, around, hints * (not one_of))
-    terms = np.stack(np.broadcast_arrays(*_terms(shares, *(kind[sample.works] for kind in evidence))), axis=-1)
-    counts = known[sample.works] * sample.weights[:, None]
-    weights, column = _fitted(terms.swapaxes(0, 1).astype(float, "C"), sample.present.T, counts.T, one_of, column)
-    odds = np.zeros_like(prior)
-    for term, weight in zip(_terms(shares, *evidence), weights.T.astype(np.float32), strict=True):
-        odds += term * weight
-    return odds, column
+    shares, sample = shares_of(states), choose_examples(states, MAX_CALIBRATING)
+    kept = spread(np.arange(len(sample.works)), MAX_TERMS // len(evidence))
+    terms = np.empty((len(evidence), len(kept), len(DEFAULT_WEIGHTS)))
+    for label, one in enumerate(evidence):
+        terms[label].T[:] = np.broadcast_arrays(*_terms(shares[label], one, sample.works[kept], one_of))
+    counts = (sample.states[kept] != UNKNOWN) * sample.weights[kept, None]
+    weights, column = _fitted(terms, sample.present[kept].T, counts.T, one_of, column)
+    return (
+        sum(map(np.multiply, _terms(share, one, slice(None), one_of), its_weights, strict=True))
+        for one, share, its_weights in zip(evidence, shares, weights.astype(np.float32), strict=True)
+    ), column
 
 
 def probabilities(odds: Floats, rivals: Mask, one_of: bool) -> Floats:
@@ -61,13 +65,13 @@ def legible(odds: Floats) -> Floats:
     return np.asarray(expit(plain + np.arcsinh(odds - plain) / 3))
 
 
-def shift_in_shares(odds: Floats, states: States) -> Floats:
-    """(labels,) log odds to add for the unknown works of a one-of problem.
+def shift_in_shares(odds: Floats, labels: Integers, states: States) -> Floats:
+    """(labels,) log odds to add to some labels of a one-of problem, for its unknown works.
 
     Five examples of each theme say nothing of how common each is. So the shares are estimated from the probabilities
     and the probabilities from the shares, in turn (expectation maximisation).
     """
-    odds = odds[spread(np.flatnonzero(~states.any(axis=1)), MAX_CALIBRATING)]
+    odds = odds[np.ix_(spread(np.flatnonzero(~states.any(axis=1)), MAX_CALIBRATING), labels)]
     shares, shift = shares_of(states), np.zeros(states.shape[1], np.float32)
     for _ in range(SHIFT_ROUNDS if len(odds) else 0):
         masses = probabilities(odds + shift, np.ones(odds.shape, bool), one_of=True).sum(axis=0)
@@ -76,8 +80,13 @@ def shift_in_shares(odds: Floats, states: States) -> Floats:
     return shift
 
 
-def _terms(shares: Floats, prior: Floats, around: Floats, hints: Floats) -> list[Floats]:
+def _terms(shares: Floats, evidence: Evidence, works: Integers | slice, one_of: bool) -> list[Floats]:
     """A constant, the label's share, the three kinds of evidence, and a bend for the prior's extremes."""
+    prior, around, hints = (
+        part[works].astype(np.float32) for part in (evidence.prior, evidence.around, evidence.hints)
+    )
+    # Competing names are already sharp, and counting them again beside the prior favours rare labels too much.
+    hints *= not one_of
     deviation = np.sqrt(shares * (1 - shares))
     own, around = (prior - shares) / deviation, (around - shares) / deviation
     return [np.ones_like(shares), logit(shares), own, around, hints, own - np.arcsinh(own)]

@@ -14,11 +14,12 @@ from mappings.arrays import Floats, Integers, Mask
 
 FOLDS = 5
 MAX_EXAMPLES = 2000  # from which the prior is learnt; the graph carries every known work
+BY_WORK = ("states", "hints", "prior", "around")  # the parts of Evidence that have an entry for each work
 
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """For one label. The first four have an entry for each work, and the next four are as in `Prior`."""
+    """For one label. From `examples` to `slope`, it is as in `Prior`."""
 
     states: States  # what it was learnt from
     hints: Floats

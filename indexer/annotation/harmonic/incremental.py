@@ -11,7 +11,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from indexer.annotation.harmonic.evidence import Evidence, stacked
+from indexer.annotation.harmonic.evidence import BY_WORK, Evidence, stacked
 from indexer.annotation.harmonic.neighbour_graph import NeighbourGraph
 from indexer.annotation.harmonic.prior import SHARPNESS, kernel, regress
 from indexer.annotation.harmonic.propagation import neighbours_mean
@@ -63,7 +63,7 @@ def moved(graph: NeighbourGraph, before: Sequence[Evidence], origins: Integers, 
     new, now_at = np.flatnonzero(origins < 0), places_now(origins, len(before[0].states))
     evidence = []
     for one, its_hints in zip(before, hints.T, strict=True):
-        arrays = {part: getattr(one, part).take(origins) for part in ("states", "hints", "prior", "around")}
+        arrays = {part: getattr(one, part).take(origins) for part in BY_WORK}
         arrays["states"][new], arrays["hints"][new] = UNKNOWN, its_hints
         evidence.append(replace(one, **arrays, examples=now_at[one.examples]))
     works, _, weights = _examples_of(evidence, new[:0])

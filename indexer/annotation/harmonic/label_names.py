@@ -5,7 +5,9 @@ from scipy.special import softmax
 
 from indexer.annotation.features import Features
 from indexer.annotation.harmonic.neighbour_graph import TINY
+from indexer.annotation.harmonic.parts import parts_of
 from indexer.annotation.problem import Problem
+from indexer.matching.neighbours import blocks_of
 from mappings.arrays import Floats
 from mappings.vectors import to_unit
 
@@ -25,7 +27,7 @@ def name_matches(features: Features, problem: Problem) -> Floats:
 
     The labels of an any-of column are often small things, so the best region has a say. Rivals are whole scenes.
     """
-    matches = np.zeros(problem.states.shape, np.float32)
+    matches = np.zeros(problem.states.shape, np.float32, "F")
     if problem.names is None or features.kind != "networks":
         return matches
     for start in range(0, len(features), _WORKS_AT_ONCE):
@@ -39,14 +41,18 @@ def name_matches(features: Features, problem: Problem) -> Floats:
 
 def hints_from(matches: Floats, one_of: bool) -> Floats:
     """The matches in deviations from each label's mean. In a one-of problem the names first compete for each work."""
-    named = matches.any(axis=0)
-    hints = standardised(matches)
+    named, hints, parts = matches.any(axis=0), np.empty_like(matches), parts_of(*matches.shape)
+    for part in parts:
+        hints[:, part] = standardised(matches[:, part])
     if named.sum() > 1 and one_of:
-        hints[:, named] = softmax(RIVALRY * (matches - matches.mean(axis=0))[:, named], axis=1)
-    elif named.sum() > 1:
-        common = standardised(hints.mean(axis=1, keepdims=True))
-        hints -= COMMON_SHARE * common * (common * hints).mean(axis=0)
-    return standardised(hints)
+        means = matches.mean(axis=0)
+        for works in blocks_of(np.arange(len(matches))):
+            hints[np.ix_(works, named)] = softmax(RIVALRY * (matches[works] - means)[:, named], axis=1)
+    common = standardised(hints.mean(axis=1, keepdims=True)) * (named.sum() > 1 and not one_of)
+    for part in parts:
+        some = hints[:, part]
+        hints[:, part] = standardised(some - COMMON_SHARE * common * (common * some).mean(axis=0))
+    return hints
 
 
 def meaning(matches: Floats) -> float:

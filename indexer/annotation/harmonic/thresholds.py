@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from indexer.annotation.problem import PRESENT, UNKNOWN, Problem, States
+from indexer.matching.neighbours import blocks_of
 from mappings.arrays import Floats, Integers, Mask
 
 MIN_CHANCE = 0.25  # no prediction is made at longer odds than three to one against
@@ -22,8 +23,10 @@ def decide(problems: Sequence[Problem], scores: Sequence[Floats]) -> list[Mask]:
     rivals = clashing | (columns[:, None] == columns) & np.repeat([problem.one_of for problem in problems], sizes)
     rival_bits = np.packbits(rivals, axis=1, bitorder="little")
     barred = np.zeros((len(states), rival_bits.shape[1]), np.uint8)  # a bit for each label
-    against = (states[known] == PRESENT).astype(np.float32) @ clashing.astype(np.float32) > 0
-    barred[known] = np.packbits(against, axis=1, bitorder="little")
+    weights = clashing.astype(np.float32)
+    for some in blocks_of(known):
+        against = (states[some] == PRESENT).astype(np.float32) @ weights > 0
+        barred[some] = np.packbits(against, axis=1, bitorder="little")
 
     waiting = [
         _likely(chances, free)
@@ -49,10 +52,15 @@ def decide(problems: Sequence[Problem], scores: Sequence[Floats]) -> list[Mask]:
 
 def clashes(states: States) -> Mask:
     """(labels, labels): pairs that the known works all but never share, though chance would often have joined them."""
-    present, known = (states == PRESENT).astype(np.float32), (states != UNKNOWN).astype(np.float32)
-    having = present.T @ known  # works with one label that are known for the other
-    expected = having * having.T / np.maximum(known.T @ known, 1)
-    return np.asarray((expected >= MIN_EXPECTED) & (present.T @ present <= SLIPS * expected))
+    # The works with one label that are known for the other, those known for both, and those with both.
+    having, both_known, both = np.zeros((3, states.shape[1], states.shape[1]), np.float32)
+    for works in blocks_of(np.arange(len(states))):
+        present, known = (states[works] == PRESENT).astype(np.float32), (states[works] != UNKNOWN).astype(np.float32)
+        having += present.T @ known
+        both_known += known.T @ known
+        both += present.T @ present
+    expected = having * having.T / np.maximum(both_known, 1)
+    return np.asarray((expected >= MIN_EXPECTED) & (both <= SLIPS * expected))
 
 
 def _likely(chances: Floats, free: Mask) -> tuple[Integers, Floats]:

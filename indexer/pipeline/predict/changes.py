@@ -1,6 +1,6 @@
 """Publishing the part of an annotator's answer that has moved enough to matter."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from mappings.arrays import Integers, Mask
 from mappings.work import SCORE_UNIT
 
 DRIFT = 0.05  # one new label moves every score a little; less than this is not worth publishing
+_SCORES_AT_ONCE = 1 << 23
 
 
 def changes_of(
@@ -40,14 +41,20 @@ def changes_of(
     if len(rows) and not rescored.any() and not scored.any():
         return None
 
-    scores = np.full((snapshot.size, len(new.labels)), NONE, np.int32)
-    if not rescored.all():
-        stored = np.asarray(snapshot.array("scores"))
-        scores[: len(stored)] = stored
-        scores[scored] = NONE
-    scores[rows[rescored]] = new.scores[rescored]
+    bodies, support = _reworded(snapshot, new, support, touched, due, wrong)
+    written = snapshot.predictions.write(_merged_scores(snapshot, new, rescored, scored), support)
+    return Changes(new.labels, written, rows[rescored], bodies)
 
-    return Changes(new.labels, scores, rows[rescored], *_reworded(snapshot, new, support, touched, due, wrong))
+
+def _merged_scores(snapshot: Snapshot, new: Predictions, rescored: Mask, gone: Mask) -> Iterator[Integers]:
+    """(rows, labels) in blocks: the new scores of the `rescored` works, and the published ones of the others."""
+    place = np.full(snapshot.size, NONE)
+    place[new.rows[rescored]] = np.flatnonzero(rescored)
+    for rows in np.array_split(np.arange(snapshot.size), 1 + snapshot.size * len(new.labels) // _SCORES_AT_ONCE):
+        scores = np.full((len(rows), len(new.labels)), NONE, np.int32) if rescored.all() else snapshot.scores(rows)
+        scores[gone[rows]], fresh = NONE, place[rows] != NONE
+        scores[fresh] = new.scores[place[rows][fresh]]
+        yield scores
 
 
 def _reworded(

@@ -14,13 +14,13 @@ from indexer.annotation.harmonic.method import annotations
 from indexer.annotation.harmonic.solution import Common, Solution, Solved, solve
 from indexer.annotation.problem import Annotation, Problem
 from indexer.pipeline.predict.problems import BLOCKS, Pictures
-from indexer.store import Snapshot, Transaction
-from indexer.store.predictions import Parts, taken
+from indexer.store import Snapshot
+from indexer.store.arrays import spilled
+from indexer.store.predictions import Parts, Solutions, taken
 from mappings.arrays import Floats, Integers
 
 SMALL = 2000  # works, up to which the axes are fitted again whenever they change
 MAX_CHANGES = 0.2  # the share of a larger collection that may come or go before they are
-_HALVED = ("hints", "prior", "around")  # three digits of these are enough
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,31 +52,28 @@ class Solving:
         def matches(problem: Problem) -> Floats:
             return name_matches(subjects(), problem)
 
+        keep = partial(spilled, snapshot.folder)
         solutions, untouched, carried = {}, set(), kept is stored or origins is not None
         for column, problem in problems.items():
             before = stored_solution(snapshot, column, problem.labels) if carried else None
-            now = solutions[column] = solve(kept.graph, problem, partial(matches, problem), before, origins)
+            now = solutions[column] = solve(kept.graph, problem, partial(matches, problem), before, origins, keep)
             if before:
                 untouched |= {(column, label) for label, one in before.labels.items() if now.labels[label] is one}
         found = annotations([*problems.values()], [solution.scores for solution in solutions.values()])
         return cls(kept, kept is not stored, untouched, solutions, found)
 
-    def save(self, transaction: Transaction) -> None:
-        if self.moved:
-            transaction.predictions.save_graph(_parts(self.kept, graph=self.kept.graph))
-        parts: dict[tuple[str, ...], Parts | None] = {}
+    def written(self, snapshot: Snapshot) -> Solutions:
+        parts: dict[tuple[str, ...], Parts] = {}
         for column, solution in self.solutions.items():
             parts[column,] = vars(solution.common)
-            for label, one in solution.labels.items():
-                parts[column, label] = None if (column, label) in self.untouched else _parts(one, evidence=one.evidence)
-        transaction.predictions.save_solutions(parts)
+            parts |= {(column, label): _parts(one, evidence=one.evidence) for label, one in solution.labels.items()}
+        graph = _parts(self.kept, graph=self.kept.graph) if self.moved else None
+        return snapshot.predictions.write_solutions(graph, parts, self.untouched)
 
 
 def _parts(whole: object, **nested: object) -> Parts:
     found = {name: part for one in (whole, *nested.values()) for name, part in taken(type(one), vars(one)).items()}
-    return {
-        name: part.astype(np.float16) if name in _HALVED else part for name, part in found.items() if name not in nested
-    }
+    return {name: part for name, part in found.items() if name not in nested}
 
 
 def stored_graph(snapshot: Snapshot) -> StoredGraph | None:

@@ -59,11 +59,11 @@ def predict_labels(run: Run, method: str) -> bool:
         pictures, problems = _evidence(snapshot, snapshot.settings)
         predictions, solving = _predict(snapshot.settings, pictures, problems, afresh)
         changes = changes_of(snapshot, predictions, afresh, solving.untouched if solving else ())
-        names = name_vectors_of(snapshot, problems)
+        names, solutions = name_vectors_of(snapshot, problems), solving and solving.written(snapshot)
     with run.store.write() as transaction:
         transaction.predictions.save_name_vectors(names)
-        if solving:
-            solving.save(transaction)
+        if solutions:
+            transaction.predictions.save_solutions(solutions)
         transaction.predictions.save(method, changes)
     run.summary.annotated = max(run.summary.annotated, len(changes.rescored) if changes else 0)
     return True
