@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from indexer.errors import CatalogueError
+from indexer.errors import CatalogueError, PrintroomError
 from indexer.reading.catalogue.columns import read_catalogue
 
 ROWS = [
@@ -119,3 +119,17 @@ def test_what_is_not_a_table_is_refused_by_name(read, text):
 def test_whatever_a_csv_writer_writes_is_read_back(read, titles, separator):
     rows = read(written([{"file": "a.jpg", "title": title} for title in titles], separator)).rows
     assert [row.get("title", "") for row in rows] == [title.strip() for title in titles]
+
+
+@pytest.mark.parametrize(
+    ("title", "encoding"),
+    [("Бурлаки на Волге", "cp1251"), ("神奈川沖浪裏の図", "cp932"), ("Niño de Vallecas", "cp1252")],
+)
+def test_one_line_among_plain_ones_tells_the_encoding(read, title, encoding):
+    plain = "".join(f"{number}.jpg,Landscape\n" for number in range(500))
+    assert read(f"file,title\n{plain}last.jpg,{title}\n", encoding).rows[-1]["title"] == title
+
+
+def test_mac_roman_is_refused_by_name(read):
+    with pytest.raises(PrintroomError, match="Mac Roman"):
+        read("file,maker\na.jpg,Gustave Doré\n", "mac-roman")

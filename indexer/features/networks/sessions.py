@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Callable
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -65,6 +66,7 @@ def _runtime() -> Any:
 
 
 def _open_session(path: Path, device: str, pack: bool = True) -> Any:
+    require(device)
     onnxruntime = _runtime()
     failures = onnxruntime.capi.onnxruntime_pybind11_state
     options = onnxruntime.SessionOptions()
@@ -77,7 +79,6 @@ def _open_session(path: Path, device: str, pack: bool = True) -> Any:
     # Idle threads would otherwise spin, on the cores that the next network needs.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     if device == CUDA:
-        require_cuda()
         onnxruntime.preload_dlls()  # those of NVIDIA's Python packages
     try:
         session = onnxruntime.InferenceSession(path, options, [device], enable_fallback=False)
@@ -95,8 +96,10 @@ def _open_session(path: Path, device: str, pack: bool = True) -> Any:
     return session
 
 
-def require_cuda() -> None:
-    if CUDA not in _runtime().get_available_providers():
+def require(device: str) -> None:
+    if not find_spec("onnxruntime"):
+        raise PrintroomError("ONNX Runtime is missing, as on Intel Macs and macOS 13. Add --no-models.")
+    if device == CUDA and CUDA not in _runtime().get_available_providers():
         raise PrintroomError(
             f"This ONNX Runtime has no CUDA. Uninstall it, and install `onnxruntime-gpu[cuda,cudnn]`. {NO_GPU}"
         )

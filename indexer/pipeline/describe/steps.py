@@ -191,9 +191,8 @@ def prepare_models(settings: Settings, progress: Progress = no_progress, device:
     if settings.models:
         from indexer.features.networks import prepare
         from indexer.features.networks.devices import on_device
-        from indexer.features.networks.sessions import require_cuda
+        from indexer.features.networks.sessions import require
 
-        if device == "cuda":
-            require_cuda()
         networks = [on_device(step.network(settings), device) for step in STEPS.values() if step.network]
+        require(networks[0].device)
         prepare(networks, settings.model_path, progress)

@@ -21,16 +21,12 @@ SEPARATORS = "\t,;|"  # in order of preference when two fit equally well
 SAMPLE_ROWS = 200
 MAX_TITLE_ROWS = 30
 MAX_BYTES = 500_000_000
-# What spreadsheets on Windows and the Mac write. A short list makes the choice among them surer.
-ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac-roman"),
-    *("cp932", "gb18030", "cp949", "big5", *(f"cp{page}" for page in range(1250, 1258))),
-)
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
-OTHER_FORMATS = (b"%PDF", b"SQLite format", b"\x1f\x8b")
 HEAD_BYTES = 1_000_000
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".xlsb", ".ods", ".xml", *JSON_SUFFIXES)
 _XML_START = re.compile(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*<(?:[?!]|[\w:-]+(?:\s+xmlns|>\s*<))")
+_NOT_A_TABLE = re.compile(r"%PDF|SQLite format|\x1f|[^\n]{0,200}[\x01-\x08\x1a]")
+_GARBLED = re.compile(r"[a-z][ŽŸŠŒ]|[A-Z][ŽŸŠ][a-z]|[A-Za-z][‡ˆ‰‹˜›™¿][a-z]")  # as in DŸrer and DorŽ
 _LIDO = re.compile(rb"<(?:\w+:)?lido[\s>]")
 
 
@@ -134,18 +130,22 @@ def _from_records(records: list[Record], notes: list[str]) -> Table | None:
 
 
 def _decode(path: Path, content: bytes, notes: list[str]) -> str:
-    import chardet
+    import rs_chardet
+    import webencodings
 
-    encoding = chardet.detect(content, max_bytes=len(content) or 1, include_encodings=ENCODINGS)["encoding"]
-    if encoding is None or content.startswith(OTHER_FORMATS):
-        raise CatalogueError(f"{path} is not CSV, TSV, Excel, JSON or XML; save it as CSV in UTF-8")
-    if not encoding.lower().startswith(("utf", "ascii")):
-        notes.append(f"read as {encoding}; if accents look wrong, save it as CSV in UTF-8")
+    accented = b"".join(islice((line for line in io.BytesIO(content) if not line.isascii()), SAMPLE_ROWS))
     try:
-        return content.decode(encoding).replace("\0", "")  # fixed-width exports pad with NUL
+        text, encoding = webencodings.decode(content, rs_chardet.detect_rs_enc_name(accented), "strict")
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
-        raise CatalogueError(f"{path}, line {line}, is not {encoding} text; save it as CSV in UTF-8") from error
+        raise CatalogueError(f"{path}, line {line}, is not readable text; save it as CSV in UTF-8") from error
+    if _NOT_A_TABLE.match(text):
+        raise CatalogueError(f"{path} is not CSV, TSV, Excel, JSON or XML; save it as CSV in UTF-8")
+    if not (encoding.name.startswith("utf") or text.isascii()):
+        if garbled := _GARBLED.search(text):
+            raise CatalogueError(f"{path} reads {garbled[0]!r}, as Mac Roman would; save it as CSV in UTF-8")
+        notes.append(f"read as {encoding.name}; if accents look wrong, save it as CSV in UTF-8")
+    return str(text).replace("\0", "")  # fixed-width exports pad with NUL
 
 
 def _note(notes: list[str], lines: list[int], remark: str) -> None:
