@@ -22,8 +22,11 @@ PARTS = (
     "annotating",
     "adding",
     "interfaces",
+    "features",
     "sizes",
     "crowd",
+    "notations",
+    "coordinator",
     "cluster",
     "million",
 )

@@ -18,6 +18,7 @@ Json = dict[str, Any]
 
 DOCUMENT_VERSION = 1  # raise it when the same work gives another document under the same mapping
 MAX_FIELDS = 100_000  # the default of 1,000 is too few for a wide catalogue or many labels
+MAX_SCORES = 100  # in one document, the highest, or its size would grow with the labels
 # The kind of vector index is always stated, as the default changes between versions and some need a paid licence.
 VECTOR_SCAN = {"type": "flat"}
 VECTOR_GRAPH = {"type": "hnsw", "m": 16, "ef_construction": 64}

@@ -2,13 +2,13 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from indexer.errors import PrintroomError, QueryError
+from indexer.errors import QueryError
 from indexer.pipeline.run import Run, Summary, skipped_files
 from indexer.progress import Progress, no_progress
 from indexer.reading.pictures import jpeg_of, read_named
@@ -205,16 +205,9 @@ class Collection:
         """The copies, reversals and borrowed figures of a search's matches, in the collection or `within` them."""
         from search.tracing.tracer import trace
 
-        def keep(found: Mapping[tuple[int, int], bytes]) -> None:
-            if not found:
-                return
-            with suppress(PrintroomError), self._store.write() as transaction:  # it may be read-only
-                if transaction.derived.model_ids() == models:
-                    transaction.families.save_traced(found)
-
         with self._store.read() as snapshot:
             search = Search(snapshot, backend_for(snapshot, self._backend)[0], Query.of(words, asked))
-            models = snapshot.derived.model_ids()
+            keep = partial(self._store.keep_traced, snapshot.derived.model_ids())
             return trace(snapshot, search.leading_rows(), within, keep, self._progress)
 
     def plate(

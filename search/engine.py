@@ -50,7 +50,7 @@ class ExplainingRanker(Ranker, Protocol):
 class Search:
     def __init__(self, snapshot: Snapshot, backend: Backend, query: Query) -> None:
         self._snapshot, self._backend, self._query = snapshot, backend, query
-        self._names = Names(snapshot)
+        self._names = snapshot.remembered(Names, lambda: Names(snapshot))
         self._filters = [parse_filter(text, snapshot, self._names) for text in query.where]
         self._words = Words.parse(query.words)
         self._examples: list[ExplainingRanker] = [*example_rankers(snapshot, query)]

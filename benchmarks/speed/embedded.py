@@ -47,7 +47,11 @@ class Setup:
 
 
 def measure(bench: Bench) -> Iterator[Line]:
-    collection, works = Collection(bench.collection()), _works(bench.collection())
+    return beside_lancedb(bench, bench.collection(), list(INDICES))
+
+
+def beside_lancedb(bench: Bench, folder: Path, kinds: list[str]) -> Iterator[Line]:
+    collection, works = Collection(folder), _works(folder)
 
     def ours(question: Question) -> Answer:
         like, where = works.ids[question.example], question.where
@@ -55,7 +59,7 @@ def measure(bench: Bench) -> Iterator[Line]:
         return Answer(found.total, found.facets, [hit.work.id for hit in found.hits])
 
     with bench.scratch() as scratch:
-        tables = [Lance(scratch, works, kind) for kind in INDICES]
+        tables = [Lance(scratch, works, kind) for kind in kinds]
         for name, columns in FILTERS.items():
             questions = draw_questions(works.ids, works.vectors, {one: works.filters[one] for one in columns}, QUERIES)
             tuned = _tuned(tables, works, questions)

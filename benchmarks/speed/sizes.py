@@ -22,7 +22,7 @@ from printroom import Collection
 
 ROUNDS = 3  # of each request, about different works
 
-# Capitals stand for what `_names` gives. "man" is in about half of the titles, "dragon" in few.
+# Capitals stand for what `names_for` gives. "man" is in about half of the titles, "dragon" in few.
 COMMANDS = """
     status
     colours PICTURE
@@ -114,14 +114,14 @@ def _figures(bench: Bench, works: int) -> Figures:
     with bench.copy(works) as folder:
         yield "Disk", f"{sum(path.stat().st_size for path in folder.rglob('*')) / 1e6:,.0f} MB"
         yield "The first `index`, less describing the pictures", bench.first_run(works)
-        names = _names(bench, folder)
+        names = names_for(bench, folder)
         yield from _endpoints(folder, names)
         yield from _commands(folder, names[0], COMMANDS)
         _pretend_sent(folder)
         yield from _commands(folder, names[0], "kibana --output OUT.ndjson")
 
 
-def _names(bench: Bench, folder: Path) -> list[dict[str, str]]:
+def names_for(bench: Bench, folder: Path) -> list[dict[str, str]]:
     """For each round."""
     results = Collection(folder).search(where="labels.genre=", facets="subjects", limit=2 * ROUNDS)
     ids, label = [hit.work.id for hit in results.hits], next(iter(results.facets["subjects"]))
@@ -133,13 +133,13 @@ def _names(bench: Bench, folder: Path) -> list[dict[str, str]]:
     ]
 
 
-def _filled(text: str, names: dict[str, str]) -> str:
+def filled(text: str, names: dict[str, str]) -> str:
     return re.sub("[A-Z]{2,}", lambda name: names[name[0]], text)
 
 
 def _commands(folder: Path, names: dict[str, str], lines: str) -> Figures:
     for line in map(str.strip, lines.strip().splitlines()):
-        seconds, megabytes = command(folder, *(_filled(word, names) for word in shlex.split(line)))
+        seconds, megabytes = command(folder, *(filled(word, names) for word in shlex.split(line)))
         yield f"`{line}`", f"{seconds:.2f} s, {megabytes:,.0f} MB"
 
 
@@ -159,7 +159,7 @@ def _endpoints(folder: Path, rounds: list[dict[str, str]]) -> Figures:
     with served(folder) as (client, pid):
 
         def ask(method: str, address: str, names: dict[str, str], **body: Any) -> httpx2.Response:
-            answer, taken = timed(lambda: client.request(method, _filled(address, names), **body))
+            answer, taken = timed(lambda: client.request(method, filled(address, names), **body))
             seconds.setdefault(f"`{method} {address}`", []).append(taken)
             return answer
 

@@ -16,6 +16,7 @@ from typing import Any, ClassVar, Self
 _ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM", "VIPS_CONCURRENCY"], "1"
 )
+_NICENESS = 15  # searches, and whatever else the user is doing, come first
 _JOBS_AHEAD = 8  # per worker
 
 
@@ -115,4 +116,5 @@ def _serve(parent: int) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if os.name == "posix":
+        os.nice(_NICENESS)
         threading.Thread(target=watch, daemon=True).start()

@@ -5,15 +5,12 @@ import os
 import sqlite3
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 import numpy as np
 import orjson
 
 from mappings.arrays import Arrays
-
-if TYPE_CHECKING:
-    pass
 
 Cache = dict[str, tuple[object, object]]  # name → (stamp, what was parsed or mapped)
 NONE = -1  # no slot, or no score
@@ -27,12 +24,14 @@ def to_json(value: object) -> str:
 class Database:
     """Everything read through one of these belongs to the same moment."""
 
-    def __init__(self, connection: sqlite3.Connection, folder: Path, cache: Cache) -> None:
+    def __init__(self, connection: sqlite3.Connection, folder: Path, cache: Cache, frozen: bool = False) -> None:
+        """`frozen` promises that nothing is written through it."""
         self.connection, self.folder, self.cache = connection, folder, cache
         self.mapped: Cache = {}  # holds array files open, even if a writer deletes them meanwhile
         self.changed: dict[tuple[str, ...], set[int]] = {}
         self.released = False  # whether some picture's derived data was dropped
         self._meta: dict[str, Any] = {}
+        self._loaded: dict[str, Any] | None = {} if frozen else None
 
     def mark(self, rows: Iterable[int], facets: tuple[str, ...] = ()) -> None:
         """Have the commit publish these rows. `facets` begin the names of all that changed, if it is only those."""
@@ -70,12 +69,16 @@ class Database:
 
     def load[Parsed](self, name: str, parse: Callable[[Arrays], Parsed]) -> Parsed | None:
         """A blob's read-only arrays, as `parse` makes them up. Parsed once for as long as the blob stays the same."""
+        if self._loaded is not None and name in self._loaded:
+            return cast(Parsed, self._loaded[name])
         stamp = self.value("SELECT stamp FROM blobs WHERE name = ?", name)
         if stamp is None:
             return None
         entry = self.cache.get(name)
         if entry is None or entry[0] != stamp:
             entry = self.cache[name] = stamp, parse(_unpack(self.value("SELECT data FROM blobs WHERE name = ?", name)))
+        if self._loaded is not None:
+            self._loaded[name] = entry[1]
         return cast(Parsed, entry[1])
 
     def save(self, name: str, arrays: Arrays) -> None:

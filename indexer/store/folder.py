@@ -3,7 +3,7 @@
 import os
 import shutil
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,9 +13,11 @@ from urllib.parse import quote
 from indexer.errors import BusyError, PrintroomError
 from indexer.store import arrays
 from indexer.store.database import Cache, Database
+from indexer.store.families import Pair
 from indexer.store.log import Log
 from indexer.store.migrations import FORMAT, create, format_of, migrate
 from indexer.store.snapshot import Snapshot
+from indexer.store.spares import Opened, Spares, begin, state_of
 from indexer.store.transaction import Transaction
 
 DATABASE, DOWNLOADS = "collection.sqlite", "iiif"
@@ -39,6 +41,7 @@ class Store:
     def __init__(self, folder: Path) -> None:
         self.folder, self._file = folder, folder / DATABASE
         self._cache: Cache = {}
+        self._spares = Spares()
 
     @property
     def exists(self) -> bool:
@@ -60,17 +63,26 @@ class Store:
     @contextmanager
     def read(self) -> Iterator[Snapshot]:
         """A view that stays the same while writers go on."""
+        opened = self._spares.take(files := state_of(self._file)) or self._open(files)
+        with ExitStack() as stack:
+            stack.callback(opened.closing.close)
+            yield opened.snapshot
+            stack.pop_all()
+        self._spares.put(opened)
+
+    def _open(self, files: object) -> Opened:
         with ExitStack() as stack:
             connection = stack.enter_context(self._opened())
             if format_of(connection) < FORMAT:
                 stack.close()
                 connection = stack.enter_context(self._reader(self._migrated()))
             for _ in range(3):  # a writer may replace an array before it is mapped
-                connection.executescript("BEGIN")
-                snapshot = Snapshot(Database(connection, self.folder, self._cache))
+                connection.rollback()
+                version = begin(snapshot := Snapshot(Database(connection, self.folder, self._cache, frozen=True)))
                 if not snapshot.damaged:
                     break
-            yield snapshot
+            stack.callback(snapshot._remembered.clear)  # what it remembers may refer back to it
+            return Opened(snapshot, stack.pop_all(), files, version)
 
     @contextmanager
     def read_log(self) -> Iterator[Log]:
@@ -82,6 +94,7 @@ class Store:
     @contextmanager
     def write(self) -> Iterator[Transaction]:
         """All of it is committed and published, or none."""
+        self._spares.close()
         with self._opened(), self._connect(self._file, "mode=rw") as connection:
             # The log files stay, as those who may only read cannot make them.
             connection.setconfig(sqlite3.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE)
@@ -124,6 +137,13 @@ class Store:
             yield True
             with self.read() as snapshot:
                 arrays.sweep(snapshot._db)
+
+    def keep_traced(self, models: tuple[int, ...], found: Mapping[Pair, bytes]) -> None:
+        """Unless the collection is read-only, or its models have been fitted anew since this was found."""
+        if found:
+            with suppress(PrintroomError), self.write() as transaction:
+                if transaction.derived.model_ids() == models:
+                    transaction.families.save_traced(found)
 
     def back_up(self, target: Path) -> None:
         """One moment of it, while others go on writing. The copy gets its name only when it is whole."""
@@ -188,7 +208,9 @@ class Store:
         try:
             address = f"file:{quote(os.fsencode(file.as_posix()))}?{mode}"  # `as_uri` would import an HTTP client
             with closing(
-                sqlite3.connect(address, timeout=TIMEOUT_SECONDS, isolation_level=None, uri=True)
+                sqlite3.connect(
+                    address, timeout=TIMEOUT_SECONDS, isolation_level=None, uri=True, check_same_thread=False
+                )
             ) as connection:
                 yield connection
         except sqlite3.DatabaseError as error:

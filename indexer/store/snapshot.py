@@ -1,9 +1,9 @@
 """One moment of a collection, as readers see it: documents, facets, words and arrays, all by row."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 import numpy as np
 import orjson
@@ -30,6 +30,7 @@ from mappings.work import SCORE_UNIT, Work
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+MAX_REMEMBERED = 256
 DAMAGED = "some of its derived data is damaged or gone. No decision is lost, and `printroom index` rebuilds the rest."
 # What stages depend on. The first two are fingerprints that an index run takes; the others count changes.
 Fact = Literal[
@@ -72,9 +73,18 @@ class Snapshot:
         self._db, self.folder = db, db.folder
         self.records, self.log, self.derived = Records(db), Log(db), DerivedData(db)
         self.families, self.predictions = Families(db), StoredPredictions(db)
+        self._remembered: dict[Hashable, Any] = {}
 
     def __len__(self) -> int:
         return len(self.rows.in_id_order)
+
+    def remembered[Found](self, key: Hashable, find: Callable[[], Found]) -> Found:
+        """What follows from this moment alone. The next reader gets the same snapshot, if nothing has changed."""
+        if key not in self._remembered:
+            if len(self._remembered) >= MAX_REMEMBERED:
+                del self._remembered[next(iter(self._remembered))]
+            self._remembered[key] = find()
+        return cast(Found, self._remembered[key])
 
     @property
     def uuid(self) -> str:

@@ -20,6 +20,7 @@ from printroom.web.monitoring import Monitor
 from printroom.web.responses import refusal
 from printroom.web.routes import decisions, labels, pages, pictures, search, sets, trace
 from printroom.web.state import State
+from printroom.web.turnstile import Turnstile
 
 STATIC = Path(__file__).with_name("static")
 PAGES = (
@@ -79,6 +80,7 @@ def app_of(state: State) -> FastAPI:
     monitor = Monitor(state)
     app.add_route(HEALTH, monitor.health, include_in_schema=False)
     app.add_route("/metrics", monitor.metrics, include_in_schema=False)
+    app.add_middleware(Turnstile)
     app.add_middleware(Guard, state=state)
     app.add_middleware(monitor.around)
     return app

@@ -13,7 +13,7 @@ from indexer.store.elastic.connection import SilenceError, connected, gone, refu
 from indexer.store.elastic.indices import own_alias
 from indexer.store.elastic.state import SyncState, is_outdated, last_row
 from mappings.arrays import Integers, Vectors
-from mappings.elasticsearch import MAX_SCANNED, Json
+from mappings.elasticsearch import MAX_SCANNED, MAX_SCORES, Json
 from search.backends.elasticsearch_requests import (
     WINDOW,
     YEARS_REQUEST,
@@ -22,14 +22,21 @@ from search.backends.elasticsearch_requests import (
     facet_counts,
     neighbours_request,
     ordered_request,
+    query_of,
     words_request,
 )
+from search.backends.embedded import EmbeddedBackend
 from search.backends.protocol import (
+    AllOf,
+    AnyOf,
+    ByScore,
     Clauses,
     Counts,
     FacetRequest,
+    Not,
     Order,
     Ranking,
+    Scored,
     Selection,
     Task,
 )
@@ -73,13 +80,15 @@ class ElasticsearchBackend:
         # A sync that ends during this search may bring works newer than our view of the collection.
         self._last_row = last_row(snapshot)
         self._graphed = self._last_row / server.shards >= MAX_SCANNED
+        # With more labels than that, a document has only its best scores, so questions on scores are answered here.
+        self._scorer = EmbeddedBackend(snapshot) if len(snapshot.scored_labels) > MAX_SCORES else None
         self._riders: list[Json] = []  # counts that go with the next request
         self._counted: list[Json] = []  # their answers
 
     def count(
         self, selections: Sequence[Selection], facets: Sequence[FacetRequest] = (), meanwhile: Task | None = None
     ) -> Counts:
-        requests = count_requests(selections, facets, self._shards)
+        requests = count_requests(selections, facets, self._shards, self._query)
         distinct = {id(request): request for request in requests.values()}
         self._riders, self._counted = list(distinct.values()), []
         if meanwhile:
@@ -98,7 +107,9 @@ class ElasticsearchBackend:
         return (int(years["min"]), int(years["max"])) if years["count"] else None
 
     def ordered(self, selection: Selection, order: Order, offset: int, limit: int) -> Integers:
-        request = ordered_request(selection, order)
+        if self._scorer and isinstance(order, ByScore):
+            return self._scorer.ordered(selection, order, offset, limit)
+        request = ordered_request(self._query(selection), order)
         if offset + limit <= WINDOW:
             hits = _sort_values(self._search({**request, "from": offset, "size": limit}))
             rows = np.array([hit[-1] for hit in hits], np.int64)
@@ -109,13 +120,16 @@ class ElasticsearchBackend:
     def by_words(self, clauses: Clauses, selection: Selection, limit: int) -> Ranking:
         # Each shard would otherwise weigh a word by how rare it is there.
         search_type = "dfs_query_then_fetch" if self._shards > 1 else "query_then_fetch"
-        return self._ranking(words_request(clauses, selection, limit), search_type=search_type)
+        return self._ranking(words_request(clauses, self._query(selection), limit), search_type=search_type)
 
     def nearest(self, space: str, vector: Vectors, selection: Selection, limit: int) -> Ranking:
         if not vector.any():  # a blank page is near nothing
             return Ranking(np.zeros(0, np.int64), np.zeros(0))
-        rows, scores = self._ranking(neighbours_request(space, vector, selection, limit, self._graphed))
+        rows, scores = self._ranking(neighbours_request(space, vector, self._query(selection), limit, self._graphed))
         return Ranking(rows, 2 * scores - 1)  # the server's score is (1 + cosine) / 2
+
+    def _query(self, selection: Selection) -> Json:
+        return query_of(_unscored(selection, self._scorer) if self._scorer else selection)
 
     def _ranking(self, request: Json, **options: Any) -> Ranking:
         # Replicas score a little differently, so the same question always goes to the same ones, whatever the page.
@@ -165,6 +179,17 @@ class ElasticsearchBackend:
 
     def _connected(self) -> AbstractContextManager[Elasticsearch]:
         return connected(self._server, IF_DOWN, TIMEOUT_SECONDS)
+
+
+def _unscored(selection: Selection, scorer: EmbeddedBackend) -> Selection:
+    match selection:
+        case Scored():
+            return scorer.by_rows(selection)
+        case AllOf(parts) | AnyOf(parts):
+            return type(selection)(tuple(_unscored(part, scorer) for part in parts))
+        case Not(part):
+            return Not(_unscored(part, scorer))
+    return selection
 
 
 def _sort_values(answer: Json) -> list[list[Any]]:

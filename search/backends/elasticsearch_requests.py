@@ -3,7 +3,7 @@
 A hit is only ever a row, which rides in its sort values, so the server loads no document to answer.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import assert_never
 
 import orjson
@@ -85,7 +85,7 @@ def _between(field: str, low: int, high: int) -> Json:
 
 
 def count_requests(
-    selections: Sequence[Selection], facets: Sequence[FacetRequest], shards: int
+    selections: Sequence[Selection], facets: Sequence[FacetRequest], shards: int, query_of: Callable[[Selection], Json]
 ) -> dict[Selection, Json]:
     """Selections with the same query share one search. Aggregations are named after their facet's place in `facets`."""
     by_query: dict[bytes, Json] = {}
@@ -114,31 +114,31 @@ def facet_counts(answer: Json, place: int, always: tuple[str, ...]) -> dict[str,
     return dict(sorted(counts.items(), key=lambda counted: (-counted[1], counted[0])))
 
 
-def ordered_request(selection: Selection, order: Order) -> Json:
+def ordered_request(query: Json, order: Order) -> Json:
     first: list[Json] = []
     if isinstance(order, ByScore):
         field = schema.score_field(order.column, order.label)  # a new label has none until the next sync
         first = [{field: {"order": "desc", "missing": "_last", "unmapped_type": "integer"}}]
     elif order != "id":
         first = [{"year": {"order": "asc" if order == "date" else "desc", "missing": "_last"}}]
-    return {**_HITS_ONLY, "query": query_of(selection), "sort": [*first, "id", "row"]}
+    return {**_HITS_ONLY, "query": query, "sort": [*first, "id", "row"]}
 
 
 def _ranked_request(query: Json, limit: int) -> Json:
     return {**_HITS_ONLY, "query": query, "size": min(limit, WINDOW), "sort": ["_score", "row"]}
 
 
-def words_request(clauses: Clauses, selection: Selection, limit: int) -> Json:
-    return _ranked_request({"bool": {"must": query_of(ask.Mentions(clauses)), "filter": query_of(selection)}}, limit)
+def words_request(clauses: Clauses, among: Json, limit: int) -> Json:
+    return _ranked_request({"bool": {"must": query_of(ask.Mentions(clauses)), "filter": among}}, limit)
 
 
-def neighbours_request(space: str, vector: Vectors, selection: Selection, limit: int, graphed: bool) -> Json:
+def neighbours_request(space: str, vector: Vectors, among: Json, limit: int, graphed: bool) -> Json:
     candidates = min(max(limit * CANDIDATES_PER_HIT, GRAPH_CANDIDATES if graphed else 1), MAX_NEIGHBOURS)
     knn: Json = {
         "field": f"vectors.{schema.vector_name(space, len(vector))}",
         "query_vector": schema.vector_text(vector),
     }
     knn |= {"k": candidates, "num_candidates": candidates}
-    if (query := query_of(selection)) != _EVERYTHING:
-        knn["filter"] = query  # anywhere else, it would thin the neighbours after they are chosen
+    if among != _EVERYTHING:
+        knn["filter"] = among  # anywhere else, it would thin the neighbours after they are chosen
     return _ranked_request({"knn": knn}, limit)

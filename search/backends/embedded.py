@@ -82,6 +82,13 @@ class EmbeddedBackend:
             self._scans[asked] = _scan(vector, stored)
         return _best(rows, self._scans[asked].take(slots.take(rows)), limit)
 
+    def by_rows(self, selection: Selection) -> Selection:
+        """The same works, for a back end that knows only their rows."""
+        chosen = self._mask(selection)
+        are_few = 2 * np.count_nonzero(chosen) < len(chosen)
+        listed = Among(tuple(np.flatnonzero(chosen == are_few).tolist()))
+        return listed if are_few else Not(listed)
+
     def _facet(self, request: FacetRequest) -> dict[str, int]:
         postings = self._snapshot.facet(request.facet)
         selected = self._mask(request.selection)

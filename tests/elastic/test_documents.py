@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from indexer.store.elastic.bulk import index_action, send
 from indexer.store.settings import Server, Settings
 from mappings.elasticsearch import document, facet_field, safe_name
-from search.backends.elasticsearch_requests import count_requests
+from search.backends.elasticsearch_requests import count_requests, query_of
 from search.backends.protocol import AllOf, AnyOf, FacetRequest, Has
 
 
@@ -89,6 +89,6 @@ def test_different_names_give_different_safe_fields(one, other):
 def test_selections_that_mean_the_same_are_counted_in_one_search():
     magi = Has("either.theme", ("Magi",))
     wrapped = AllOf((AnyOf((AllOf(),)), AllOf((magi,))))
-    requests = count_requests([wrapped, AllOf()], [FacetRequest("colour.hues", magi, 5)], shards=1)
+    requests = count_requests([wrapped, AllOf()], [FacetRequest("colour.hues", magi, 5)], 1, query_of)
     assert requests[wrapped] is requests[magi] is not requests[AllOf()]
     assert requests[magi]["query"] == {"terms": {"either.theme": ("Magi",)}}

@@ -191,6 +191,23 @@ def test_a_new_label_gets_a_field_for_its_scores(copy):
     assert (len(found[0]), found[1], copy.indices()) == (12, found[0], before)
 
 
+def test_with_many_labels_a_document_has_its_best_scores_and_searches_stay_exact(copy, monkeypatch):
+    for module in ("indexer.store.elastic.bulk", "search.backends.elasticsearch"):
+        monkeypatch.setattr(f"{module}.MAX_SCORES", 1)
+    copy.index(rebuild=True)
+    embedded, remote = (Collection(copy.folder, backend=name) for name in ("embedded", "elasticsearch"))
+    for hit in copy.client.search(index=copy.name, size=100)["hits"]["hits"]:
+        best = max(max(scores.values()) for scores in embedded.work(hit["_id"]).scores.values())
+        assert [*hit["_source"]["scores"].values()] == [round(best * 1e6)]
+    for where in (
+        "scores.theme.upright=0..",
+        "scores.theme.upright=..0.3",
+        "scores.theme.upright!=..0.3",
+        "theme=upright",
+    ):
+        assert remote.search(where=where).total and remote.search(where=where) == embedded.search(where=where)
+
+
 def refuse_writes(copy, refuse):
     """The server then answers 429, as it does when its disk is nearly full."""
     copy.client.indices.put_settings(index=copy.name, settings={"blocks.read_only_allow_delete": refuse})

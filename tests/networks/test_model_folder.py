@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 import threading
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import numpy as np
@@ -14,8 +15,13 @@ from huggingface_hub import hf_hub_download
 
 from indexer.errors import PrintroomError
 from indexer.features.networks import DINO, NETWORKS, SIGLIP, prepare
+from indexer.features.networks.devices import checked
 from indexer.features.networks.preparation import unprepared
 from indexer.features.networks.sessions import model_folder
+from mappings.vectors import to_unit
+from printroom import Collection
+from tests.drawing import save
+from tests.networks.reference import FILE, PICTURES
 
 ORIGINALS, TOKENISER = [*SIGLIP.originals, *DINO.originals], SIGLIP.tokeniser
 CONVERTED = [*SIGLIP.files, *DINO.files]
@@ -168,3 +174,43 @@ def test_a_copy_cut_short_is_named(models, tmp_path, damaged):
     os.truncate(tmp_path / damaged, 5000)
     with pytest.raises(PrintroomError, match=r"dinov2.* cannot be read"):
         DINO.embed_image(np.zeros((8, 8, 3), np.uint8), tmp_path)
+
+
+@pytest.fixture(scope="module")
+def halves(tmp_path_factory):
+    """The GPU's graphs, to be run on the processor, in a folder that has the 8-bit ones too."""
+    folder, networks = tmp_path_factory.mktemp("halves"), [replace(network, half=True) for network in NETWORKS]
+    for original in ORIGINALS:
+        original.within(folder).parent.mkdir(exist_ok=True)
+        original.within(folder).symlink_to(
+            hf_hub_download(original.repository, original.name, revision=original.revision)
+        )
+    prepare(networks, folder)
+    yield folder, networks
+    shutil.rmtree(folder)
+
+
+@pytest.mark.xdist_group("halves")
+def test_the_graphs_for_a_gpu_agree_with_pytorch_in_a_batch(halves):
+    folder, networks = halves
+    with np.load(FILE) as reference:
+        for network, name in zip(networks, ("subject", "structure"), strict=True):
+            found = checked(network, folder).embed_images(list(map(np.asarray, PICTURES.values())), folder)
+            assert np.vecdot(to_unit(np.array([one.vector for one in found])), to_unit(reference[name])).min() > 0.999
+
+
+@pytest.mark.xdist_group("halves")
+def test_a_gpu_that_computes_wrongly_is_refused(halves, tmp_path):
+    folder, (_, dino) = halves
+    for name in dino.files:
+        shutil.copy(folder / name, tmp_path)
+    weights = tmp_path / f"{dino.graph}.weights"
+    weights.write_bytes(bytes(weights.stat().st_size))
+    with pytest.raises(PrintroomError, match="differ from the processor's"):
+        checked(dino, tmp_path)
+
+
+@pytest.mark.parametrize(("device", "message"), [("cuda", "onnxruntime-gpu"), ("tpu", "Choose cpu or cuda")])
+def test_a_device_that_is_not_there_is_refused_before_any_work(tmp_path, device, message):
+    with pytest.raises(PrintroomError, match=message):
+        Collection(tmp_path / "collection").index(save(tmp_path / "one.png", "rings", 0), device=device)

@@ -1,8 +1,10 @@
 """The server under many clients at once."""
 
+import asyncio
 import time
 
 from printroom import Collection
+from printroom.web import turnstile
 from tests.crowd import crowding
 from tests.drawing import MOTIFS, print_room, save
 from tests.serving import serving
@@ -26,3 +28,24 @@ def test_a_crowd_meets_no_error_and_loses_no_decision_while_pictures_are_indexed
     assert [visit.error for visit in visits if visit.error] == []
     assert len(collection) == before + len(added)
     assert len(collection.labels.history()) == sum(visit.path == "/decisions" for visit in visits) > 0
+
+
+def test_reads_take_turns_while_writes_and_slow_reads_hold_up_nobody():
+    async def scenario():
+        entered, stuck = [], asyncio.Event()
+
+        async def app(scope, *_):
+            entered.append(scope["method"])
+            await stuck.wait()
+
+        gate = turnstile.Turnstile(app)
+        methods = ["GET"] * (turnstile.AT_ONCE + 1) + ["POST"]
+        asking = asyncio.gather(*(gate({"method": method, "path": "/api/x"}, None, None) for method in methods))
+        await asyncio.sleep(0)
+        assert entered == [*methods[1:]]
+        await asyncio.sleep(2 * turnstile.TURN_SECONDS)
+        assert entered == [*methods[1:], "GET"]
+        stuck.set()
+        await asking
+
+    asyncio.run(scenario())

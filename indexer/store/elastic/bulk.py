@@ -7,7 +7,6 @@ import logging
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import compress
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -17,7 +16,7 @@ from indexer.store.database import NONE, to_json
 from indexer.store.elastic.connection import TOO_LARGE, UNAVAILABLE, refusal
 from indexer.store.settings import Server
 from indexer.store.snapshot import Snapshot
-from mappings.elasticsearch import Json, document, score_key
+from mappings.elasticsearch import MAX_SCORES, Json, document, score_key
 
 if TYPE_CHECKING:
     from elasticsearch import Elasticsearch
@@ -51,11 +50,14 @@ def documents(snapshot: Snapshot, rows: Sequence[int], spaces: Sequence[str]) ->
         batch = np.array(list(works))
         vectors = {space: snapshot.vectors(space, batch) for space in spaces}
         scores = snapshot.scores(batch)
-        scored = (scores != NONE).tolist()
+        best = np.sort(np.argsort(-scores, axis=1, kind="stable")[:, :MAX_SCORES], axis=1)
+        labels, values = best.tolist(), np.take_along_axis(scores, best, axis=1).tolist()
         texts = dict(snapshot._db.run(_TEXTS, to_json(batch)).fetchall())
         for position, (row, work) in enumerate(works.items()):
             own_vectors = {space: found[position] for space, found in vectors.items()}
-            own_scores = dict(compress(zip(keys, scores[position].tolist(), strict=True), scored[position]))
+            own_scores = {
+                keys[at]: score for at, score in zip(labels[position], values[position], strict=True) if score != NONE
+            }
             yield document(row, work, texts[row], snapshot.settings.values_of, own_vectors, own_scores)
 
 

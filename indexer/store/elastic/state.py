@@ -51,7 +51,8 @@ def lag(snapshot: Snapshot) -> int:
         return 0
     if sent is None or not sent.suits(server):
         return len(snapshot)
-    return int(snapshot._db.value("SELECT count(*) FROM documents WHERE revision > ?", sent.revision))
+    since = "SELECT count(*) FROM documents WHERE revision > ?"
+    return snapshot.remembered(lag, lambda: int(snapshot._db.value(since, sent.revision)))
 
 
 def last_row(snapshot: Snapshot) -> int:
