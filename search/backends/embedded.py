@@ -1,4 +1,4 @@
-"""Searching with nothing to set up: selections are masks over the rows, and neighbours come from an exact scan."""
+"""Searching with nothing to set up: selections are masks over the rows, and neighbours are exact."""
 
 import os
 from collections.abc import Sequence
@@ -33,6 +33,7 @@ from search.backends.protocol import (
 )
 
 _NARROW = 0.3  # below this share of the collection, copying the selected vectors beats scanning them all
+_SKETCHED = 0.15  # above this share, reading all of a sketch beats copying the selected vectors
 _COPIED = 512  # vectors at a time, so that the copy stays in the processor's cache
 _BYTES_PER_THREAD, _MAX_THREADS = 2**21, 4  # less is not worth a thread, and more would only wait for memory
 _STRIDE = 32  # of the sample that sets a floor under the best scores
@@ -77,10 +78,23 @@ class EmbeddedBackend:
         if stored is None or len(rows) == 0 or not vector.any():
             return Ranking(rows[:0], np.zeros(0))
         if (asked := (space, vector.tobytes())) not in self._scans:
+            if len(rows) > max(_SKETCHED * len(stored), _STRIDE * limit):
+                rows = self._contenders(space, vector, rows, limit)
             if len(rows) < _NARROW * len(stored):
                 return _best(rows, _scan(vector, stored, slots.take(rows)), limit)
             self._scans[asked] = _scan(vector, stored)
         return _best(rows, self._scans[asked].take(slots.take(rows)), limit)
+
+    def _contenders(self, space: str, vector: Vectors, rows: Integers, limit: int) -> Integers:
+        """Without the rows that a sketch shows to be beyond the limit."""
+        from search.backends.sketches import sketch_of
+
+        slots, stored = self._snapshot.slots(SPACES[space].step), np.asarray(self._snapshot.array(space))
+        if not (sketch := sketch_of(self._snapshot.array_id(space), stored)):
+            return rows
+        ceilings = sketch.ceilings(vector, len(stored)).take(slots.take(rows))
+        floor = np.sort(_scan(vector, stored, slots.take(_best(rows, ceilings, 2 * limit).rows)))[-limit]
+        return rows.compress(ceilings >= floor)
 
     def by_rows(self, selection: Selection) -> Selection:
         """The same works, for a back end that knows only their rows."""
