@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from mappings import graphs
 from mappings.arrays import Vectors
 from mappings.fields import COLUMN_GROUPS, FIXED_FACETS, SPACES, CellValues, facet_values
 from mappings.text import fold
@@ -21,11 +22,7 @@ MAX_FIELDS = 100_000  # the default of 1,000 is too few for a wide catalogue or 
 MAX_SCORES = 100  # in one document, the highest, or its size would grow with the labels
 # The kind of vector index is always stated, as the default changes between versions and some need a paid licence.
 VECTOR_SCAN = {"type": "flat"}
-VECTOR_GRAPH = {"type": "hnsw", "m": 16, "ef_construction": 64}
-# A scan is exact and costs nothing to build; up to this many works in a shard it stays under a tenth of a second.
-MAX_SCANNED = 250_000
-# The others are short, or shortlist sources, where one neighbour that a graph missed is a source not found.
-GRAPHED_SPACES = ("words", "colours", "subject", "composition")
+VECTOR_GRAPH = {"type": "hnsw", "m": 24, "ef_construction": 128}
 # Kibana formats a field in one way only, so the id has two more names: one shown as a picture, one as a link.
 THUMBNAIL_FIELD, PAGE_FIELD = "thumbnail", "page"
 
@@ -64,6 +61,10 @@ def vector_name(space: str, dimensions: int) -> str:
     return space if dimensions == SPACES[space].dimensions else f"{space}-large"
 
 
+def short_name(vector: str) -> str:
+    return f"{vector}-short"
+
+
 def vector_text(vector: Vectors) -> str:
     return str(vector.tobytes().hex())
 
@@ -81,23 +82,21 @@ def score_properties(labels: Iterable[tuple[str, str]]) -> Json:
     return {"scores": {"type": "object", "subobjects": False, "properties": fields}}
 
 
-def vector_properties(works_per_shard: float) -> Json:
-    """A scanned field can be given a graph in place: its new and merged segments then have one."""
-    graphed = GRAPHED_SPACES if works_per_shard > MAX_SCANNED else ()
-    vector = {"type": "dense_vector", "element_type": "byte", "similarity": "cosine"}
-    fields = {
-        vector_name(name, size): {
-            **vector,
-            "dims": size,
-            "index_options": VECTOR_GRAPH if name in graphed else VECTOR_SCAN,
-        }
+def vector_properties() -> Json:
+    vector = {"type": "dense_vector", "element_type": "byte"}
+    scanned = {**vector, "similarity": "cosine", "index_options": VECTOR_SCAN}
+    graphed = {**vector, "similarity": "l2_norm", "index_options": VECTOR_GRAPH, "dims": graphs.DIMENSIONS}
+    names = [
+        (name, vector_name(name, size), size)
         for name, space in SPACES.items()
         for size in filter(None, (space.dimensions, space.large))
-    }
+    ]
+    fields = {field: {**scanned, "dims": size} for _, field, size in names}
+    fields |= {short_name(field): graphed for name, field, _ in names if name in graphs.GRAPHED_SPACES}
     return {"vectors": {"properties": fields}}
 
 
-def mapping(facets: Iterable[str] = (), labels: Iterable[tuple[str, str]] = (), works_per_shard: float = 0) -> Json:
+def mapping(facets: Iterable[str] = (), labels: Iterable[tuple[str, str]] = ()) -> Json:
     """`facets` are those of the user's columns, by full name; `labels` are the (column, label) that have scores."""
     return {
         "dynamic": "strict",
@@ -114,7 +113,7 @@ def mapping(facets: Iterable[str] = (), labels: Iterable[tuple[str, str]] = (), 
             # Our own searches bring their terms ready. The second analyser is for words typed into Kibana.
             "text": {"type": "text", "analyzer": "whitespace", "search_analyzer": "standard"},
             **score_properties(labels),
-            **vector_properties(works_per_shard),
+            **vector_properties(),
             **{group: {"type": "object"} for group in COLUMN_GROUPS},
             **facet_properties([*FIXED_FACETS, *facets]),
         },
@@ -147,7 +146,7 @@ def index_settings(shards: int, replicas: int | None) -> Json:
 def document(
     row: int, work: Work, text: str, values_of: CellValues, vectors: Mapping[str, Vectors], scores: Json
 ) -> Json:
-    """`text` is the searchable text; `vectors` are by space; `scores` are in millionths, by `score_key`."""
+    """`text` is the searchable text; `vectors` are by field; `scores` are in millionths, by `score_key`."""
     body: Json = {"id": work.id, "row": row, "file": work.file, "text": text}
     for facet, values in facet_values(work, values_of).items():
         group, name = _place_of(facet)
@@ -161,7 +160,5 @@ def document(
     if scores:
         body["scores"] = scores
     # A blank page's vector is all zero: it has no direction, and the server would refuse it.
-    body["vectors"] = {
-        vector_name(space, len(one)): vector_text(one) for space, one in vectors.items() if np.count_nonzero(one)
-    }
+    body["vectors"] = {name: vector_text(one) for name, one in vectors.items() if np.count_nonzero(one)}
     return body

@@ -5,6 +5,7 @@ import numpy as np
 from mappings.arrays import Floats, Vectors
 
 _TINY = 1e-12
+_FITTED = 4000  # vectors
 _NIBBLE_STEP = 0.335  # in standard deviations: the best for 16 even levels of a normal variable (Max 1960)
 _NIBBLE_PAIRS = (np.stack(np.divmod(np.arange(256), 16), axis=1) * 16 - 120).astype(np.int8).view(np.int16).ravel()
 
@@ -37,6 +38,14 @@ def to_histograms(roots: Vectors) -> Floats:
     """(..., bins) summing to one, from their stored square roots."""
     unit = to_unit(roots)
     return np.square(unit, out=unit)
+
+
+def principal_axes(vectors: Vectors, count: int) -> tuple[Floats, Floats]:
+    """The mean of a sample's unit vectors, and the (dimensions, count) axes along which they differ most."""
+    sample = to_unit(vectors[:: max(len(vectors) // _FITTED, 1)])
+    mean = sample.mean(axis=0)
+    sample -= mean
+    return mean, np.linalg.eigh(sample.T @ sample)[1][:, -count:].copy()
 
 
 def cosines(vector: Vectors, others: Vectors) -> Floats:

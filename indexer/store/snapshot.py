@@ -30,7 +30,7 @@ from mappings.work import SCORE_UNIT, Work
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-MAX_REMEMBERED = 256
+MAX_REMEMBERED = 64
 DAMAGED = "some of its derived data is damaged or gone. No decision is lost, and `printroom index` rebuilds the rest."
 # What stages depend on. The first two are fingerprints that an index run takes; the others count changes.
 Fact = Literal[
@@ -80,11 +80,11 @@ class Snapshot:
 
     def remembered[Found](self, key: Hashable, find: Callable[[], Found]) -> Found:
         """What follows from this moment alone. The next reader gets the same snapshot, if nothing has changed."""
-        if key not in self._remembered:
-            if len(self._remembered) >= MAX_REMEMBERED:
-                del self._remembered[next(iter(self._remembered))]
-            self._remembered[key] = find()
-        return cast(Found, self._remembered[key])
+        found = self._remembered.pop(key) if key in self._remembered else find()
+        self._remembered[key] = found
+        if len(self._remembered) > MAX_REMEMBERED:
+            del self._remembered[next(iter(self._remembered))]  # the longest unused
+        return cast(Found, found)
 
     @property
     def uuid(self) -> str:

@@ -1,8 +1,10 @@
 """The back end on Elasticsearch: sending the requests, and reading the answers."""
 
+import math
 import zlib
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,9 +13,11 @@ from indexer.errors import ServerError
 from indexer.store import Snapshot
 from indexer.store.elastic.connection import SilenceError, connected, gone, refusal
 from indexer.store.elastic.indices import own_alias
-from indexer.store.elastic.state import SyncState, is_outdated, last_row
+from indexer.store.elastic.state import SyncState, axes_of, is_outdated, lag, last_row
 from mappings.arrays import Integers, Vectors
-from mappings.elasticsearch import MAX_SCANNED, MAX_SCORES, Json
+from mappings.elasticsearch import MAX_SCORES, Json, short_name, vector_name
+from mappings.graphs import shortened
+from mappings.vectors import cosines
 from search.backends.elasticsearch_requests import (
     WINDOW,
     YEARS_REQUEST,
@@ -26,6 +30,7 @@ from search.backends.elasticsearch_requests import (
     words_request,
 )
 from search.backends.embedded import EmbeddedBackend
+from search.backends.estimates import share_of
 from search.backends.protocol import (
     AllOf,
     AnyOf,
@@ -47,6 +52,15 @@ if TYPE_CHECKING:
 
 TIMEOUT_SECONDS = 30  # seconds
 IF_DOWN = "Search with --backend embedded until it is back."
+MAX_GRAPHED = 200  # neighbours; longer lists are for words and sources, which must miss nothing
+# A scan grows with the works that a filter keeps, and a walk as their share falls. At this product they cost the same.
+BREAK_EVEN = 1000
+SHORTLISTED = 2  # for each neighbour
+_SHARED_REST = 0.5  # near neighbours share about this much of what the axes leave out
+_SURE, _LATE = (
+    1 / 3,
+    0.85,
+)  # if one of this share of the best came so late in the shortlist, others may have been missed
 
 _WHOLE: Json = {"allow_partial_search_results": False}
 
@@ -74,12 +88,12 @@ class ElasticsearchBackend:
             )
         if is_outdated(snapshot):
             raise gone(server)
-        self._server = server
+        self._server, self._snapshot = server, snapshot
         self._alias = own_alias(server, snapshot.uuid)
         self._shards = max(server.shards, sent.shards if sent else 1)  # they differ until a rebuild is swapped in
         # A sync that ends during this search may bring works newer than our view of the collection.
         self._last_row = last_row(snapshot)
-        self._graphed = self._last_row / server.shards >= MAX_SCANNED
+        self._graphs = sent.graphs if sent else []
         # With more labels than that, a document has only its best scores, so questions on scores are answered here.
         self._scorer = EmbeddedBackend(snapshot) if len(snapshot.scored_labels) > MAX_SCORES else None
         self._riders: list[Json] = []  # counts that go with the next request
@@ -88,6 +102,13 @@ class ElasticsearchBackend:
     def count(
         self, selections: Sequence[Selection], facets: Sequence[FacetRequest] = (), meanwhile: Task | None = None
     ) -> Counts:
+        count = partial(self._count, selections, facets, meanwhile)
+        if lag(self._snapshot):  # the copy may change beneath this snapshot
+            return count()
+        totals, counts = self._snapshot.remembered((Counts, *selections, *facets), count)
+        return Counts([*totals], [*map(dict, counts)])
+
+    def _count(self, selections: Sequence[Selection], facets: Sequence[FacetRequest], meanwhile: Task | None) -> Counts:
         requests = count_requests(selections, facets, self._shards, self._query)
         distinct = {id(request): request for request in requests.values()}
         self._riders, self._counted = list(distinct.values()), []
@@ -125,8 +146,24 @@ class ElasticsearchBackend:
     def nearest(self, space: str, vector: Vectors, selection: Selection, limit: int) -> Ranking:
         if not vector.any():  # a blank page is near nothing
             return Ranking(np.zeros(0, np.int64), np.zeros(0))
-        rows, scores = self._ranking(neighbours_request(space, vector, self._query(selection), limit, self._graphed))
+        name, share = vector_name(space, len(vector)), len(self._snapshot) and share_of(selection, self._snapshot)
+        is_walked = name in self._graphs and limit <= MAX_GRAPHED and len(self._snapshot) * share**2 > BREAK_EVEN
+        if is_walked and (found := self._walked(space, vector, selection, limit)):
+            return found
+        rows, scores = self._ranking(neighbours_request(name, vector, self._query(selection), limit))
         return Ranking(rows, 2 * scores - 1)  # the server's score is (1 + cosine) / 2
+
+    def _walked(self, space: str, vector: Vectors, selection: Selection, limit: int) -> Ranking | None:
+        """Through the graph of short vectors. None if those are a poor guide here, as for an unusual example."""
+        name = vector_name(space, len(vector))
+        (short,) = shortened(vector[None], axes_of(self._snapshot, name) or {}, _SHARED_REST)
+        rows, _ = self._ranking(
+            neighbours_request(short_name(name), short, self._query(selection), SHORTLISTED * limit)
+        )
+        scores = cosines(vector, self._snapshot.vectors(space, rows))
+        best = np.lexsort((rows, -scores))[:limit]
+        is_sure = len(rows) and best[: math.ceil(_SURE * limit)].max() < _LATE * SHORTLISTED * limit
+        return Ranking(rows[best], scores[best]) if is_sure else None
 
     def _query(self, selection: Selection) -> Json:
         return query_of(_unscored(selection, self._scorer) if self._scorer else selection)

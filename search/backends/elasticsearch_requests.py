@@ -20,8 +20,6 @@ WINDOW = 10_000
 MAX_TERMS = 65_536
 
 EVERY_VALUE = 2**31 - 1  # a shard that reported only its commonest values would make the sums too low
-GRAPH_CANDIDATES = 400  # at least. Among a million works, 120 find 97% of the nearest 20
-CANDIDATES_PER_HIT = 2
 YEARS_REQUEST = {"size": 0, "track_total_hits": False, "aggs": {"years": {"stats": {"field": "ends"}}}}
 
 _EVERYTHING: Json = {"match_all": {}}
@@ -132,13 +130,9 @@ def words_request(clauses: Clauses, among: Json, limit: int) -> Json:
     return _ranked_request({"bool": {"must": query_of(ask.Mentions(clauses)), "filter": among}}, limit)
 
 
-def neighbours_request(space: str, vector: Vectors, among: Json, limit: int, graphed: bool) -> Json:
-    candidates = min(max(limit * CANDIDATES_PER_HIT, GRAPH_CANDIDATES if graphed else 1), MAX_NEIGHBOURS)
-    knn: Json = {
-        "field": f"vectors.{schema.vector_name(space, len(vector))}",
-        "query_vector": schema.vector_text(vector),
-    }
-    knn |= {"k": candidates, "num_candidates": candidates}
+def neighbours_request(field: str, vector: Vectors, among: Json, limit: int) -> Json:
+    knn: Json = {"field": f"vectors.{field}", "query_vector": schema.vector_text(vector)}
+    knn |= dict.fromkeys(("k", "num_candidates"), min(limit, MAX_NEIGHBOURS))
     if among != _EVERYTHING:
         knn["filter"] = among  # anywhere else, it would thin the neighbours after they are chosen
     return _ranked_request({"knn": knn}, limit)

@@ -14,60 +14,52 @@ import simsimd
 from cachetools import LRUCache
 
 from mappings.arrays import Floats, Vectors
-from mappings.vectors import to_unit
+from mappings.vectors import principal_axes, to_unit
 
 AXES = 128
 MIN_VALUES = 10_000_000  # vectors times dimensions; fewer are scanned in a moment
 SCANS_FIRST = 3  # before a sketch is made, so that a single command never pays for one
 MAX_GROWTH = 1.02  # of an array, before it is sketched again
-_FITTED, _AT_ONCE = 4000, 4096
+_AT_ONCE = 4096
 _ROUNDING = 1e-3  # of the cosines that the ceilings are compared with
 
 
 @dataclass(frozen=True, eq=False)
 class Sketch:
-    """From `levels` on, each array has an entry for each vector."""
-
     mean: Floats
     axes: Floats  # (dimensions, AXES)
-    levels: Vectors
+    levels: Vectors  # (vectors, AXES), which times `scales` are nearly their parts along the axes
     scales: Floats
-    rests: Floats
-    offsets: Floats  # its product with the mean, once that is taken away
-    error: float  # the longest that rounding to levels left out
+    measures: Floats  # (4, vectors), as `_parts` gives them
 
     @classmethod
     def of(cls, stored: Vectors) -> Self:
-        sample = to_unit(stored[:: max(len(stored) // _FITTED, 1)])
-        mean = sample.mean(axis=0)
-        sample -= mean
-        axes = np.linalg.eigh(sample.T @ sample)[1][:, -AXES:].copy()
+        mean, axes = principal_axes(stored, AXES)
         blocks = (_parts(stored[at : at + _AT_ONCE], mean, axes) for at in range(0, len(stored), _AT_ONCE))
-        levels, scales, rests, offsets, errors = map(np.concatenate, zip(*blocks, strict=True))
-        return cls(mean, axes, levels, scales, rests, offsets, float(errors.max()))
+        levels, scales, measures = map(np.concatenate, zip(*blocks, strict=True))
+        return cls(mean, axes, levels, scales, measures.T.copy())
 
     def ceilings(self, vector: Vectors, size: int) -> Floats:
         """(size,): no cosine is higher. Vectors that came after the sketch have no ceiling."""
-        levels, (scale,), (rest,), (offset,), (error,) = _parts(vector[None], self.mean, self.axes)
+        levels, (scale,), ((offset, rest, error, length),) = _parts(vector[None], self.mean, self.axes)
         found = np.full(max(size, len(self.levels)), np.inf, np.float32)
         own = found[: len(self.levels)]
-        own[:] = np.asarray(simsimd.cdist(levels, self.levels, "dot"))[0]
+        simsimd.cdist(levels, self.levels, "dot", out=own[None])
         own *= scale * self.scales
-        own += rest * self.rests
-        own += self.offsets
-        slack = error * (1 + np.linalg.norm(self.mean)) + self.error * np.linalg.norm(levels * scale) + _ROUNDING
-        own += offset + self.mean @ self.mean + slack
+        own += np.einsum("m,mv->v", np.array([1, rest, length + error, error], np.float32), self.measures)
+        own += offset + self.mean @ self.mean + _ROUNDING
         return found
 
 
-def _parts(vectors: Vectors, mean: Floats, axes: Floats) -> tuple[Vectors, Floats, Floats, Floats, Floats]:
+def _parts(vectors: Vectors, mean: Floats, axes: Floats) -> tuple[Vectors, Floats, Floats]:
+    """Levels, scales, and measures: the product with the mean, and the lengths of rest, rounding and part."""
     centred = to_unit(vectors) - mean
     along = centred @ axes
     scales = np.abs(along).max(axis=1).clip(1e-12) / 127
-    levels = np.rint(along / scales[:, None])
-    rests = np.sqrt((np.vecdot(centred, centred) - np.vecdot(along, along)).clip(1e-6))
+    levels, lengths = np.rint(along / scales[:, None]), np.linalg.norm(along, axis=1)
+    rests = np.sqrt((np.vecdot(centred, centred) - lengths**2).clip(1e-6))
     errors = np.linalg.norm(along - levels * scales[:, None], axis=1)
-    return levels.astype(np.int8), scales, rests, centred @ mean, errors
+    return levels.astype(np.int8), scales, np.column_stack([centred @ mean, rests, errors, lengths])
 
 
 class _Sketcher:

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from threading import Timer
+from unittest.mock import Mock
 
 import pytest
 
@@ -14,8 +15,10 @@ from indexer.store.elastic import bulk
 from indexer.store.elastic.bulk import delete_action, send
 from indexer.store.settings import Server
 from mappings import elasticsearch as schema
+from mappings import graphs
 from mappings.fields import FIXED_FACETS, Facet
 from printroom import Collection
+from search.backends import elasticsearch as backend
 from search.backends.protocol import AllOf, Has
 
 CORRECTED = Has("catalogue.title", ("Corrected",))
@@ -160,24 +163,25 @@ def test_a_copy_with_an_older_mapping_is_passed_over_with_a_notice_and_then_refi
     assert (len(copy.indices()), Collection(copy.folder).search().notices) == (1, [])
 
 
-def test_a_shard_that_outgrows_scanning_gains_graphs_in_place_and_keeps_them(copy, monkeypatch):
-    def kinds():
-        (index,) = copy.client.indices.get_mapping(index=copy.name).body.values()
-        vectors = index["mappings"]["properties"]["vectors"]["properties"]
-        return [vectors[space]["index_options"]["type"] for space in ("words", "hue")]
-
+def test_a_collection_that_outgrows_scanning_gains_a_graph_with_the_same_neighbours(copy, monkeypatch):
     def neighbours():
-        return copy.ask("nearest", "words", copy.vector(1), AllOf(), 12).rows.tolist()
+        found = [copy.ask("nearest", "words", copy.vector(row), AllOf(), 4) for row in range(1, 13)]
+        return [one.rows.tolist() for one in found]
 
-    scanned = neighbours()
-    assert kinds() == ["flat", "flat"]
-    for most in (11, 1000):
-        monkeypatch.setattr(schema, "MAX_SCANNED", most)
-        copy.rows[0]["title"] = f"Corrected {most}"
-        assert (copy.index().sent, kinds(), neighbours()) == (1, ["hnsw", "flat"], scanned)
-        copy.client.indices.forcemerge(index=copy.name, max_num_segments=1)
-        copy.client.indices.refresh(index=copy.name)
-        assert neighbours() == scanned
+    def fields():
+        return {request.args[0] for request in asked.call_args_list}
+
+    scanned, asked = neighbours(), Mock(wraps=backend.neighbours_request)
+    monkeypatch.setattr(backend, "neighbours_request", asked)
+    monkeypatch.setattr(graphs, "GRAPHED_SPACES", ("words",))
+    monkeypatch.setattr(graphs, "MAX_SCANNED", 11)
+    assert (copy.index().sent, copy.index().sent) == (12, 0)
+    assert (neighbours(), fields()) == (scanned, {"words"})
+    asked.reset_mock()
+    monkeypatch.setattr(backend, "BREAK_EVEN", 0)
+    assert (neighbours(), fields()) == (scanned, {"words-short"})
+    copy.rows[0]["title"] = "Corrected"
+    assert (copy.index().sent, neighbours()) == (1, scanned)
 
 
 def test_a_new_label_gets_a_field_for_its_scores(copy):

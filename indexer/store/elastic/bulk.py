@@ -14,9 +14,11 @@ import orjson
 
 from indexer.store.database import NONE, to_json
 from indexer.store.elastic.connection import TOO_LARGE, UNAVAILABLE, refusal
+from indexer.store.elastic.state import axes_of, vector_names
 from indexer.store.settings import Server
 from indexer.store.snapshot import Snapshot
-from mappings.elasticsearch import MAX_SCORES, Json, document, score_key
+from mappings.elasticsearch import MAX_SCORES, Json, document, score_key, short_name
+from mappings.graphs import shortened
 
 if TYPE_CHECKING:
     from elasticsearch import Elasticsearch
@@ -45,16 +47,20 @@ def delete_action(work_id: str) -> bytes:
 
 def documents(snapshot: Snapshot, rows: Sequence[int], spaces: Sequence[str]) -> Iterator[Json]:
     keys = [score_key(column, label) for column, label in snapshot.scored_labels]
+    names = vector_names(snapshot)
     for start in range(0, len(rows), WORKS_READ):
         works = dict(snapshot.works(rows[start : start + WORKS_READ]))
         batch = np.array(list(works))
-        vectors = {space: snapshot.vectors(space, batch) for space in spaces}
+        vectors = {names[space]: snapshot.vectors(space, batch) for space in spaces}
+        vectors |= {
+            short_name(one): shortened(vectors[one], axes) for one in vectors if (axes := axes_of(snapshot, one))
+        }
         scores = snapshot.scores(batch)
         best = np.sort(np.argsort(-scores, axis=1, kind="stable")[:, :MAX_SCORES], axis=1)
         labels, values = best.tolist(), np.take_along_axis(scores, best, axis=1).tolist()
         texts = dict(snapshot._db.run(_TEXTS, to_json(batch)).fetchall())
         for position, (row, work) in enumerate(works.items()):
-            own_vectors = {space: found[position] for space, found in vectors.items()}
+            own_vectors = {name: found[position] for name, found in vectors.items()}
             own_scores = {
                 keys[at]: score for at, score in zip(labels[position], values[position], strict=True) if score != NONE
             }

@@ -10,7 +10,7 @@ from indexer.errors import ServerError
 from indexer.store.elastic.bulk import IF_DOWN, delete_action, documents, index_action, load
 from indexer.store.elastic.connection import connected
 from indexer.store.elastic.indices import Index, Indices, filling_alias, new_token
-from indexer.store.elastic.state import SyncState
+from indexer.store.elastic.state import SyncState, axes_of, fit_graph_axes, vector_names
 from indexer.store.folder import Store
 from indexer.store.snapshot import Snapshot
 from mappings.elasticsearch import Json, mapping, mapping_version
@@ -22,6 +22,7 @@ def sync(store: Store, progress: Callable[[int, int], None], rebuild: bool = Fal
 
     The caller holds `store.turn`. `progress` is told how many works are sent, and of how many.
     """
+    fit_graph_axes(store)
     with store.read() as snapshot:
         server = snapshot.settings.server
         if server is None:
@@ -44,7 +45,7 @@ class _Sync:
         if not (current and sent and current.continues(sent, self.indices.server)):
             if sent:
                 replace(sent, revision=0, tokens=[]).save(self.store)  # so that the lag is true should this run fail
-        elif not rebuild:
+        elif not rebuild and sent.graphs == self._graphs():
             changed = self._update(current, sent)
             if self._is_whole(current.name):
                 return changed
@@ -96,11 +97,19 @@ class _Sync:
             *(f"catalogue.{column}" for column in settings.columns),
             *(f"{group}.{column}" for group in LABEL_GROUPS for column in settings.labels),
         ]
-        works_per_shard = len(self.snapshot) / self.indices.server.shards
-        return mapping(facets, self.snapshot.scored_labels, works_per_shard)
+        return mapping(facets, self.snapshot.scored_labels)
 
     def _in_step(self, token: str) -> SyncState:
         server = self.indices.server
         return SyncState(
-            server.url, server.index, server.shards, mapping_version(), self.snapshot.version("revision"), [token]
+            server.url,
+            server.index,
+            server.shards,
+            mapping_version(),
+            self.snapshot.version("revision"),
+            [token],
+            self._graphs(),
         )
+
+    def _graphs(self) -> list[str]:
+        return [name for name in vector_names(self.snapshot).values() if axes_of(self.snapshot, name)]

@@ -62,15 +62,11 @@ class Index:
         return self.mark["token"] in sent.tokens and self.suits(server)
 
     def lacking(self, properties: Json) -> Json:
-        """Those fields of a mapping's groups that it does not have, or has without their graph."""
+        """Those fields of a mapping's groups that it does not have."""
         groups = {}
         for group, wanted in properties.items():
             held = self.mappings["properties"].get(group, {}).get("properties", {})
-            fields = {
-                name: field
-                for name, field in wanted.get("properties", {}).items()
-                if name not in held or field.get("index_options") == schema.VECTOR_GRAPH != held[name]["index_options"]
-            }
+            fields = {name: field for name, field in wanted.get("properties", {}).items() if name not in held}
             if fields:
                 groups[group] = {**wanted, "properties": fields}
         return groups
