@@ -38,7 +38,7 @@ class Columns:
             snapshot.label_columns,
             snapshot.scored_labels,
             settings.values_of,
-            ["page", "region"] * snapshot.records.has_parts()
+            ["page", "region"] * snapshot.remembered(Columns, snapshot.records.has_parts)
             + ["sets"] * bool(snapshot.facet("work.set").values)
             + ["notes"] * bool(snapshot.facet("work.noted").values),
         )

@@ -4,19 +4,24 @@ The back end shortlists by the whole picture, and each work is then scored with 
 out from the collection, and come close to the best. Filters play no part, so they cannot change what the words mean.
 """
 
-from collections.abc import Sequence
+import zlib
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
+from threading import Lock
 
 import numpy as np
+from cachetools import LRUCache, cached
 
 from indexer.store import NONE, Snapshot
+from indexer.store.elastic.state import SyncState
 from mappings.arrays import Floats, Integers
 from mappings.fields import NETWORK_BLOCKS
 from mappings.regions import regions
 from mappings.vectors import cosines, to_bytes, to_unit
 from mappings.work import Region, Work
+from search.backends.embedded import EmbeddedBackend
 from search.backends.protocol import MAX_NEIGHBOURS, AllOf, Among, Backend, Selection
 from search.query import Match
 
@@ -31,6 +36,8 @@ BEST = 5  # works whose mean score is the best
 MIN_SHARE = 0.5  # of their lead
 WEAKER = 0.6  # of the lead that a match needs
 MAX_WEAKER = 200
+MAX_REMEMBERED = 128
+_AT_ONCE = 64  # works whose vectors stay in the processor's cache
 FEEDBACK, FEEDBACK_WEIGHT = 10, 0.5  # the best works, and the say in the order that likeness to them has
 
 
@@ -64,6 +71,19 @@ def look_alikes(snapshot: Snapshot, backend: Backend, texts: Sequence[str]) -> L
     """The works that show any of the texts."""
     if not texts or SPACE not in snapshot.spaces:
         return None
+    return _look_alikes(snapshot, backend, texts)
+
+
+def _all_it_rests_on(snapshot: Snapshot, backend: Backend, texts: Sequence[str]) -> Hashable:
+    """No label or decision is among that."""
+    arrays = {name: step for name, step in snapshot.steps_by_array.items() if name in (*NETWORK_BLOCKS, "regions")}
+    shown = [snapshot.rows.live, *map(snapshot.slots, sorted({*arrays.values()}))]
+    copy = None if type(backend) is EmbeddedBackend else repr(SyncState.of(snapshot))
+    return *texts, *map(snapshot.array_id, arrays), *map(zlib.crc32, shown), copy
+
+
+@cached(LRUCache(MAX_REMEMBERED), _all_it_rests_on, Lock())  # each page and each facet click asks again
+def _look_alikes(snapshot: Snapshot, backend: Backend, texts: Sequence[str]) -> LookAlikes:
     vectors = [_vector_of(text, snapshot.settings.network, snapshot.settings.model_path) for text in texts]
     rows, levels, orders, places = map(
         np.concatenate, zip(*(_matches(snapshot, backend, one) for one in vectors), strict=True)
@@ -107,24 +127,29 @@ def _scores(snapshot: Snapshot, rows: Integers, vector: Floats) -> tuple[Floats,
     whole = cosines(direction, snapshot.vectors(SPACE, rows))
     if "regions" not in snapshot.steps_by_array or not len(rows):  # an earlier release described the pictures
         return whole * length, np.full(len(rows), NONE)
-    parts = cosines(direction, snapshot.vectors("regions", rows).reshape(-1, len(vector))).reshape(len(rows), -1)
+    blocks = (snapshot.vectors("regions", some).reshape(-1, len(vector)) for some in _blocks(rows))
+    parts = np.concatenate([cosines(direction, block) for block in blocks]).reshape(len(rows), -1)
     best = parts.max(axis=1)
     return (whole + best) / 2 * length, np.where(best > whole, parts.argmax(axis=1), NONE)
 
 
 def _likeness_to_best(snapshot: Snapshot, rows: Integers, sample: Integers) -> Floats:
     """(rows,), which come best first, in the collection's standard deviations."""
-    blocks = (
-        to_unit(snapshot.vectors(name, np.append(rows, sample)))
-        for name in NETWORK_BLOCKS
-        if name in snapshot.steps_by_array
-    )
-    centred = np.hstack([to_unit(block - block[len(rows) :].mean(axis=0)) for block in blocks])
-    likeness = centred @ centred[: min(FEEDBACK, len(rows))].mean(axis=0)
+    everyone = np.append(rows, sample)
+    likeness = np.zeros(len(everyone), np.float32)
+    for name in filter(snapshot.steps_by_array.__contains__, NETWORK_BLOCKS):
+        mean = to_unit(snapshot.vectors(name, sample)).mean(axis=0)
+        best = to_unit(to_unit(snapshot.vectors(name, rows[:FEEDBACK])) - mean).mean(axis=0)
+        centred = (to_unit(snapshot.vectors(name, some)) - mean for some in _blocks(everyone))
+        likeness += np.concatenate([np.vecdot(one, best) / np.sqrt(np.vecdot(one, one)).clip(1e-12) for one in centred])
     return np.asarray(likeness[: len(rows)] / max(float(likeness[len(rows) :].std()), 1e-6))
 
 
-@lru_cache(maxsize=256)  # each page and each facet click asks again
+def _blocks(rows: Integers) -> list[Integers]:
+    return [rows[start : start + _AT_ONCE] for start in range(0, len(rows), _AT_ONCE)]
+
+
+@lru_cache(maxsize=256)
 def _vector_of(words: str, name: str, folder: Path | None) -> Floats:
     from indexer.features.networks import SUBJECT_NETWORKS
 

@@ -33,8 +33,11 @@ _LINEAR = np.where((_CODED := np.arange(256) / 255) <= 0.04045, _CODED / 12.92, 
 
 def oklab(colours: Pixels) -> Floats:
     """(..., 3), from sRGB bytes."""
-    cones = np.cbrt(_LINEAR.astype(np.float32)[colours] @ _TO_CONES.T.astype(np.float32))
-    return np.asarray(cones @ _TO_OKLAB.T.astype(np.float32))
+    if not colours.size:
+        return np.zeros(colours.shape, np.float32)
+    cones = _LINEAR.astype(np.float32).take(colours).reshape(len(colours), -1, 3) @ _TO_CONES.T.astype(np.float32)
+    logarithms = np.log(cones.clip(1e-30))  # `cbrt` lacks vector instructions on most processors
+    return np.asarray(np.exp(logarithms / 3) @ _TO_OKLAB.T.astype(np.float32)).reshape(colours.shape)
 
 
 def likeness(colours: Pixels, others: Pixels) -> Floats:
