@@ -1,5 +1,8 @@
 """How two indexed works stand to each other, the same both ways, and by the evidence that families rest on."""
 
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -54,9 +57,18 @@ class Linker:
         box = bounds(shared_outline(measures.fit))
         return Link(whole, measures.cover >= MIN_FAMILY_COVER, measures.fit, box, box_in(measures.fit, box))
 
+    def find_keypoints(self, rows: Sequence[int]) -> None:
+        """On every core, for those that have none yet."""
+        names = {row: (self._known(row)[0], NONE) for row in rows}
+        due = {
+            name: self._candidate(row) for row, name in names.items() if self._snapshot.families.traced(*name) is None
+        }
+        with ThreadPoolExecutor(os.cpu_count()) as threads:
+            self.new |= zip(due, threads.map(lambda one: keypoints_of(one.grey).tobytes(), due.values()), strict=True)
+
     def _keypoints(self, row: int) -> np.ndarray:
         name = self._known(row)[0], NONE
-        if (stored := self._snapshot.families.traced(*name)) is None:
+        if (stored := self.new.get(name, self._snapshot.families.traced(*name))) is None:
             stored = self.new[name] = keypoints_of(self._candidate(row).grey).tobytes()
         return np.frombuffer(stored, KEYPOINT)
 

@@ -70,7 +70,9 @@ class _Tracer:
         asked = b"|".join(some.tobytes() + families.keys_of(some).tobytes() for some in (rows, among, pool))
         name = NONE, int.from_bytes(hashlib.sha256(asked).digest()[:7])
         if (stored := families.traced(*name)) is None:
-            keypoints = map(self._linker.keypoints, self._saving("Looking for figures", pool.tolist()))
+            keypoints = map(
+                self._linker.keypoints, self._saving("Looking for figures", pool.tolist(), self._linker.find_keypoints)
+            )
             found = np.vstack([alike_wholes(self._snapshot, rows, among), alike_parts(rows, pool, keypoints)])
             self._keep({name: (stored := found.astype(np.int32).tobytes())})
         return {(row, other) for row, other in np.frombuffer(stored, np.int32).reshape(-1, 2).tolist()}
@@ -81,10 +83,13 @@ class _Tracer:
                 if (link := self._linker.link(*pair)).score >= least:
                     self.links[pair] = link
 
-    def _saving[Item](self, stage: str, items: list[Item]) -> Iterator[Item]:
+    def _saving[Item](
+        self, stage: str, items: list[Item], prepare: Callable[[list[Item]], None] = lambda _: None
+    ) -> Iterator[Item]:
         for start in range(0, len(items), _PER_COMMIT):
             self._progress(stage, start, len(items))
-            yield from items[start : start + _PER_COMMIT]
+            prepare(some := items[start : start + _PER_COMMIT])
+            yield from some
             self.compared += sum(NONE not in pair for pair in self._linker.new)
             self._keep(self._linker.new)
             self._linker.new.clear()

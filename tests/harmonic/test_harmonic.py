@@ -135,7 +135,8 @@ def test_labels_that_never_meet_are_not_predicted_together():
     kings = first_known(np.arange(43)[:, None] % 4 == 1, 40)  # only ever with the second theme
     scores = [np.tile([0.9, 0.1], (43, 1)), np.full((43, 1), 0.8)]
     scores[0][42] = 0.1, 0.9
-    themes, subjects = decide([problem_of(theme, one_of=True), problem_of(kings)], scores)
+    predicted = decide([problem_of(theme, one_of=True), problem_of(kings)], np.hstack(scores).T)
+    themes, subjects = np.hsplit(predicted, [theme.shape[1]])
     assert themes[40:].tolist() == [[True, False], [False, False], [False, True]]
     assert subjects[40:, 0].tolist() == [False, False, True]
 

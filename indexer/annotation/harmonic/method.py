@@ -11,7 +11,6 @@ from indexer.annotation.harmonic.neighbour_graph import NeighbourGraph, build_gr
 from indexer.annotation.harmonic.solution import solve
 from indexer.annotation.harmonic.thresholds import decide
 from indexer.annotation.problem import Annotation, Problem
-from mappings.arrays import Floats
 
 
 def harmonic(features: Features, problems: Sequence[Problem], graph: NeighbourGraph | None = None) -> list[Annotation]:
@@ -20,11 +19,7 @@ def harmonic(features: Features, problems: Sequence[Problem], graph: NeighbourGr
         return [Annotation(one.states.astype(np.float32), one.states != 0) for one in problems]
     graph = graph or build_graph(features)
     solutions = [solve(graph, problem, partial(name_matches, features, problem)) for problem in problems]
-    return annotations(problems, [solution.scores for solution in solutions])
-
-
-def annotations(problems: Sequence[Problem], scores: Sequence[Floats]) -> list[Annotation]:
-    return [
-        Annotation(np.asarray(found, np.float32), said)
-        for found, said in zip(scores, decide(problems, scores), strict=True)
-    ]
+    scores = [solution.scores for solution in solutions]
+    predicted = decide(problems, (label for found in scores for label in found.T))
+    by_problem = np.hsplit(predicted, np.cumsum([len(problem.labels) for problem in problems])[:-1])
+    return list(map(Annotation, scores, by_problem, strict=True))

@@ -1,6 +1,6 @@
 """From probabilities to predictions: a threshold for each label, and no two labels that cannot go together."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -13,8 +13,11 @@ MIN_EXPECTED = 5  # meetings that chance would bring; none at all then happens u
 SLIPS = 0.01  # the share of those meetings that may be a cataloguer's mistakes
 
 
-def decide(problems: Sequence[Problem], scores: Sequence[Floats]) -> list[Mask]:
-    """Each problem's predictions. A work takes its likeliest labels first, and then none that clashes with them."""
+def decide(problems: Sequence[Problem], scores: Iterable[Floats]) -> Mask:
+    """(works, labels) of all the problems, from each label's scores.
+
+    A work takes its likeliest labels first, and then none that clashes with them.
+    """
     sizes = [len(problem.labels) for problem in problems]
     states = np.hstack([problem.states for problem in problems])
     known = np.flatnonzero(states.any(axis=1))
@@ -28,11 +31,8 @@ def decide(problems: Sequence[Problem], scores: Sequence[Floats]) -> list[Mask]:
         against = (states[some] == PRESENT).astype(np.float32) @ weights > 0
         barred[some] = np.packbits(against, axis=1, bitorder="little")
 
-    waiting = [
-        _likely(chances, free)
-        for problem, found in zip(problems, scores, strict=True)
-        for chances, free in zip(found.T, problem.undecided().T, strict=True)
-    ]
+    undecided = (free for problem in problems for free in problem.undecided().T)
+    waiting = list(map(_likely, scores, undecided, strict=True))
     labels = np.repeat(np.arange(len(waiting)), [len(works) for works, _ in waiting])
     works = np.concatenate([works for works, _ in waiting])
     in_turn = np.argsort(
@@ -47,7 +47,7 @@ def decide(problems: Sequence[Problem], scores: Sequence[Floats]) -> list[Mask]:
         winners, best = works.compress(taken), labels.compress(taken)
         predicted[winners, best] = True
         barred[winners] = barred.take(winners, axis=0) | rival_bits.take(best, axis=0)
-    return list(np.hsplit(predicted, np.cumsum(sizes)[:-1]))
+    return predicted
 
 
 def clashes(states: States) -> Mask:

@@ -1,14 +1,14 @@
 """An annotator's answer for all columns at once."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from indexer.annotation.problem import Annotation, Problem
+from indexer.annotation.problem import Problem
 from indexer.store import NONE, Snapshot
-from mappings.arrays import Integers, Mask
+from mappings.arrays import Floats, Integers, Mask
 from mappings.work import SCORE_UNIT, id_of
 
 if TYPE_CHECKING:
@@ -38,12 +38,13 @@ class Predictions:
         rows: Integers,
         space: NeighbourGraph | Space | None,
         problems: Mapping[str, Problem],
-        found: list[Annotation],
+        found: Iterable[Floats],
+        predicted: Mask,
     ) -> Self:
+        """`found` has each label's scores."""
         labels = [(column, label) for column, problem in problems.items() for label in problem.labels]
-        predicted = np.hstack([one.predicted for one in found] or [np.zeros((len(rows), 0), bool)])
         scores = np.empty(predicted.shape, np.int32, "F")
-        for whole, shares in zip(scores.T, (shares for one in found for shares in one.scores.T), strict=True):
+        for whole, shares in zip(scores.T, found, strict=True):
             whole[:] = np.rint(shares * SCORE_UNIT)
         return cls(method, rows, space, problems, labels, scores, predicted)
 

@@ -10,14 +10,14 @@ import numpy as np
 from indexer.annotation.harmonic import NeighbourGraph, build_graph
 from indexer.annotation.harmonic.evidence import Evidence
 from indexer.annotation.harmonic.label_names import name_matches
-from indexer.annotation.harmonic.method import annotations
 from indexer.annotation.harmonic.solution import Common, Solution, Solved, solve
-from indexer.annotation.problem import Annotation, Problem
+from indexer.annotation.harmonic.thresholds import decide
+from indexer.annotation.problem import Problem
 from indexer.pipeline.predict.problems import BLOCKS, Pictures
 from indexer.store import Snapshot
 from indexer.store.arrays import spilled
 from indexer.store.predictions import Parts, Solutions, taken
-from mappings.arrays import Floats, Integers
+from mappings.arrays import Floats, Integers, Mask
 
 SMALL = 2000  # works, up to which the axes are fitted again whenever they change
 MAX_CHANGES = 0.2  # the share of a larger collection that may come or go before they are
@@ -40,7 +40,8 @@ class Solving:
     moved: bool  # whether that differs from the stored graph
     untouched: set[tuple[str, str]]  # the columns and labels that needed no work
     solutions: Mapping[str, Solution]
-    annotations: list[Annotation]
+    scores: list[Floats]  # of each label; a matrix of them all would be one more copy
+    predicted: Mask
 
     @classmethod
     def of(cls, pictures: Pictures, problems: Mapping[str, Problem], afresh: bool) -> Self:
@@ -59,8 +60,8 @@ class Solving:
             now = solutions[column] = solve(kept.graph, problem, partial(matches, problem), before, origins, keep)
             if before:
                 untouched |= {(column, label) for label, one in before.labels.items() if now.labels[label] is one}
-        found = annotations([*problems.values()], [solution.scores for solution in solutions.values()])
-        return cls(kept, kept is not stored, untouched, solutions, found)
+        scores = [one.scores for solution in solutions.values() for one in solution.labels.values()]
+        return cls(kept, kept is not stored, untouched, solutions, scores, decide([*problems.values()], scores))
 
     def written(self, snapshot: Snapshot) -> Solutions:
         parts: dict[tuple[str, ...], Parts] = {}

@@ -107,16 +107,21 @@ def _predict(
     settings: Settings, pictures: Pictures, problems: dict[str, Problem], afresh: bool
 ) -> tuple[Predictions, Solving | None]:
     if not problems:
-        return Predictions.of(settings.method, pictures.rows, None, problems, []), None
+        return Predictions.of(
+            settings.method, pictures.rows, None, problems, [], np.zeros((len(pictures.rows), 0), bool)
+        ), None
     if settings.method == "harmonic":
         from indexer.pipeline.predict.solving import Solving
 
         solving = Solving.of(pictures, problems, afresh)
         graph = solving.kept.graph
-        return Predictions.of(settings.method, pictures.rows, graph, problems, solving.annotations), solving
+        return Predictions.of(
+            settings.method, pictures.rows, graph, problems, solving.scores, solving.predicted
+        ), solving
     from indexer.annotation.methods import annotate_with
     from indexer.annotation.space import Space
 
     features = pictures.features()
     found = annotate_with(settings.method, features, [*problems.values()], settings.neighbours)
-    return Predictions.of(settings.method, pictures.rows, Space(features), problems, found), None
+    scores, predicted = (label for one in found for label in one.scores.T), np.hstack([one.predicted for one in found])
+    return Predictions.of(settings.method, pictures.rows, Space(features), problems, scores, predicted), None
