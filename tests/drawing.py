@@ -82,7 +82,10 @@ def draw_page(*scenes, size=(700, 1000)):
     for at, seed in enumerate(scenes):
         boxes.append((150, 120 + 440 * at, 400, 300))
         pen.rectangle((0, boxes[-1][1] - 25, size[0], boxes[-1][1] + 325), fill=(240, 236, 225))
-        dense = ImageChops.darker(draw_scene(seed), draw_scene(seed + 50)).crop((28, 78, 420, 370))
+        # Shapes alone are too little like a woodcut for the probe to be sure of them.
+        lines = draw_scene(seed + 50).convert("L").point(lambda level: 236 * (level >= 20)).convert("RGB")
+        thing = draw_thing(["ship", "house"][seed % 2], 0).resize(lines.size)
+        dense = ImageChops.darker(thing, lines).crop((28, 78, 420, 370))
         image.paste(ImageOps.expand(dense, 4), boxes[-1][:2])
     return image, boxes
 

@@ -4,6 +4,7 @@ import random
 import shutil
 from itertools import compress
 
+import numpy as np
 import pytest
 
 from indexer.annotation.harmonic import incremental, solution
@@ -204,8 +205,9 @@ def test_after_any_decisions_what_is_shown_agrees_with_the_stored_solution(colle
             problems = problems_of(snapshot, pictures.rows, named=False)
             solved = solving.Solving.of(pictures, problems, afresh=False)
         assert len(solved.untouched) == 6
-        for (column, problem), answer in zip(problems.items(), solved.annotations, strict=True):
-            for one, scores, predicted in zip(works.values(), answer.scores, answer.predicted, strict=True):
+        by_column = np.hsplit(solved.predicted, np.cumsum([len(one.labels) for one in problems.values()])[:-1])
+        for (column, problem), said in zip(problems.items(), by_column, strict=True):
+            for one, scores, predicted in zip(works.values(), solved.solutions[column].scores, said, strict=True):
                 shown = one.predicted.get(column, [])
                 assert set(shown) == set(compress(problem.labels, predicted))
                 assert shown == sorted(shown, key=lambda label: -one.scores[column][label])

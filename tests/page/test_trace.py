@@ -8,12 +8,12 @@ import pypdfium2
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from lxml import etree
-from PIL import Image, ImageOps
+from PIL import Image, ImageChops, ImageOps
 from playwright.sync_api import expect
 
 from indexer.reading.pictures.parts import overlap
 from printroom import Collection, PrintroomError
-from tests.drawing import draw_page, draw_scene, write_catalogue
+from tests.drawing import draw_scene, write_catalogue
 from tests.families.test_family_runs import impression, recut
 from tests.serving import serving
 
@@ -22,7 +22,8 @@ PLACES = {"panel0": (20, 30, 210), "panel1": (230, 200, 190), "panel2": (120, 10
 
 @pytest.fixture(scope="module")
 def indexed(tmp_path_factory):
-    folder, figure = tmp_path_factory.mktemp("trace"), draw_page(30)[0].crop((200, 125, 490, 415))
+    folder = tmp_path_factory.mktemp("trace")
+    figure = ImageChops.darker(draw_scene(30), draw_scene(80)).crop((74, 79, 364, 369))
     pictures = {
         "model": draw_scene(0),
         "pull": impression(draw_scene(0), 1),

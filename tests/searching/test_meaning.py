@@ -31,6 +31,12 @@ def harbour(tmp_path_factory, index_on_both):
     return folder
 
 
+@pytest.fixture(autouse=True)
+def forgetting():
+    """Some tests change the constants that remembered look-alikes rest on."""
+    meaning._look_alikes.cache_clear()
+
+
 @pytest.fixture(params=["embedded", "elasticsearch"])
 def collection(request, harbour):
     return Collection(harbour / "collection", backend=request.param)
@@ -139,3 +145,11 @@ def test_a_change_of_network_keeps_the_old_one_in_use_until_it_is_whole(harbour,
         transaction.save_settings(replace(transaction.stored_settings, network="large"))
     assert "describe" in collection.status()["stale"]
     assert shown(collection.search("a sailing boat", like=harbour / "pictures/0.png").hits) == ["ship"] * 4
+
+
+def test_remembered_look_alikes_follow_a_removal(harbour, tmp_path):
+    collection = Collection(shutil.copytree(harbour / "collection", tmp_path / "copy"), backend="embedded")
+    collection.index(elasticsearch=False)
+    first, *others = collection.search("a sailing boat").hits
+    collection.remove(first.work.id)
+    assert {hit.work.id for hit in collection.search("a sailing boat").hits} == {hit.work.id for hit in others}

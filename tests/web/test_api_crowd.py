@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 from printroom import Collection
 from printroom.web import turnstile
@@ -48,4 +49,5 @@ def test_reads_take_turns_while_writes_and_slow_reads_hold_up_nobody():
         stuck.set()
         await asking
 
-    asyncio.run(scenario())
+    with ThreadPoolExecutor(1) as thread:  # the browser tests leave a loop running in this one
+        thread.submit(asyncio.run, scenario()).result()
