@@ -4,6 +4,7 @@ For each filter, LanceDB is given the fastest of its indices and settings that r
 queries. It is handed the example's vector, which printroom has to look up.
 """
 
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -89,12 +90,15 @@ def _tuned(tables: list[Lance], works: Works, questions: list[Question]) -> Setu
 def _works(folder: Path) -> Works:
     with Store(folder).read() as snapshot:
         rows = np.flatnonzero(snapshot.rows.live)
-        works = [work for _, work in snapshot.works(rows.tolist())]
-        values = [facet_values(work, snapshot.settings.values_of, tuple(FACETS.values())) for work in works]
-        return Works(
-            ids=[work.id for work in works],
-            vectors=to_unit(snapshot.vectors(SPACE, rows)),
-            records=[orjson.dumps(work.as_dict()) for work in works],
-            filters={name: [work.catalogue[name] for work in works] for name in ("room", "box")},
-            facets={name: [found.get(field, []) for found in values] for name, field in FACETS.items()},
+        works = Works(
+            [], to_unit(snapshot.vectors(SPACE, rows)), [], {"room": [], "box": []}, {one: [] for one in FACETS}
         )
+        for _, work in snapshot.works(rows.tolist()):  # a million at once would fill the memory
+            values = facet_values(work, snapshot.settings.values_of, tuple(FACETS.values()))
+            works.ids.append(work.id)
+            works.records.append(orjson.dumps(work.as_dict()).decode())
+            for name, cells in works.filters.items():
+                cells.append(sys.intern(work.catalogue[name]))
+            for name, field in FACETS.items():
+                works.facets[name].append(list(map(sys.intern, values.get(field, []))))
+        return works

@@ -30,7 +30,7 @@ Cells = list[list[str]]  # each work's values
 class Works:
     ids: list[str]
     vectors: Floats  # (works, dimensions), of unit length
-    records: list[bytes]
+    records: list[str]
     filters: Mapping[str, list[str]]
     facets: Mapping[str, Cells]
 
@@ -42,7 +42,7 @@ class Lance:
         self._codes = {name: _codes_of(cells) for name, cells in works.filters.items()}
         columns = {
             "vector": pa.FixedSizeListArray.from_arrays(works.vectors.ravel(), works.vectors.shape[1]),
-            "record": pa.array(works.records, pa.large_binary()),
+            "record": pa.array(works.records, pa.large_string()),
             **works.filters,
             **{
                 f"{name}_code": pa.array(map(codes.get, works.filters[name]), pa.int16())

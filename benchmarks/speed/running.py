@@ -51,11 +51,12 @@ def served(folder: Path) -> Iterator[tuple[httpx2.Client, int]]:
             base_url=address + "api", timeout=TIMEOUT_SECONDS, trust_env=False, event_hooks=hooks
         ) as client:
             client.get("/search", params={"q": "woodcut"})
+            settled(client)
             yield client, process.pid
 
 
 def settled(client: httpx2.Client) -> str | None:
-    """Wait until predictions have followed the decisions, and give the error that stopped them, if any did."""
-    while (state := client.get("/progress").json())["updating"]:
+    """Wait for the first index run, and for predictions to follow the decisions. Gives the error of either."""
+    while (state := client.get("/progress").json())["updating"] or state["indexing"]:
         time.sleep(POLL_SECONDS)
     return state["error"]

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import threading
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -24,6 +25,7 @@ from indexer.store import Snapshot, Transaction
 from indexer.store.settings import Settings
 
 MAX_GPU_WORKERS = 6  # each holds the networks in the GPU's memory
+_recutting = threading.Lock()  # a box takes a moment, so the next one waits instead of being refused
 
 
 class NotSentError(ServerError):
@@ -122,7 +124,7 @@ def remove(run: Run, chosen: Callable[[Snapshot], list[int]]) -> int:
 
 def recut[Result](run: Run, decide: Callable[[Transaction], Result]) -> Result:
     """Record a decision on a box, and describe the illustration that follows from it."""
-    with long_job(run, "join", "describe"), run.store.write() as transaction:
+    with _recutting, long_job(run, "join", "describe"), run.store.write() as transaction:
         run.listing = list_sources(transaction.stored_settings.sources)
         return decide(transaction)
 

@@ -4,14 +4,14 @@ import os
 import shutil
 import sqlite3
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
-from urllib.parse import quote
 
 from indexer.errors import BusyError, PrintroomError
 from indexer.store import arrays
+from indexer.store.connections import DATABASE, connect, opened, reader
 from indexer.store.database import Cache, Database
 from indexer.store.families import Pair
 from indexer.store.log import Log
@@ -20,19 +20,8 @@ from indexer.store.snapshot import Snapshot
 from indexer.store.spares import Opened, Spares, begin, state_of
 from indexer.store.transaction import Transaction
 
-DATABASE, DOWNLOADS = "collection.sqlite", "iiif"
-TIMEOUT_SECONDS = 120  # that one transaction waits for another
+DOWNLOADS = "iiif"
 _WRITING_CACHE = 64_000  # kB: with the default of 2,000, a transaction writes many pages more than once
-MIN_SQLITE = (3, 35)  # for RETURNING
-_REMEDIES = {
-    sqlite3.SQLITE_BUSY: "Try again when the other run ends.",
-    sqlite3.SQLITE_FULL: arrays.IF_FULL,
-    sqlite3.SQLITE_IOERR: arrays.IF_FULL,
-    sqlite3.SQLITE_READONLY: "Ask for the right to write there.",
-    sqlite3.SQLITE_CANTOPEN: "Check the folder's permissions.",
-    sqlite3.SQLITE_CORRUPT: "Restore the collection from a copy.",
-    sqlite3.SQLITE_NOTADB: "Restore the collection from a copy.",
-}
 
 
 class Store:
@@ -47,7 +36,7 @@ class Store:
     def exists(self) -> bool:
         if not self._file.is_file():
             return False
-        with self._reader(self._file) as connection:
+        with reader(self.folder, self._file) as connection:
             return format_of(connection) != 0
 
     def create(self) -> None:
@@ -57,25 +46,25 @@ class Store:
         if (self.folder.is_file() or any(self.folder.glob("[!.]*"))) and not self._file.exists():
             raise PrintroomError(f"{self.folder}: holds other files. Name a new or empty folder for the collection.")
         self.folder.mkdir(parents=True, exist_ok=True)
-        with self.turn(wait=True), self._connect(self._file, "mode=rwc") as connection:
+        with self.turn(wait=True), connect(self.folder, self._file, "mode=rwc") as connection:
             create(connection)
 
     @contextmanager
     def read(self) -> Iterator[Snapshot]:
         """A view that stays the same while writers go on."""
-        opened = self._spares.take(files := state_of(self._file)) or self._open(files)
+        reading = self._spares.take(files := state_of(self._file)) or self._open(files)
         with ExitStack() as stack:
-            stack.callback(opened.closing.close)
-            yield opened.snapshot
+            stack.enter_context(reading.closing)
+            yield reading.snapshot
             stack.pop_all()
-        self._spares.put(opened)
+        self._spares.put(reading)
 
     def _open(self, files: object) -> Opened:
         with ExitStack() as stack:
-            connection = stack.enter_context(self._opened())
+            connection = stack.enter_context(opened(self.folder))
             if format_of(connection) < FORMAT:
                 stack.close()
-                connection = stack.enter_context(self._reader(self._migrated()))
+                connection = stack.enter_context(reader(self.folder, self._migrated()))
             for _ in range(3):  # a writer may replace an array before it is mapped
                 connection.rollback()
                 version = begin(snapshot := Snapshot(Database(connection, self.folder, self._cache, frozen=True)))
@@ -87,7 +76,7 @@ class Store:
     @contextmanager
     def read_log(self) -> Iterator[Log]:
         """The decisions alone, in any format up to ours, with no need for free space or derived data."""
-        with self._opened() as connection:
+        with opened(self.folder) as connection:
             connection.execute("BEGIN")
             yield Log(Database(connection, self.folder, {}))
 
@@ -95,7 +84,7 @@ class Store:
     def write(self) -> Iterator[Transaction]:
         """All of it is committed and published, or none."""
         self._spares.close()
-        with self._opened(), self._connect(self._file, "mode=rw") as connection:
+        with opened(self.folder), connect(self.folder, self._file, "mode=rw") as connection:
             # The log files stay, as those who may only read cannot make them.
             connection.setconfig(sqlite3.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE)
             migrate(connection, self.folder)
@@ -113,7 +102,7 @@ class Store:
         from filelock import FileLock, Timeout
 
         try:
-            with self._opened():  # a mistyped folder is refused, and not made
+            with opened(self.folder):  # a mistyped folder is refused, and not made
                 held = FileLock(self.folder / ".run").acquire(timeout=0.2)
         except Timeout:
             raise BusyError(f"{self.folder}: another run is writing to it. Try again when that ends.") from None
@@ -152,7 +141,7 @@ class Store:
         target.parent.mkdir(parents=True, exist_ok=True)
         with self.read() as snapshot, TemporaryDirectory(prefix=".printroom-", dir=target.parent) as scratch:
             (draft := Path(scratch, "collection")).mkdir()
-            with self._connect(draft / DATABASE, "mode=rwc") as copy:
+            with connect(self.folder, draft / DATABASE, "mode=rwc") as copy:
                 snapshot._db.connection.backup(copy)
             arrays.copy_to(snapshot._db, draft)
             if (self.folder / DOWNLOADS).is_dir():
@@ -167,54 +156,11 @@ class Store:
         entry: Any = self._cache.get("migrated")
         if entry is None or entry[0] != stamp:
             entry = stamp, TemporaryDirectory(prefix="printroom-")
-            with self._opened() as original, self._connect(Path(entry[1].name, DATABASE), "mode=rwc") as connection:
+            with (
+                opened(self.folder) as original,
+                connect(self.folder, Path(entry[1].name, DATABASE), "mode=rwc") as connection,
+            ):
                 original.backup(connection)
                 migrate(connection, self.folder)
             self._cache["migrated"] = entry
         return Path(entry[1].name, DATABASE)
-
-    @contextmanager
-    def _opened(self) -> Iterator[sqlite3.Connection]:
-        absent = PrintroomError(f"{self.folder}: no collection here. Make one with `printroom index FOLDER`.")
-        if not self._file.is_file():
-            raise absent
-        with self._reader(self._file) as connection:
-            if (found := format_of(connection)) == 0:
-                raise absent
-            if found > FORMAT:
-                raise PrintroomError(f"{self.folder}: has format {found}, from a newer release. Upgrade printroom.")
-            yield connection
-
-    @contextmanager
-    def _reader(self, file: Path) -> Iterator[sqlite3.Connection]:
-        with ExitStack() as stack:
-            connection = stack.enter_context(self._connect(file, "mode=ro"))
-            try:
-                format_of(connection)
-            except sqlite3.OperationalError:  # the disk is full or read-only, so the log cannot be indexed there
-                stack.close()
-                log = Path(f"{file}-wal")
-                mode = "mode=ro&readonly_shm=1" if log.exists() and log.stat().st_size else "immutable=1"
-                connection = stack.enter_context(self._connect(file, mode))
-            yield connection
-
-    @contextmanager
-    def _connect(self, file: Path, mode: str) -> Iterator[sqlite3.Connection]:
-        if sqlite3.sqlite_version_info < MIN_SQLITE:
-            raise PrintroomError(
-                f"This Python has SQLite {sqlite3.sqlite_version}, and printroom needs 3.35. "
-                "Install a Python that brings its own, as uv's and conda's do."
-            )
-        try:
-            address = f"file:{quote(os.fsencode(file.as_posix()))}?{mode}"  # `as_uri` would import an HTTP client
-            with closing(
-                sqlite3.connect(
-                    address, timeout=TIMEOUT_SECONDS, isolation_level=None, uri=True, check_same_thread=False
-                )
-            ) as connection:
-                yield connection
-        except sqlite3.DatabaseError as error:
-            remedy = _REMEDIES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
-            if remedy is None:
-                raise
-            raise PrintroomError(f"{self.folder}: {error}. {remedy}") from error

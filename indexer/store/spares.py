@@ -1,9 +1,10 @@
 """Snapshots that wait, with their connections, to be used again. Opening one takes as long as a small search."""
 
 import os
+import sqlite3
 import threading
 import weakref
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -42,8 +43,9 @@ class Spares:
     def take(self, files: object) -> Opened | None:
         """One that still shows the present, in a transaction."""
         with self._lock:
-            if self._idle and (last := self._idle[-1]).files == files and begin(last.snapshot) == last.version:
-                return self._idle.pop()
+            with suppress(sqlite3.Error):  # a new connection will meet it too, and tell it
+                if self._idle and (last := self._idle[-1]).files == files and begin(last.snapshot) == last.version:
+                    return self._idle.pop()
             _close(self._idle)
         return None
 
