@@ -15,13 +15,13 @@ from typing import Any
 
 import numpy as np
 import torch
-from indexer.features.networks.texts import CONTEXT
 from PIL import Image
 from transformers import AutoModel, AutoTokenizer, BitImageProcessorPil, SiglipImageProcessorPil
 
 from indexer.features import networks
 from indexer.features.networks import Embedding
 from indexer.features.networks.originals import Original
+from indexer.features.networks.siglip import CONTEXT
 from mappings.arrays import Floats, Pixels
 
 SIGLIP, DINO = networks.SIGLIP.weights, networks.DINO.weights
