@@ -6,7 +6,7 @@ A graph over 128 bytes is built and walked several times as fast as one over 768
 import numpy as np
 
 from mappings.arrays import Arrays, Vectors
-from mappings.vectors import principal_axes, to_unit
+from mappings.vectors import principal_axes, split_along, to_unit
 
 GRAPHED_SPACES = ("subject", "composition")  # the others are short, seldom asked, or must miss nothing
 MAX_SCANNED = 20_000  # works; a scan of so many takes a few milliseconds
@@ -20,8 +20,6 @@ def fit_axes(vectors: Vectors) -> Arrays:
 
 def shortened(vectors: Vectors, model: Arrays, rest: float = 1) -> Vectors:
     """(vectors, DIMENSIONS): the place along the axes, then `rest` times the length of what they leave out."""
-    centred = to_unit(vectors) - model["mean"]
-    along = centred @ model["axes"]
-    rests = np.sqrt((np.vecdot(centred, centred) - np.vecdot(along, along)).clip(0))
+    along, rests = split_along(to_unit(vectors) - model["mean"], model["axes"])
     short = np.column_stack([along, rest * rests]) * vectors.any(axis=1, keepdims=True)
     return np.rint(short * (127 / _REACH)).clip(-127, 127).astype(np.int8)

@@ -48,6 +48,12 @@ def principal_axes(vectors: Vectors, count: int) -> tuple[Floats, Floats]:
     return mean, np.linalg.eigh(sample.T @ sample)[1][:, -count:].copy()
 
 
+def split_along(centred: Floats, axes: Floats) -> tuple[Floats, Floats]:
+    """Each vector's place along the axes, and the length of what they leave out."""
+    along = centred @ axes
+    return along, np.sqrt((np.vecdot(centred, centred) - np.vecdot(along, along)).clip(1e-6))
+
+
 def cosines(vector: Vectors, others: Vectors) -> Floats:
     """(others,), computed on the bytes themselves with the processor's vector instructions."""
     import simsimd

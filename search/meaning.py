@@ -14,6 +14,7 @@ from threading import Lock
 import numpy as np
 from cachetools import LRUCache, cached
 
+from indexer.matching.neighbours import blocks_of
 from indexer.store import NONE, Snapshot
 from indexer.store.elastic.state import SyncState
 from mappings.arrays import Floats, Integers
@@ -127,7 +128,7 @@ def _scores(snapshot: Snapshot, rows: Integers, vector: Floats) -> tuple[Floats,
     whole = cosines(direction, snapshot.vectors(SPACE, rows))
     if "regions" not in snapshot.steps_by_array or not len(rows):  # an earlier release described the pictures
         return whole * length, np.full(len(rows), NONE)
-    blocks = (snapshot.vectors("regions", some).reshape(-1, len(vector)) for some in _blocks(rows))
+    blocks = (snapshot.vectors("regions", some).reshape(-1, len(vector)) for some in blocks_of(rows, _AT_ONCE))
     parts = np.concatenate([cosines(direction, block) for block in blocks]).reshape(len(rows), -1)
     best = parts.max(axis=1)
     return (whole + best) / 2 * length, np.where(best > whole, parts.argmax(axis=1), NONE)
@@ -140,13 +141,9 @@ def _likeness_to_best(snapshot: Snapshot, rows: Integers, sample: Integers) -> F
     for name in filter(snapshot.steps_by_array.__contains__, NETWORK_BLOCKS):
         mean = to_unit(snapshot.vectors(name, sample)).mean(axis=0)
         best = to_unit(to_unit(snapshot.vectors(name, rows[:FEEDBACK])) - mean).mean(axis=0)
-        centred = (to_unit(snapshot.vectors(name, some)) - mean for some in _blocks(everyone))
+        centred = (to_unit(snapshot.vectors(name, some)) - mean for some in blocks_of(everyone, _AT_ONCE))
         likeness += np.concatenate([np.vecdot(one, best) / np.sqrt(np.vecdot(one, one)).clip(1e-12) for one in centred])
     return np.asarray(likeness[: len(rows)] / max(float(likeness[len(rows) :].std()), 1e-6))
-
-
-def _blocks(rows: Integers) -> list[Integers]:
-    return [rows[start : start + _AT_ONCE] for start in range(0, len(rows), _AT_ONCE)]
 
 
 @lru_cache(maxsize=256)

@@ -91,9 +91,9 @@ class Nearest:
         self.cosines[searches] = np.take_along_axis(merged, kept, axis=1)
 
 
-def blocks_of(places: Integers) -> list[Integers]:
+def blocks_of(places: Integers, size: int = BLOCK_ROWS) -> list[Integers]:
     """In parts whose vectors stay in the processor's cache."""
-    return [places[start : start + BLOCK_ROWS] for start in range(0, len(places), BLOCK_ROWS)]
+    return [places[start : start + size] for start in range(0, len(places), size)]
 
 
 def _largest(values: Floats, count: int) -> tuple[Integers, Floats]:

@@ -14,7 +14,7 @@ import simsimd
 from cachetools import LRUCache
 
 from mappings.arrays import Floats, Vectors
-from mappings.vectors import principal_axes, to_unit
+from mappings.vectors import principal_axes, split_along, to_unit
 
 AXES = 128
 MIN_VALUES = 10_000_000  # vectors times dimensions; fewer are scanned in a moment
@@ -54,10 +54,9 @@ class Sketch:
 def _parts(vectors: Vectors, mean: Floats, axes: Floats) -> tuple[Vectors, Floats, Floats]:
     """Levels, scales, and measures: the product with the mean, and the lengths of rest, rounding and part."""
     centred = to_unit(vectors) - mean
-    along = centred @ axes
+    along, rests = split_along(centred, axes)
     scales = np.abs(along).max(axis=1).clip(1e-12) / 127
     levels, lengths = np.rint(along / scales[:, None]), np.linalg.norm(along, axis=1)
-    rests = np.sqrt((np.vecdot(centred, centred) - lengths**2).clip(1e-6))
     errors = np.linalg.norm(along - levels * scales[:, None], axis=1)
     return levels.astype(np.int8), scales, np.column_stack([centred @ mean, rests, errors, lengths])
 
